@@ -1,0 +1,137 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/period"
+	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/tally"
+)
+
+// rowFlags break a count down into rows.
+type rowFlags struct {
+	by           []string
+	per          string
+	top, rolling int
+}
+
+func (f *rowFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.by, "by", nil, "a row for each value of these `fields`")
+	flags.IntVar(&f.top, "top", 0, "keep the `N` groups with most uniques, in each period")
+	flags.StringVar(&f.per, "per", "", "a row for each `period`: hour, day, week (ISO) or month")
+	flags.IntVar(&f.rolling, "rolling", 0, "each row covers the `N` periods that end there")
+	completeWith(cmd, "per", "hour", "day", "week", "month")
+}
+
+func (f *rowFlags) parse(cmd *cobra.Command) (by []string, per period.Grain, err error) {
+	if by, err = oneComposed(f.by); err != nil {
+		return nil, "", wrongFlag("by", err)
+	}
+	if per, err = period.ParseGrain(f.per); err != nil {
+		return nil, "", wrongFlag("per", err)
+	}
+	switch changed := cmd.Flags().Changed; {
+	case changed("top") && (f.top < 1 || by == nil):
+		err = wrongCall("--top takes a number from 1, and needs --by")
+	case changed("rolling") && (f.rolling < 1 || f.rolling > period.MaxCount || per == ""):
+		err = wrongCall(fmt.Sprintf("--rolling takes a number from 1 to %d, and needs --per", period.MaxCount))
+	}
+	return by, per, err
+}
+
+type countCommand struct {
+	files  fileFlags
+	rows   rowFlags
+	output outputFlags
+	approx bool
+	save   string
+}
+
+func newCountCommand() *cobra.Command {
+	var c countCommand
+	cmd := &cobra.Command{
+		Use:   "count [FILE...]",
+		Short: "Count the distinct ids in files, in all and by period or group",
+		Long: `Count the distinct ids in files, in all and by period or group.
+
+It reads lists, CSV, TSV, JSON, web logs and workbooks, compressed or not, and
+standard input if no file is named. The total is over all rows together, never
+their sum.
+
+The count is exact. It takes 11 to 43 bytes of memory for each different number,
+UUID or short id, and spills to disk past --memory. With --approx it takes 16 KB
+for each row, and 95 in 100 estimates are within 1.6%.`,
+		Example: `  uniques count ids.txt
+  uniques count --per day --tz Asia/Shanghai access.log*
+  uniques count --per day --rolling 7 --where bot=false access.log
+  uniques count --id user_id --by keyword --top 10 searches.csv
+  uniques count --approx --save monday.hll ids.txt.gz
+  uniques count monday.hll tuesday.hll`,
+		RunE: c.run,
+	}
+	c.rows.register(cmd)
+	cmd.Flags().BoolVar(&c.approx, "approx", false, "estimate with a HyperLogLog, as Redis's PFCOUNT does")
+	cmd.Flags().StringVar(&c.save, "save", "", "write the total's HyperLogLog to this `file`, as Redis stores it")
+	c.output.register(cmd)
+	c.files.register(cmd, "ip in a web log, else the whole record")
+	return cmd
+}
+
+func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
+	by, per, err := c.rows.parse(cmd)
+	if err != nil {
+		return err
+	}
+	work, err := c.files.prepare(cmd, paths)
+	if err != nil {
+		return err
+	}
+	defer work.read.Temp.Close()
+	var stopProgress func()
+	work.read.Progress, stopProgress = startProgress(cmd.ErrOrStderr(), work.inputBytes)
+	defer stopProgress()
+	query := tally.Query{
+		Inputs: work.inputs, Read: work.read, ID: work.id, Where: work.where, Lists: work.lists, Span: work.span,
+		By: by, Per: per, Rolling: c.rows.rolling, Top: c.rows.top,
+		Approx: c.approx, WantSketch: c.save != "", TableBytes: work.tableBytes,
+	}
+	return writeOutput(cmd, c.output.path, func(w io.Writer) error {
+		result, err := tally.Count(cmd.Context(), query)
+		if stopProgress(); err != nil {
+			return err
+		}
+		defer result.Close()
+		printWarnings(cmd.ErrOrStderr(), result.Reply.Warnings)
+		if c.save != "" {
+			if err := c.saveSketch(cmd, result); err != nil || c.save == "-" {
+				return err
+			}
+		}
+		count := report.Count{
+			Reply: result.Reply, HasPeriod: per != "", By: by,
+			EachRow: func(visit func(client.Row) error) error { return result.EachRow(cmd.Context(), visit) },
+		}
+		if err := count.Write(w, c.output.style(w)); err != nil {
+			return err
+		}
+		if noID := result.Reply.NoID; noID > 0 && terminalColumns(cmd.ErrOrStderr()) > 0 {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s of the events had no id\n", report.Grouped(noID))
+		}
+		return nil
+	})
+}
+
+func (c *countCommand) saveSketch(cmd *cobra.Command, result *tally.Result) error {
+	return writeOutput(cmd, c.save, func(w io.Writer) error {
+		encoded, err := result.Sketch.MarshalBinary()
+		if err == nil {
+			_, err = w.Write(encoded)
+		}
+		return err
+	})
+}

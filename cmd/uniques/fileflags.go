@@ -1,0 +1,120 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/uniques-dev/uniques/internal/idlist"
+	"github.com/uniques-dev/uniques/internal/memory"
+	"github.com/uniques-dev/uniques/internal/period"
+	"github.com/uniques-dev/uniques/internal/record"
+	"github.com/uniques-dev/uniques/internal/spill"
+)
+
+// fileFlags are those that count and dedup share.
+type fileFlags struct {
+	read             readFlags
+	id               idFlags
+	within           rangeFlags
+	where, in, notIn []string
+	memory, tmp      string
+	threads          int
+}
+
+func (f *fileFlags) register(cmd *cobra.Command, defaultID string) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	f.id.register(cmd, defaultID)
+	flags.StringArrayVar(&f.where, "where", nil, "keep records that meet a `condition`: F=V, F!=V, F~REGEXP or F!~REGEXP")
+	flags.StringArrayVar(&f.in, "in", nil, "keep only the ids in this `file`, or in any of several")
+	flags.StringArrayVar(&f.notIn, "not-in", nil, "drop the ids in this `file`")
+	f.within.register(cmd)
+	f.read.register(cmd)
+	flags.StringVar(&f.memory, "memory", "", "cap on the whole process, a `size` from 64MB (default: half of the machine's)")
+	flags.StringVar(&f.tmp, "tmp", "", "the `folder` to spill to (default: the system's temporary folder)")
+	flags.IntVar(&f.threads, "threads", 0, "cores to use (default: all)")
+}
+
+// fileWork is checked flags, and what they set up. Its Temp must be closed.
+type fileWork struct {
+	inputs     []record.Input
+	inputBytes int64 // -1 if not known
+	read       record.Options
+	id         record.ID
+	where      []record.Filter
+	lists      idlist.Lists
+	span       period.Span
+	tableBytes int64
+}
+
+func (f *fileFlags) prepare(cmd *cobra.Command, paths []string) (w fileWork, err error) {
+	if w.read, err = f.read.options(); err != nil {
+		return w, err
+	}
+	if w.id, err = f.id.parse(); err != nil {
+		return w, err
+	}
+	if w.where, err = record.ParseFilters(f.where); err != nil {
+		return w, wrongFlag("where", err)
+	}
+	if w.span, err = f.within.span(w.read.Zone); err != nil {
+		return w, err
+	}
+	if f.read.raw && (len(w.id.Fields)+len(w.id.Rules) > 0 || w.span != period.Always) {
+		return w, wrongCall("--raw compares whole lines, so it takes no --id, --normalize or range of time")
+	}
+	if err := f.shareMemory(&w); err != nil {
+		return w, err
+	}
+	return w, f.findInputs(cmd, paths, &w)
+}
+
+func (f *fileFlags) shareMemory(w *fileWork) (err error) {
+	capBytes, threads := memory.DefaultCap(), runtime.GOMAXPROCS(0)
+	if f.memory != "" {
+		if capBytes, err = memory.ParseCap(f.memory); err != nil {
+			return wrongFlag("memory", err)
+		}
+	}
+	if f.threads < 0 {
+		return wrongCall("--threads: want 1 or more")
+	} else if f.threads > 0 {
+		threads = f.threads
+	}
+	plan := memory.NewPlan(capBytes, threads)
+	// The tables are outside the heap, which holds little but buffers. Keep its garbage small too.
+	debug.SetGCPercent(50)
+	w.read.Threads, w.read.CodecBytes, w.tableBytes = plan.Threads, plan.CodecBytes, plan.TableBytes
+	w.read.Temp = spill.New(f.tmp)
+	if f.tmp != "" {
+		return w.read.Temp.Check()
+	}
+	return nil
+}
+
+func (f *fileFlags) findInputs(cmd *cobra.Command, paths []string, w *fileWork) error {
+	stdin := cmd.InOrStdin()
+	if len(paths) == 0 {
+		if file, ok := stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+			return wrongCall("name a file, or pipe one in; see '" + cmd.CommandPath() + " --help'")
+		}
+		paths = []string{"-"}
+	}
+	all := slices.Concat(paths, f.in, f.notIn)
+	if first := slices.Index(all, "-"); first >= 0 && slices.Contains(all[first+1:], "-") {
+		return wrongCall("standard input can be read only once")
+	}
+	inputs, size, err := record.Inputs(all, stdin)
+	if err != nil {
+		return err
+	}
+	lists := inputs[len(paths):]
+	w.inputs, w.inputBytes = inputs[:len(paths)], size
+	w.lists = idlist.Lists{In: lists[:len(f.in)], NotIn: lists[len(f.in):]}
+	return nil
+}

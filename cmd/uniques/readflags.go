@@ -1,0 +1,164 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uniques-dev/uniques/internal/idrule"
+	"github.com/uniques-dev/uniques/internal/period"
+	"github.com/uniques-dev/uniques/internal/record"
+	"github.com/uniques-dev/uniques/internal/timestamp"
+)
+
+// readFlags say how to read files.
+type readFlags struct {
+	format, delimiter, encoding, sheet string
+	header, noHeader, raw, strict      bool
+	time, timeFormat, tz               string
+	trustProxy                         []string
+}
+
+func (f *readFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.format, "format", "auto", "the input's `format`: "+strings.Join(record.FormatNames, ", "))
+	flags.StringVar(&f.delimiter, "delimiter", "", "the `text` between fields, such as ';' or '\\t' (default: detected)")
+	flags.StringVar(&f.encoding, "encoding", "", "the `name` of the text's encoding, such as gbk or big5 (default: UTF-8, or as marked)")
+	flags.StringVar(&f.sheet, "sheet", "", "a workbook's sheet, by `name` or number (default: the first)")
+	flags.BoolVar(&f.header, "header", false, "the first row is a header")
+	flags.BoolVar(&f.noHeader, "no-header", false, "the first row is data")
+	flags.BoolVar(&f.raw, "raw", false, "compare lines byte for byte, as LC_ALL=C sort -u does")
+	flags.BoolVar(&f.strict, "strict", false, "fail on the first unreadable record")
+	flags.StringVar(&f.time, "time", "", "the time `field`, or a date and a time field with a comma (default: detected)")
+	flags.StringVar(&f.timeFormat, "time-format", "", "the times' strftime `layout`, such as '%d/%m/%Y %H:%M'")
+	flags.StringVar(&f.tz, "tz", "UTC", "the `zone` of periods, and of times that carry none")
+	flags.StringSliceVar(&f.trustProxy, "trust-proxy", nil, "take a web log's ip from the forwarded chain, past proxies in this `CIDR`")
+	cmd.MarkFlagsMutuallyExclusive("header", "no-header")
+	completeWith(cmd, "format", record.FormatNames...)
+	completeWith(cmd, "encoding", "utf-8", "utf-16le", "utf-16be", "gbk", "gb18030", "big5", "shift_jis", "euc-kr", "windows-1252")
+}
+
+func completeWith(cmd *cobra.Command, flag string, values ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (f *readFlags) options() (record.Options, error) {
+	options := record.Options{
+		Encoding: f.encoding, Sheet: f.sheet, Header: f.header, NoHeader: f.noHeader, Raw: f.raw, Strict: f.strict,
+		TimeLayout: f.timeFormat,
+	}
+	var errs [7]error
+	options.Format, errs[0] = record.ParseFormat(f.format)
+	options.Zone, errs[1] = period.LoadZone(f.tz)
+	options.TimeFields, errs[2] = splitFields(f.time)
+	options.Delimiter, errs[3] = parseDelimiter(f.delimiter)
+	options.TrustProxy, errs[4] = parseRanges(f.trustProxy)
+	errs[5] = record.CheckEncoding(f.encoding)
+	if f.timeFormat != "" {
+		errs[6] = timestamp.CheckLayout(f.timeFormat)
+	}
+	for i, name := range []string{"format", "tz", "time", "delimiter", "trust-proxy", "encoding", "time-format"} {
+		if errs[i] != nil {
+			return options, wrongFlag(name, errs[i])
+		}
+	}
+	if f.delimiter != "" && !slices.Contains([]record.Format{record.Auto, record.CSV, record.TSV}, options.Format) {
+		return options, wrongCall("--delimiter is for csv and tsv, not " + f.format)
+	}
+	if f.raw && (options.Format != record.Auto && options.Format != record.Lines || f.delimiter != "" || f.header) {
+		return options, wrongCall("--raw compares whole lines, so it takes no --format, --delimiter or --header")
+	}
+	return options, nil
+}
+
+// splitFields reads "a,b".
+func splitFields(list string) ([]string, error) {
+	if list == "" {
+		return nil, nil
+	}
+	fields := strings.Split(list, ",")
+	for i := range fields {
+		if fields[i] = strings.TrimSpace(fields[i]); fields[i] == "" || slices.Contains(fields[:i], fields[i]) {
+			return nil, fmt.Errorf("%q has an empty or repeated field", list)
+		}
+	}
+	return fields, nil
+}
+
+func parseDelimiter(text string) (string, error) {
+	text = cmp.Or(map[string]string{`\t`: "\t", "tab": "\t", `\x01`: "\x01", `\001`: "\x01"}[text], text)
+	if strings.ContainsAny(text, "\"\r\n") {
+		return "", errors.New("a quote or a line ending cannot separate fields")
+	}
+	return text, nil
+}
+
+func parseRanges(texts []string) ([]netip.Prefix, error) {
+	var ranges []netip.Prefix
+	for _, text := range texts {
+		prefix, err := netip.ParsePrefix(text)
+		if address, addressErr := netip.ParseAddr(text); addressErr == nil {
+			prefix, err = address.Prefix(address.BitLen())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %q: want an address, or a range such as 10.0.0.0/8", text)
+		}
+		ranges = append(ranges, prefix)
+	}
+	return ranges, nil
+}
+
+// rangeFlags choose a range of time.
+type rangeFlags struct{ from, to, last string }
+
+func (f *rangeFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.from, "from", "", "the first `period`, such as 2026-07-01, 2026-W27, 2026-07 or yesterday")
+	flags.StringVar(&f.to, "to", "", "the last `period`, which is included")
+	flags.StringVar(&f.last, "last", "", "the latest `periods`, such as 24h, 7d, 4w or 3mo, with the current one")
+}
+
+func (f *rangeFlags) span(zone *time.Location) (period.Span, error) {
+	span, err := period.ParseRange(f.from, f.to, f.last, zone, time.Now())
+	if err != nil {
+		return span, usageError{err}
+	}
+	return span, nil
+}
+
+// idFlags say what a record's id is.
+type idFlags struct {
+	id        []string
+	normalize []string
+}
+
+func (f *idFlags) register(cmd *cobra.Command, defaultID string) {
+	cmd.Flags().StringArrayVar(&f.id, "id", nil, "the id's `fields`: names, column numbers or JSON paths (default: "+defaultID+")")
+	cmd.Flags().StringSliceVar(&f.normalize, "normalize", nil, "id `rules`, in order: lower, strip-prefix:TEXT, ip, phone:REGION")
+	completeWith(cmd, "normalize", "lower", "strip-prefix:", "ip", "phone:")
+}
+
+func (f *idFlags) parse() (id record.ID, err error) {
+	if id.Fields, err = oneComposed(f.id); err != nil {
+		return id, wrongFlag("id", err)
+	}
+	id.Rules, err = idrule.Parse(f.normalize)
+	return id, wrongFlag("normalize", err)
+}
+
+// oneComposed reads a flag that may compose several fields, but not list several.
+func oneComposed(values []string) ([]string, error) {
+	if len(values) > 1 {
+		return nil, fmt.Errorf("give it once; to compose one value from several fields, write %s", strings.Join(values, ","))
+	}
+	if len(values) == 1 && values[0] == "" {
+		return nil, errors.New("the field's name is empty")
+	}
+	return splitFields(strings.Join(values, ""))
+}

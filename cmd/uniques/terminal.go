@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/uniques-dev/uniques/internal/report"
+)
+
+// terminalColumns returns the width of the terminal that w is, or 0 if it is none.
+func terminalColumns(w io.Writer) int {
+	file, ok := w.(*os.File)
+	if !ok || !term.IsTerminal(int(file.Fd())) {
+		return 0
+	}
+	if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
+		return columns
+	}
+	return 80
+}
+
+func printWarnings(stderr io.Writer, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(stderr, "uniques: warning:", report.Printable(warning))
+	}
+}
+
+func printableLines(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	for i, line := range lines {
+		lines[i] = report.Printable(strings.ReplaceAll(line, "\t", "  "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// startProgress shows a bar on a terminal once the work has taken a second.
+// The total is in bytes, or -1. stop erases the bar, and may be called again.
+func startProgress(stderr io.Writer, total int64) (add func(bytes int), stop func()) {
+	if terminalColumns(stderr) == 0 {
+		return nil, func() {}
+	}
+	var read atomic.Int64
+	var drawing sync.WaitGroup
+	done := make(chan struct{})
+	drawing.Go(func() {
+		var bar *progressbar.ProgressBar
+		for wait := time.Second; ; wait = 100 * time.Millisecond {
+			select {
+			case <-done:
+				if bar != nil {
+					_ = bar.Clear() // a bar is not worth a failure
+				}
+				return
+			case <-time.After(wait):
+			}
+			if bar == nil {
+				bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(stderr), progressbar.OptionShowBytes(true),
+					progressbar.OptionSetWidth(24), progressbar.OptionSetDescription("reading"), progressbar.OptionSetSpinnerChangeInterval(0))
+			}
+			n := read.Load()
+			if total > 0 && n >= total {
+				n = total - 1 // spilled data may still take a while
+				bar.Describe("finishing")
+			}
+			_ = bar.Set64(n)
+		}
+	})
+	return func(bytes int) { read.Add(int64(bytes)) }, sync.OnceFunc(func() { close(done); drawing.Wait() })
+}

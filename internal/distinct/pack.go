@@ -1,0 +1,137 @@
+package distinct
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// kind is the form in which a key is held. Each id has exactly one, and no two
+// ids of a kind pack to the same words, so comparing words is comparing bytes.
+// Packed words are never all zero, which marks a free slot.
+type kind uint8
+
+const (
+	kindShort     kind = iota // up to 15 bytes and their length
+	kindUUID                  // 8-4-4-4-12 hex digits in lower case
+	kindUpperUUID             // the same in upper case
+	kindHex                   // 32 hex digits in lower case
+	kindInt                   // an int64 other than 0, as strconv writes it; one word
+	kindText                  // anything else, kept as bytes
+
+	wideKinds = kindInt // those of two words come first
+)
+
+const (
+	maxShortBytes = 15
+	ones          = 0x0101010101010101
+	zeroDigits    = '0' * ones
+)
+
+func pack(id []byte) (k kind, a, b uint64) {
+	n := len(id)
+	if n > 0 && n <= len("-9223372036854775808") && (id[0]-'1' < 9 || id[0] == '-') {
+		if value, ok := packInt(id); ok {
+			return kindInt, value, 0
+		}
+	}
+	switch {
+	case n <= maxShortBytes:
+		a, b = packShort(id)
+		return kindShort, a, b
+	case n == 36 && id[8] == '-' && id[13] == '-' && id[18] == '-' && id[23] == '-':
+		le := binary.LittleEndian
+		words := [4]uint64{
+			le.Uint64(id), le.Uint64(id[28:]),
+			uint64(le.Uint32(id[9:])) | uint64(le.Uint32(id[14:]))<<32,
+			uint64(le.Uint32(id[19:])) | uint64(le.Uint32(id[24:]))<<32,
+		}
+		if a, b, ok := packHex(&words, 'a'); ok {
+			return kindUUID, a, b
+		}
+		if a, b, ok := packHex(&words, 'A'); ok {
+			return kindUpperUUID, a, b
+		}
+	case n == 32:
+		le := binary.LittleEndian
+		if a, b, ok := packHex(&[4]uint64{le.Uint64(id), le.Uint64(id[8:]), le.Uint64(id[16:]), le.Uint64(id[24:])}, 'a'); ok {
+			return kindHex, a, b
+		}
+	}
+	return kindText, 0, 0
+}
+
+func packShort(id []byte) (a, b uint64) {
+	n := uint(len(id))
+	if n < 8 {
+		return loadShort(id), uint64(n+1) << 56
+	}
+	// The second load overlaps the first. The shift drops what they share.
+	return binary.LittleEndian.Uint64(id), binary.LittleEndian.Uint64(id[n-8:])>>(8*(16-n)) | uint64(n+1)<<56
+}
+
+// loadShort returns up to 7 bytes as a little-endian word.
+func loadShort(text []byte) (word uint64) {
+	if cap(text) >= 8 {
+		return binary.LittleEndian.Uint64(text[:8]) & (1<<(8*uint(len(text))) - 1)
+	}
+	for i, c := range text {
+		word |= uint64(c) << (8 * uint(i))
+	}
+	return word
+}
+
+func packInt(id []byte) (uint64, bool) {
+	negative := id[0] == '-'
+	if negative {
+		if id = id[1:]; len(id) == 0 || id[0] == '0' {
+			return 0, false
+		}
+	}
+	// The first 1 to 8 digits are padded with zeros. Whole words follow.
+	head := uint(len(id)-1)%8 + 1
+	var word uint64
+	if len(id) >= 8 {
+		word = binary.LittleEndian.Uint64(id)
+	} else {
+		word = loadShort(id)
+	}
+	value, bad := eightDigits(word<<(64-8*head) | zeroDigits>>(8*head))
+	for rest := id[head:]; len(rest) >= 8; rest = rest[8:] {
+		next, alsoBad := eightDigits(binary.LittleEndian.Uint64(rest))
+		value, bad = value*1e8+next, bad|alsoBad
+	}
+	if bad != 0 || len(id) > 19 {
+		return 0, false
+	}
+	if negative {
+		return -value, value <= math.MaxInt64+1
+	}
+	return value, value <= math.MaxInt64
+}
+
+// eightDigits adds up neighbouring digits, then pairs, then fours. bad is not
+// zero if a byte is no digit: one above 9 reaches its top bit when 0x76 is added.
+func eightDigits(word uint64) (value, bad uint64) {
+	word ^= zeroDigits
+	bad = (word | (word + 0x76*ones)) & (0x80 * ones)
+	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	word = (word*100 + word>>16) & 0x0000ffff0000ffff
+	return (word*10000 + word>>32) & 0xffffffff, bad
+}
+
+// packHex packs 32 hex digits whose letters start at ten, 'a' or 'A'.
+func packHex(words *[4]uint64, ten uint64) (a, b uint64, ok bool) {
+	n0, bad0 := nibbles(words[0], ten)
+	n1, bad1 := nibbles(words[1], ten)
+	n2, bad2 := nibbles(words[2], ten)
+	n3, bad3 := nibbles(words[3], ten)
+	a, b = n0|n1<<4, n2|n3<<4
+	return a, b, bad0|bad1|bad2|bad3 == 0 && a|b != 0
+}
+
+// nibbles turns each byte into its value, and writes it back to see that it was a digit.
+func nibbles(word, ten uint64) (values, bad uint64) {
+	values = (word&(0x0f*ones) + 9*(word>>6&ones)) & (0x0f * ones)
+	letters := (values + 6*ones) >> 4 & ones
+	return values, word ^ (values + zeroDigits + letters*(ten-'0'-10))
+}

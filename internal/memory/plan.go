@@ -1,0 +1,60 @@
+package memory
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+const (
+	// MinCap is the smallest cap that the process can keep to.
+	MinCap = 64_000_000
+
+	// programBytes covers the program's own pages, the runtime, phone number
+	// rules and spill buffers. threadBytes covers a worker's chunk and batch.
+	programBytes = 34 << 20
+	threadBytes  = 3 << 20
+
+	assumedSystemBytes = 4 << 30
+)
+
+// DefaultCap returns half of what the machine or its cgroup has.
+func DefaultCap() int64 { return max(MinCap, systemBytes()/2) }
+
+// Plan is a cap on the process, shared out.
+type Plan struct {
+	Threads    int
+	TableBytes int64 // for sets, groups and sort buffers
+	CodecBytes int64 // for the window of a decompressor
+}
+
+// NewPlan shares out a cap of at least MinCap. It lowers the number of threads
+// where their buffers would crowd out the tables.
+func NewPlan(capBytes int64, threads int) Plan {
+	free := capBytes - programBytes
+	threads = max(1, min(threads, int(free/4/threadBytes)))
+	// 8 MiB is the largest window of zstd's ordinary levels.
+	codec := max(8<<20, free/16)
+	return Plan{Threads: threads, CodecBytes: codec, TableBytes: free - codec - int64(threads)*threadBytes}
+}
+
+// ParseCap reads a size such as 256MB, 1.5GiB or 512M. MB is 10^6 bytes; MiB,
+// and a bare M as in sort -S, are 2^20.
+func ParseCap(text string) (int64, error) {
+	lower := strings.ToLower(text)
+	number := strings.TrimRight(lower, "kmgtib")
+	scale, known := map[string]float64{
+		"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12,
+		"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40,
+		"kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
+	}[lower[len(number):]]
+	n, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	size := n * scale
+	if inRange := size >= 0 && size < 1<<60; !known || err != nil || !inRange {
+		return 0, fmt.Errorf("cannot read the size %q: want one such as 256MB or 2GB", text)
+	}
+	if size < MinCap {
+		return 0, fmt.Errorf("%s is too little: want at least 64MB", text)
+	}
+	return int64(size), nil
+}
