@@ -93,6 +93,11 @@ func sift(ctx context.Context, job *Job, reader *record.Reader, out *output) (Su
 	}
 	defer sieve.Close()
 	s.sieve, s.backlog = sieve, sieve.NewBacklog()
+	if job.Read.Live {
+		if err := out.flush(); err != nil { // the header
+			return Summary{}, err
+		}
+	}
 	read, err := reader.Scan(s.newConsumer)
 	if err == nil {
 		err = s.backlog.Replay(ctx, s.settle)

@@ -75,7 +75,7 @@ func (w *IntWriter) Add(values []int64) error {
 			w.words = append(w.words, uint64(value)^signBit)
 		}
 		if values = values[n:]; len(w.words) == cap(w.words) {
-			if err := w.flush(); err != nil {
+			if err := w.flush(false); err != nil {
 				return err
 			}
 		}
@@ -83,20 +83,26 @@ func (w *IntWriter) Add(values []int64) error {
 	return nil
 }
 
-func (w *IntWriter) flush() error {
+// flush makes a run. The last one may keep the writer's own block.
+func (w *IntWriter) flush(keepBlock bool) error {
 	s := w.sorter
 	words := w.radix.sortUnique(w.words, w.block[cap(w.words):])
 	if w.words = w.words[:0]; len(words) == 0 {
 		return nil
 	}
-	// Runs stay in memory only while there is ample room to merge them.
 	run := &intRun{}
-	if reserve := s.budget.Limit() / 2; s.budget.Take(reserve) {
+	// Runs stay in memory only while there is ample room to merge them.
+	if reserve := s.budget.Limit() / 2; !keepBlock && s.budget.Take(reserve) {
 		run.block = memory.Alloc[uint64](s.budget, len(words))
 		s.budget.Return(reserve)
 	}
 	var err error
-	if run.window = run.block; copy(run.block, words) == 0 {
+	switch {
+	case keepBlock:
+		run.block, run.window, w.block = w.block, words, nil
+	case run.block != nil:
+		run.window = run.block[:copy(run.block, words)]
+	default:
 		run.stream = s.temp.NewStream()
 		err = run.write(words)
 	}
@@ -134,8 +140,9 @@ func (r *intRun) peek(budget *memory.Budget, n int) ([]uint64, error) {
 // Drain visits the values in order, a slice at a time, once all writers are done.
 func (s *IntSorter) Drain(ctx context.Context, visit func(values []int64) error) error {
 	var flushes errgroup.Group
+	inMemory := !slices.ContainsFunc(s.runs, func(run *intRun) bool { return run.stream != nil })
 	for _, w := range s.writers {
-		flushes.Go(w.flush)
+		flushes.Go(func() error { return w.flush(inMemory) })
 	}
 	if err := flushes.Wait(); err != nil {
 		return err

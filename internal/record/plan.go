@@ -111,7 +111,10 @@ func (r *Reader) idFor(s *Source, id ID) (ID, error) {
 	case id.Fields[0] != wholeRecord:
 		if len(fields) == 0 {
 			id.Fields = []string{wholeRecord}
-		} else if len(fields) == 1 {
+		} else if len(fields) == 1 && s.Format != JSON { // a key is a name for certain, and may be one of several
+			if at, _ := findName(fields, id.Fields[0]); at < 0 && columnNumber(fields[0]) < 0 && columnNumber(id.Fields[0]) < 0 {
+				r.warn(s, fmt.Sprintf("its one column is %q, not %q; took it for the ids", fields[0], id.Fields[0]))
+			}
 			id.Fields = fields
 		}
 	case len(mainFields) <= 1 && len(fields) == 1:

@@ -1,0 +1,95 @@
+//go:build unix
+
+// Command bench runs uniques beside its peers on the same data and cores,
+// checks that the answers agree, and prints time, peak memory and ratios.
+//
+//	go run ./bench                 # all but the longest
+//	go run ./bench -only 'count/'  # by name
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+)
+
+// bench is the settings of one run.
+type bench struct {
+	dir     string // generated data, kept between runs
+	uniques string
+	runs    int
+	scale   float64
+}
+
+// A workload prints its rows of the table.
+type workload struct {
+	name string
+	run  func(b *bench) error
+	long bool // runs only when it is asked for by its whole name
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) > 1 && os.Args[1] == measureFlag {
+		measureChild(os.Args[2])
+		return
+	}
+	var b bench
+	flag.StringVar(&b.dir, "dir", filepath.Join(os.TempDir(), "uniques-bench"), "folder for the generated data")
+	flag.IntVar(&b.runs, "runs", 5, "runs of each command, of which the median counts; slow peers get fewer")
+	flag.Float64Var(&b.scale, "scale", 1, "share of the full sizes, for a quick check of the answers")
+	only := flag.String("only", "", "run the workloads whose names match this pattern")
+	example := flag.Bool("example", false, "print examples/access.log and stop")
+	flag.Parse()
+	if *example {
+		writeExampleLog(os.Stdout)
+		return
+	}
+	if err := b.runAll(*only); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func (b *bench) runAll(only string) error {
+	pattern, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(b.dir, 0o755); err != nil {
+		return err
+	}
+	b.uniques = filepath.Join(b.dir, "uniques")
+	build := exec.Command("go", "build", "-o", b.uniques, "github.com/uniques-dev/uniques/cmd/uniques")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("build uniques: %w: %s", err, output)
+	}
+	printVersions()
+	fmt.Println("| Work | Tool | Time | Peak MB | Our speed | Our memory |\n|---|---|--:|--:|--:|--:|")
+	for _, w := range slices.Concat(countWorkloads, dedupWorkloads) {
+		if w.long && only != w.name || !pattern.MatchString(w.name) {
+			continue
+		}
+		if err := w.run(b); err != nil {
+			return fmt.Errorf("%s: %w", w.name, err)
+		}
+	}
+	return nil
+}
+
+func (b *bench) scaled(n int) int { return max(int(float64(n)*b.scale), 1) }
+
+func printVersions() {
+	for _, command := range []string{"duckdb --version", "sort --version", "mawk -W version", "goaccess --version", "redis-server --version"} {
+		output, _ := exec.Command("sh", "-c", command+" 2>/dev/null | head -n 1").Output()
+		if len(output) > 0 {
+			fmt.Printf("%s: %s", command, output)
+		}
+	}
+	fmt.Println()
+}

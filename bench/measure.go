@@ -1,0 +1,132 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// contender is one way to do a piece of work.
+type contender struct {
+	name    string
+	program string // skipped, saying so, where it is not installed
+	command string // for sh, in the data folder; it writes to the file "out"
+	// check compares "out" with the truth. It may return a remark for the table.
+	check func(out string) (string, error)
+}
+
+type result struct {
+	time      time.Duration
+	peakBytes int64
+	remark    string
+}
+
+// race prints a row for ours, which comes first, and for each peer. Runs are
+// interleaved, so that a noisy minute falls on all of them alike.
+func (b *bench) race(work string, contenders ...contender) ([]result, error) {
+	const slow = 8 * time.Second
+	runs := make([][]result, len(contenders))
+	for round := range b.runs {
+		for i, c := range contenders {
+			if _, err := exec.LookPath(c.program); err != nil || round > 0 && runs[i][0].time > slow {
+				continue
+			}
+			r, err := b.measure(c, round == 0)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", c.name, err)
+			}
+			runs[i] = append(runs[i], r)
+		}
+	}
+	medians := make([]result, len(contenders))
+	for i, c := range contenders {
+		if len(runs[i]) == 0 {
+			fmt.Printf("| | %s | not installed | | | |\n", c.name)
+			continue
+		}
+		remark := runs[i][0].remark
+		peak := slices.MaxFunc(runs[i], func(a, b result) int { return cmp.Compare(a.peakBytes, b.peakBytes) }).peakBytes
+		slices.SortFunc(runs[i], func(a, b result) int { return cmp.Compare(a.time, b.time) })
+		medians[i] = result{runs[i][len(runs[i])/2].time, peak, remark}
+		ratios := "| |"
+		if ours := medians[0]; i > 0 {
+			work = ""
+			ratios = fmt.Sprintf("%.1f× | %.2f |", medians[i].time.Seconds()/ours.time.Seconds(), float64(ours.peakBytes)/float64(peak))
+		}
+		fmt.Printf("| %s | %s | %s | %.0f | %s\n", work, strings.TrimSpace(c.name+" "+remark), duration(medians[i].time), float64(peak)/1e6, ratios)
+	}
+	return medians, nil
+}
+
+func duration(d time.Duration) string {
+	if d < 100*time.Millisecond {
+		return fmt.Sprintf("%.3g ms", d.Seconds()*1e3)
+	}
+	return fmt.Sprintf("%.3g s", d.Seconds())
+}
+
+// measureFlag makes this program a small go-between. A child's peak memory
+// starts from its parent's, and ours is large after making the data.
+const measureFlag = "-measure"
+
+func (b *bench) measure(c contender, check bool) (r result, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return r, err
+	}
+	out := filepath.Join(b.dir, "out")
+	if err := os.RemoveAll(out); err != nil {
+		return r, err
+	}
+	syscall.Sync() // so that nobody pays for the writes of the one before
+	var stderr bytes.Buffer
+	cmd := exec.Command(self, measureFlag, c.command)
+	cmd.Dir, cmd.Stderr, cmd.Env = b.dir, &stderr, append(os.Environ(), "LC_ALL=C", "TMPDIR="+b.dir)
+	figures, err := cmd.Output()
+	if err != nil {
+		return r, fmt.Errorf("%w: %s", err, &stderr)
+	}
+	if _, err = fmt.Sscan(string(figures), &r.time, &r.peakBytes); err == nil && check {
+		r.remark, err = c.check(out)
+	}
+	return r, err
+}
+
+func measureChild(command string) {
+	cmd := exec.Command("sh", "-c", "exec "+command)
+	cmd.Stderr = os.Stderr
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(int64(time.Since(start)), peakBytes(cmd.ProcessState))
+}
+
+func peakBytes(state *os.ProcessState) int64 {
+	peak := state.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS == "darwin" {
+		return peak
+	}
+	return peak << 10
+}
+
+func (b *bench) ours(args string, check func(string) (string, error)) contender {
+	return contender{"uniques", b.uniques, "./uniques " + args, check}
+}
+
+func duckdb(variant, sql string, check func(string) (string, error)) contender {
+	return contender{"DuckDB" + variant, "duckdb", "duckdb -csv -noheader -c " + quoted(sql) + " > printed", check}
+}
+
+func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -1,0 +1,85 @@
+// Package testenv finds and starts what tests need from outside the module.
+package testenv
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"testing"
+	"time"
+)
+
+// Program returns the path of a program. Without it the test is skipped, or in CI fails.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil && os.Getenv("CI") == "true" {
+		t.Fatalf("%s is needed in CI: %v", name, err)
+	} else if err != nil {
+		t.Skipf("skipped: %s is not installed", name)
+	}
+	return path
+}
+
+// Root returns the module's folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// PublicData returns the folder of public logs and exports, which belong to
+// others and are not part of the module. Without it the test is skipped.
+func PublicData(t testing.TB) string {
+	t.Helper()
+	dir := filepath.Join(Root(), "..", "shared", "data")
+	if _, err := os.Stat(dir); err != nil {
+		t.Skipf("skipped: there is no public data in %s", dir)
+	}
+	return dir
+}
+
+// FreePort returns a loopback port that was free just now.
+func FreePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err == nil {
+		err = listener.Close()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// Redis starts a redis-server for the length of the test, and returns its address.
+func Redis(t testing.TB) string {
+	t.Helper()
+	port := strconv.Itoa(FreePort(t))
+	server := exec.Command(Program(t, "redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", t.TempDir())
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = server.Process.Kill() // it may have ended
+		_ = server.Wait()
+	})
+	address := "127.0.0.1:" + port
+	Eventually(t, "redis-server listens", func() bool {
+		conn, err := net.Dial("tcp", address)
+		return err == nil && conn.Close() == nil
+	})
+	return address
+}
+
+// Eventually waits for a condition, and fails the test if it does not come.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
