@@ -24,6 +24,7 @@ type bench struct {
 	uniques string
 	runs    int
 	scale   float64
+	skip    *regexp.Regexp // peers to leave out
 }
 
 // A workload prints its rows of the table.
@@ -44,6 +45,10 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 5, "runs of each command, of which the median counts; slow peers get fewer")
 	flag.Float64Var(&b.scale, "scale", 1, "share of the full sizes, for a quick check of the answers")
 	only := flag.String("only", "", "run the workloads whose names match this pattern")
+	flag.Func("skip", "leave out the peers whose names match this `pattern`", func(text string) (err error) {
+		b.skip, err = regexp.Compile(text)
+		return err
+	})
 	example := flag.Bool("example", false, "print examples/access.log and stop")
 	flag.Parse()
 	if *example {

@@ -36,6 +36,7 @@ type result struct {
 // interleaved, so that a noisy minute falls on all of them alike.
 func (b *bench) race(work string, contenders ...contender) ([]result, error) {
 	const slow = 8 * time.Second
+	contenders = slices.DeleteFunc(contenders, func(c contender) bool { return b.skip != nil && b.skip.MatchString(c.name) })
 	runs := make([][]result, len(contenders))
 	for round := range b.runs {
 		for i, c := range contenders {

@@ -47,7 +47,7 @@ func TestScripts(t *testing.T) {
 }
 
 // call runs a command in this process, and wants it to succeed.
-func call(t *testing.T, args ...string) string {
+func call(t testing.TB, args ...string) string {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	if code := run(t.Context(), args, strings.NewReader(""), &stdout, &stderr); code != 0 {

@@ -1,14 +1,13 @@
 package distinct
 
 import (
-	"encoding/binary"
 	"slices"
 	"sync"
 
 	"github.com/uniques-dev/uniques/internal/memory"
 )
 
-// NoNumber is the number of a key that came after the dictionary was full.
+// NoNumber is the number of a key that came after memory was full.
 const NoNumber = ^uint32(0)
 
 // Dictionary numbers keys 0, 1, 2, ... until its budget is spent. It then takes
@@ -28,7 +27,7 @@ type Dictionary struct {
 // budget extraBytes, for what the caller keeps under that number.
 func NewDictionary(budget *memory.Budget, extraBytes int64) *Dictionary {
 	const refBytes = 4 * 3 // on the heap, with room to grow and its garbage
-	return &Dictionary{budget: budget, keyBytes: extraBytes + refBytes, seed: newSeed()}
+	return &Dictionary{budget: budget, keyBytes: extraBytes + refBytes, seed: newSeed(), table: textTable{table: &table{}}}
 }
 
 // Lookup is a batch of keys to number. It serves one goroutine.
@@ -36,7 +35,6 @@ type Lookup struct {
 	Keys    [][]byte
 	Numbers []uint32 // one for each key, after [Dictionary.Number]
 	hashes  []uint32
-	sink    uint64
 }
 
 // Number finds or gives the number of each key.
@@ -65,7 +63,7 @@ func (d *Dictionary) Number(l *Lookup) {
 		if d.full = ref == 0; !d.full {
 			value, _ := d.table.entry(ref)
 			l.Numbers[i], d.refs = uint32(len(d.refs)), append(d.refs, ref)
-			binary.LittleEndian.PutUint32(value, l.Numbers[i])
+			*value = l.Numbers[i]
 		}
 	}
 }
@@ -74,15 +72,12 @@ func (d *Dictionary) Number(l *Lookup) {
 func (d *Dictionary) findAll(l *Lookup) (missing bool) {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	var sink uint64
-	for _, hash := range l.hashes {
-		sink += d.table.touch(hash)
-	}
-	for _, hash := range l.hashes {
-		sink += d.table.touchEntry(hash)
-	}
-	l.sink = sink
+	const cachedKeys = 16 << 10 // a table with fewer is in the cache anyway
 	for i, text := range l.Keys {
+		if len(d.refs) > cachedKeys && i+lookahead < len(l.Keys) {
+			d.table.prefetch(l.hashes[i+lookahead])
+			d.table.prefetchEntry(l.hashes[i+lookahead/2])
+		}
 		l.Numbers[i] = d.find(text, l.hashes[i])
 		missing = missing || l.Numbers[i] == NoNumber
 	}
@@ -91,7 +86,7 @@ func (d *Dictionary) findAll(l *Lookup) (missing bool) {
 
 func (d *Dictionary) find(text []byte, hash uint32) uint32 {
 	if value := d.table.lookup(text, hash); value != nil {
-		return binary.LittleEndian.Uint32(value)
+		return *value
 	}
 	return NoNumber
 }

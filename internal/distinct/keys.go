@@ -49,25 +49,19 @@ func (k *key) action() action { return action(k.tag >> 4) }
 type Keys struct {
 	// Verdicts has one for each key, in order, after [Sieve.Sift].
 	Verdicts []Verdict
+	// Numbers is beside Verdicts, if the sieve is numbered.
+	Numbers []uint32
 
 	seed    seed
 	keys    []key
 	texts   [][]byte
 	byShard []key
+	kinds   uint8             // a bit for each that the batch has
 	ends    [shardCount]int32 // of each shard's keys in byShard
 }
 
 // Reset empties the batch.
 func (k *Keys) Reset() { k.keys, k.texts = k.keys[:0], k.texts[:0] }
-
-// Add appends an id.
-func (k *Keys) Add(id []byte) {
-	if kind, a, b := pack(id); kind != kindText {
-		k.add(uint8(kind), a, b, k.seed.words(a, b))
-	} else {
-		k.addText(uint8(kindText), id)
-	}
-}
 
 // AddAll appends the ids that are not nil.
 func (k *Keys) AddAll(ids [][]byte) {
@@ -75,7 +69,6 @@ func (k *Keys) AddAll(ids [][]byte) {
 		if id == nil {
 			continue
 		}
-		// Add's body, spelled out, since a call for each id shows in the profile.
 		if kind, a, b := pack(id); kind != kindText {
 			k.add(uint8(kind), a, b, k.seed.words(a, b))
 		} else {
@@ -87,10 +80,10 @@ func (k *Keys) AddAll(ids [][]byte) {
 // AddInts appends numbers, each the same id as its decimal text.
 func (k *Keys) AddInts(values []int64) {
 	for _, value := range values {
-		if value == 0 {
-			k.Add([]byte("0"))
+		if word := uint64(value); word != 0 {
+			k.add(uint8(kindInt), word, word, k.seed.words(word, word))
 		} else {
-			k.add(uint8(kindInt), uint64(value), 0, k.seed.words(uint64(value), 0))
+			k.AddAll([][]byte{[]byte("0")})
 		}
 	}
 }
@@ -100,8 +93,12 @@ func (k *Keys) addText(tag uint8, text []byte) {
 	k.texts = append(k.texts, text)
 }
 
+// add sets the fields in place. Copying a key that was just built would stall on its narrow stores.
 func (k *Keys) add(tag uint8, a, b, hash uint64) {
-	k.keys = append(k.keys, key{a, b, uint32(hash >> 32), uint16(len(k.keys)), tag, uint8(hash % shardCount)})
+	index := len(k.keys)
+	k.keys = append(k.keys, key{})
+	added := &k.keys[index]
+	added.a, added.b, added.hash, added.index, added.tag, added.shard = a, b, uint32(hash>>32), uint16(index), tag, uint8(hash%shardCount)
 }
 
 // group sorts the keys by shard, keeping their order within each.
@@ -111,18 +108,25 @@ func (k *Keys) group() {
 		panic("distinct: too many keys in one batch")
 	}
 	k.Verdicts, k.byShard = slices.Grow(k.Verdicts[:0], n)[:n], slices.Grow(k.byShard[:0], n)[:n]
+	k.Numbers = slices.Grow(k.Numbers[:0], n)[:n]
 	var next [shardCount]int32
-	for i := range k.keys {
-		next[k.keys[i].shard%shardCount]++
+	keys, byShard := k.keys, k.byShard
+	var kinds uint8
+	for i := range keys {
+		next[keys[i].shard%shardCount]++
+		kinds |= 1 << (keys[i].kind() & 7)
 	}
 	var total int32
 	for shard, count := range next {
 		next[shard], total = total, total+count
 	}
-	for i := range k.keys {
-		shard := k.keys[i].shard % shardCount
-		k.byShard[next[shard]] = k.keys[i]
+	for i := range keys {
+		shard := keys[i].shard % shardCount
+		byShard[next[shard]] = keys[i]
 		next[shard]++
 	}
-	k.ends = next
+	k.ends, k.kinds = next, kinds
 }
+
+// isUniform reports whether the keys are all packed, and of one kind.
+func (k *Keys) isUniform() bool { return len(k.texts) == 0 && bits.OnesCount8(k.kinds) == 1 }

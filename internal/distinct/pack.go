@@ -15,8 +15,9 @@ const (
 	kindUUID                  // 8-4-4-4-12 hex digits in lower case
 	kindUpperUUID             // the same in upper case
 	kindHex                   // 32 hex digits in lower case
-	kindInt                   // an int64 other than 0, as strconv writes it; one word
+	kindInt                   // an int64 other than 0, as strconv writes it; one word, given twice
 	kindText                  // anything else, kept as bytes
+	kindCount
 
 	wideKinds = kindInt // those of two words come first
 )
@@ -29,9 +30,15 @@ const (
 
 func pack(id []byte) (k kind, a, b uint64) {
 	n := len(id)
-	if n > 0 && n <= len("-9223372036854775808") && (id[0]-'1' < 9 || id[0] == '-') {
+	if n > 8 && n <= 16 && id[0]-'1' < 9 { // most numbers, without packInt's loop
+		shift := 8 * uint(16-n) & 63
+		high, badHigh := eightDigits(binary.LittleEndian.Uint64(id)<<shift | zeroDigits&(1<<shift-1))
+		if low, badLow := eightDigits(binary.LittleEndian.Uint64(id[n-8:])); badHigh|badLow == 0 {
+			return kindInt, high*1e8 + low, high*1e8 + low
+		}
+	} else if n > 0 && n <= len("-9223372036854775808") && (id[0]-'1' < 9 || id[0] == '-') {
 		if value, ok := packInt(id); ok {
-			return kindInt, value, 0
+			return kindInt, value, value
 		}
 	}
 	switch {
@@ -114,9 +121,9 @@ func packInt(id []byte) (uint64, bool) {
 func eightDigits(word uint64) (value, bad uint64) {
 	word ^= zeroDigits
 	bad = (word | (word + 0x76*ones)) & (0x80 * ones)
-	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
-	word = (word*100 + word>>16) & 0x0000ffff0000ffff
-	return (word*10000 + word>>32) & 0xffffffff, bad
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return word * (10000<<32 + 1) >> 32, bad
 }
 
 // packHex packs 32 hex digits whose letters start at ten, 'a' or 'A'.

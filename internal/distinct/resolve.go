@@ -25,7 +25,7 @@ func (s *Sieve) Resolve(ctx context.Context) error {
 		}
 	}
 	inner := s.Config
-	inner.Threads = 1
+	inner.Threads, inner.Numbered = 1, false
 	threads := max(s.Threads, 1)
 	var levels [shardCount]int
 	group, ctx := errgroup.WithContext(ctx)
@@ -83,7 +83,7 @@ func (h *shard) resolve(ctx context.Context, sub *Sieve) error {
 	return h.answers.settle(sub)
 }
 
-// firstKeyBlocks is how many blocks an empty table takes for its first key: slots, and marks or an arena.
+// firstKeyBlocks is how many blocks an empty table takes for its first key: slots, and values or an arena.
 const firstKeyBlocks = 2
 
 // refill reads a batch of keys back, copying text into texts. It reports whether there may be more.
@@ -96,11 +96,7 @@ func refill(batch *Keys, overflow *spill.Queue, texts []byte) (_ []byte, more bo
 		case !ok:
 			return texts, false
 		case kind(tag&15) != kindText:
-			var b uint64
-			if len(data) > 8 {
-				b = binary.LittleEndian.Uint64(data[8:])
-			}
-			a := binary.LittleEndian.Uint64(data)
+			a, b := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[len(data)-8:])
 			batch.add(tag, a, b, batch.seed.words(a, b))
 		case len(data) > maxBatchBytes:
 			batch.addText(tag, data) // valid until the next Pop

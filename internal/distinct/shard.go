@@ -9,7 +9,7 @@ import (
 
 // What a sieve with lists knows of a key that it holds.
 const (
-	markSeen uint8 = 1 << iota
+	markSeen uint32 = 1 << iota
 	markBlocked
 	markAllowed
 )
@@ -20,46 +20,44 @@ const (
 type shard struct {
 	gate turn.Gate
 
-	wide [wideKinds]slots[[2]uint64]
-	ints slots[uint64]
-	text textTable
+	tables [kindCount]table
+	text   textTable // over tables[kindText]
 
 	overflow *spill.Queue
 	answers  verdictQueue // for the overflow, once it is resolved
 	passed   int64
-	sink     uint64
-	noMark   uint8 // stands in where the tables have no marks
+	noValue  uint32 // stands in where a table has no values
+}
+
+func (h *shard) init() {
+	for kind := range wideKinds {
+		h.tables[kind].wide = 1
+	}
+	h.text.table = &h.tables[kindText]
 }
 
 // sift judges the keys of one batch that belong to this shard.
 func (h *shard) sift(s *Sieve, keys []key, batch *Keys) error {
-	h.touch(keys, len(batch.texts) > 0)
+	if s.Remember && !s.HasLists && batch.isUniform() {
+		for len(keys) > 0 && h.overflow == nil {
+			if keys = keys[h.siftUniform(keys, batch):]; len(keys) > 0 {
+				h.siftOne(s, &keys[0], batch) // which may grow the table
+				keys = keys[1:]
+			}
+		}
+	}
+	for i := range min(lookahead, len(keys)) {
+		h.tables[keys[i].kind()].prefetch(keys[i].hash)
+	}
 	for i := range keys {
-		k := &keys[i]
-		adds := k.action() != actionSift || s.Remember && !s.OnlyAllowed
-		var mark *uint8
-		var found bool
-		switch kind := k.kind(); kind {
-		case kindInt:
-			mark, found = place(h, s, &h.ints, k.a, k.hash, adds, hashNarrow)
-		case kindText:
-			mark, found = h.placeText(s, batch.texts[k.a], k.hash, adds)
-		default:
-			mark, found = place(h, s, &h.wide[kind], [2]uint64{k.a, k.b}, k.hash, adds, hashWide)
+		if i+lookahead < len(keys) {
+			ahead := &keys[i+lookahead]
+			h.tables[ahead.kind()].prefetch(ahead.hash)
 		}
-		verdict := Pass
-		switch {
-		case mark == nil && (adds || h.overflow != nil):
-			h.spill(s, k, batch)
-			verdict = deferred + Verdict(k.shard)
-		case s.HasLists:
-			verdict = s.judge(mark, k.action())
-		case found:
-			verdict = Repeat
+		if len(batch.texts) > 0 && i+lookahead/2 < len(keys) {
+			h.text.prefetchEntry(keys[i+lookahead/2].hash)
 		}
-		if batch.Verdicts[k.index] = verdict; verdict == Pass {
-			h.passed++
-		}
+		h.siftOne(s, &keys[i], batch)
 	}
 	if h.overflow != nil {
 		return h.overflow.Err()
@@ -67,91 +65,98 @@ func (h *shard) sift(s *Sieve, keys []key, batch *Keys) error {
 	return nil
 }
 
-// touch loads each key's slot before any is needed. The loads do not depend on
-// each other, so their cache misses overlap; in the probe loop they would queue.
-func (h *shard) touch(keys []key, hasText bool) {
-	var sink uint64
-	for i := range keys {
-		switch k := &keys[i]; k.kind() {
-		case kindInt:
-			if t := &h.ints; len(t.keys) > 0 {
-				sink += t.keys[k.hash>>(t.shift&31)]
-			}
-		case kindText:
-			sink += h.text.touch(k.hash)
-		default:
-			if t := &h.wide[k.kind()]; len(t.keys) > 0 {
-				sink += t.keys[k.hash>>(t.shift&31)][0]
-			}
+func (h *shard) siftOne(s *Sieve, k *key, batch *Keys) {
+	adds := k.action() != actionSift || s.Remember && !s.OnlyAllowed
+	var value *uint32
+	var found bool
+	if k.kind() == kindText {
+		value, found = h.placeText(s, batch.texts[k.a], k.hash, adds)
+	} else {
+		value, found = h.place(s, k, adds)
+	}
+	verdict := Pass
+	switch {
+	case value == nil && (adds || h.overflow != nil):
+		h.spill(s, k, batch)
+		verdict = deferred + Verdict(k.shard)
+	case s.HasLists:
+		verdict = s.judge(value, k.action())
+	case found:
+		verdict = Repeat
+	}
+	if batch.Verdicts[k.index] = verdict; verdict == Pass {
+		h.passed++
+	}
+	if s.Numbered {
+		if batch.Numbers[k.index] = NoNumber; value != nil {
+			batch.Numbers[k.index] = h.number(value, found, k)
 		}
 	}
-	for i := 0; hasText && i < len(keys); i++ {
-		sink += h.text.touchEntry(keys[i].hash)
-	}
-	h.sink = sink
 }
 
-// place finds a key, or adds it if it may. The mark is nil if the key is not held.
-func place[K uint64 | [2]uint64](h *shard, s *Sieve, t *slots[K], k K, hash uint32, adds bool, rehash func(*seed, K) uint32) (mark *uint8, found bool) {
-	slot, found := t.find(k, hash)
+// number gives a key that has just passed the next of this shard's numbers.
+func (h *shard) number(value *uint32, found bool, k *key) uint32 {
+	if !found {
+		*value = uint32(min(h.passed*shardCount+int64(k.shard), int64(NoNumber)))
+	}
+	return *value
+}
+
+// place finds a key, or adds it if it may. The value is nil if the key is not held.
+func (h *shard) place(s *Sieve, k *key, adds bool) (value *uint32, found bool) {
+	t := &h.tables[k.kind()]
+	var slot uint32
+	if len(t.words) > 0 {
+		slot, found = t.find(k.a, k.b, k.hash)
+	}
 	if !found {
 		if !adds || h.overflow != nil {
 			return nil, false
 		}
 		if t.free == 0 {
-			if !t.grow(s.Budget, s.HasLists, &s.seed, rehash) {
+			if !t.grow(s.Budget, s.HasLists || s.Numbered, &s.seed) {
 				return nil, false
 			}
-			slot, _ = t.find(k, hash)
+			slot, _ = t.find(k.a, k.b, k.hash)
 		}
-		t.keys[slot] = k
-		t.free--
+		t.put(slot, k.a, k.b)
 	}
-	if t.marks == nil {
-		return &h.noMark, found
+	if t.values == nil {
+		return &h.noValue, found
 	}
-	return &t.marks[slot], found
+	return &t.values[slot], found
 }
 
-// The hashes that Keys gives packed keys.
-func hashNarrow(s *seed, k uint64) uint32  { return uint32(s.words(k, 0) >> 32) }
-func hashWide(s *seed, k [2]uint64) uint32 { return uint32(s.words(k[0], k[1]) >> 32) }
-
-func (h *shard) placeText(s *Sieve, text []byte, hash uint32, adds bool) (mark *uint8, found bool) {
+func (h *shard) placeText(s *Sieve, text []byte, hash uint32, adds bool) (value *uint32, found bool) {
 	if value := h.text.lookup(text, hash); value != nil {
-		return &value[0], true
+		return value, true
 	}
 	if !adds || h.overflow != nil {
 		return nil, false
 	}
-	ref := h.text.insert(s.Budget, text, hash)
-	if ref == 0 {
-		return nil, false
+	if ref := h.text.insert(s.Budget, text, hash); ref != 0 {
+		value, _ = h.text.entry(ref)
 	}
-	return &h.text.entries.at(ref)[0], false
+	return value, false
 }
 
 func (h *shard) spill(s *Sieve, k *key, batch *Keys) {
 	if h.overflow == nil {
 		h.overflow = s.Temp.NewQueue()
 	}
+	if k.kind() == kindText {
+		h.overflow.Push(k.tag, batch.texts[k.a])
+		return
+	}
 	var words [16]byte
 	binary.LittleEndian.PutUint64(words[:], k.a)
 	binary.LittleEndian.PutUint64(words[8:], k.b)
-	switch k.kind() {
-	case kindText:
-		h.overflow.Push(k.tag, batch.texts[k.a])
-	case kindInt:
-		h.overflow.Push(k.tag, words[:8])
-	default:
-		h.overflow.Push(k.tag, words[:])
-	}
+	h.overflow.Push(k.tag, words[:8<<h.tables[k.kind()].wide])
 }
 
 func (h *shard) release(s *Sieve) {
-	for i := range h.wide {
-		h.wide[i].release(s.Budget)
-	}
-	h.ints.release(s.Budget)
 	h.text.release(s.Budget)
+	for i := range h.tables {
+		h.tables[i].release(s.Budget)
+	}
 }

@@ -36,6 +36,9 @@ type Config struct {
 	Remember    bool // repeats do not pass
 	HasLists    bool // Block or Allow will be called
 	OnlyAllowed bool // nothing passes that was not allowed
+	// Numbered gives each id in memory a number of its own. The others always
+	// get NoNumber. It needs Remember, and does not go with lists.
+	Numbered bool
 
 	Budget  *memory.Budget
 	Temp    *spill.File
@@ -55,7 +58,13 @@ type Sieve struct {
 }
 
 // NewSieve returns an empty sieve, which must be closed.
-func NewSieve(config Config) *Sieve { return &Sieve{Config: config, seed: newSeed()} }
+func NewSieve(config Config) *Sieve {
+	s := &Sieve{Config: config, seed: newSeed()}
+	for i := range s.shards {
+		s.shards[i].init()
+	}
+	return s
+}
 
 // NewKeys returns an empty batch for this sieve.
 func (s *Sieve) NewKeys() *Keys { return &Keys{seed: s.seed} }
@@ -100,8 +109,8 @@ func (s *Sieve) Sift(ctx context.Context, turn int64, batch *Keys) error {
 }
 
 // judge is for a sieve with lists. The mark is nil for a key that it does not hold.
-func (s *Sieve) judge(mark *uint8, a action) Verdict {
-	var known uint8
+func (s *Sieve) judge(mark *uint32, a action) Verdict {
+	var known uint32
 	if mark != nil {
 		known = *mark
 	}

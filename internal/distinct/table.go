@@ -4,59 +4,92 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"unsafe"
 
 	"github.com/uniques-dev/uniques/internal/memory"
 )
 
-// Tables use open addressing with linear probing, and double at three quarters
-// full. A slot is chosen by the top bits of a 32-bit hash, so growing reads and
-// writes memory in order.
 const minSlots, maxSlots = 16, 1 << 30
 
-type slots[K uint64 | [2]uint64] struct {
-	keys  []K
-	marks []uint8 // beside keys, if the table has them
-	free  int     // inserts left before it must grow
-	shift uint8
+// lookahead is how many keys ahead a slot is prefetched. It covers a miss in both cache and TLB.
+const lookahead = 16
+
+// table holds keys of one or two words, by open addressing with linear probing,
+// and doubles at three quarters full. A slot is chosen by the top bits of a
+// 32-bit hash, so growing reads and writes memory in order. A key of one word
+// is passed as that word twice, which lets one loop serve both widths.
+type table struct {
+	words  []uint64
+	values []uint32 // one for each slot, if the table has them
+	free   int      // inserts left before it must grow
+	mask   uint32
+	shift  uint8
+	wide   uint8 // 1 for two words, else 0
 }
 
-// find returns the slot that holds k, or else the free one where it belongs.
-func (t *slots[K]) find(k K, hash uint32) (slot uint32, found bool) {
-	var empty K
-	keys := t.keys
-	if len(keys) == 0 {
-		return 0, false
+func (t *table) home(hash uint32) uint32 { return hash >> (t.shift & 31) }
+
+func (t *table) prefetch(hash uint32) {
+	if len(t.words) > 0 {
+		prefetch(unsafe.Pointer(&t.words[t.home(hash)<<(t.wide&1)]))
 	}
-	for slot = hash >> (t.shift & 31); ; slot = (slot + 1) & uint32(len(keys)-1) {
-		if held := keys[slot]; held == k || held == empty {
-			return slot, held == k
+	if len(t.values) > 0 {
+		prefetch(unsafe.Pointer(&t.values[t.home(hash)]))
+	}
+}
+
+// find returns the slot that holds a key, or else the free one where it belongs. The table must have slots.
+func (t *table) find(a, b uint64, hash uint32) (slot uint32, found bool) {
+	for slot = t.home(hash); ; slot = (slot + 1) & t.mask {
+		at := slot << (t.wide & 1)
+		x, y := t.words[at], t.words[at+uint32(t.wide)]
+		if found = (x^a)|(y^b) == 0; found || x|y == 0 {
+			return slot, found
 		}
 	}
 }
 
-// grow doubles the table, and reports whether the budget had room.
-func (t *slots[K]) grow(budget *memory.Budget, withMarks bool, s *seed, hash func(*seed, K) uint32) bool {
-	size := max(minSlots, 2*len(t.keys))
-	if size > maxSlots {
+func (t *table) put(slot uint32, a, b uint64) {
+	at := slot << (t.wide & 1)
+	t.words[at], t.words[at+uint32(t.wide)] = a, b
+	t.free--
+}
+
+// grow doubles the table, and reports whether the budget had room. With no seed, a key's hash is its top half.
+func (t *table) grow(budget *memory.Budget, withValues bool, s *seed) bool {
+	slots := max(minSlots, 2*len(t.words)>>t.wide)
+	// While a table is a small part of the budget, moving its keys half as often is worth more than the room.
+	if bytes := int64(slots) * 16 << t.wide; bytes <= min(budget.Limit()/512, 1<<20) {
+		slots *= 2
+	}
+	if slots > maxSlots {
 		return false
 	}
-	bigger := slots[K]{keys: memory.Alloc[K](budget, size), free: size * 3 / 4, shift: uint8(32 - bits.TrailingZeros(uint(size)))}
-	if withMarks && bigger.keys != nil {
-		bigger.marks = memory.Alloc[uint8](budget, size)
+	bigger := table{
+		words: memory.Alloc[uint64](budget, slots<<t.wide),
+		free:  slots / 4 * 3, mask: uint32(slots - 1), shift: uint8(32 - bits.TrailingZeros(uint(slots))), wide: t.wide,
 	}
-	if bigger.keys == nil || withMarks && bigger.marks == nil {
+	if withValues && bigger.words != nil {
+		bigger.values = memory.Alloc[uint32](budget, slots)
+	}
+	if bigger.words == nil || withValues && bigger.values == nil {
 		bigger.release(budget)
 		return false
 	}
-	var empty K
-	for i, k := range t.keys {
-		if k != empty {
-			slot, _ := bigger.find(k, hash(s, k))
-			bigger.keys[slot] = k
-			bigger.free--
-			if withMarks {
-				bigger.marks[slot] = t.marks[i]
-			}
+	memory.Populate(bigger.words)
+	memory.Populate(bigger.values)
+	for at := 0; at < len(t.words); at += 1 << t.wide {
+		a, b := t.words[at], t.words[at+int(t.wide)]
+		if a|b == 0 {
+			continue
+		}
+		hash := a
+		if s != nil {
+			hash = s.words(a, b)
+		}
+		slot, _ := bigger.find(a, b, uint32(hash>>32))
+		if bigger.put(slot, a, b); withValues {
+			bigger.values[slot] = t.values[at>>t.wide]
 		}
 	}
 	t.release(budget)
@@ -64,36 +97,37 @@ func (t *slots[K]) grow(budget *memory.Budget, withMarks bool, s *seed, hash fun
 	return true
 }
 
-func (t *slots[K]) release(budget *memory.Budget) {
-	memory.Free(budget, t.keys)
-	memory.Free(budget, t.marks)
-	*t = slots[K]{}
+func (t *table) release(budget *memory.Budget) {
+	memory.Free(budget, t.words)
+	memory.Free(budget, t.values)
+	*t = table{wide: t.wide}
 }
 
 // textTable holds keys of any length, each with a value. A slot is hash<<32 | ref, and refers to
 //
 //	value (4) | length (uvarint) | key
 type textTable struct {
-	slots[uint64]
+	*table
 	entries arena
 }
 
 const valueBytes = 4
 
 // entry returns the value and the key that ref refers to.
-func (t *textTable) entry(ref uint32) (value, text []byte) {
+func (t *textTable) entry(ref uint32) (value *uint32, text []byte) {
 	entry := t.entries.at(ref)
 	length, n := binary.Uvarint(entry[valueBytes:])
-	return entry[:valueBytes], entry[valueBytes+n:][:length]
+	// Entries start at multiples of four.
+	return (*uint32)(unsafe.Pointer(&entry[0])), entry[valueBytes+n:][:length]
 }
 
 // lookup returns the value of a key, or nil.
-func (t *textTable) lookup(text []byte, hash uint32) []byte {
-	if len(t.keys) == 0 {
+func (t *textTable) lookup(text []byte, hash uint32) *uint32 {
+	if len(t.words) == 0 {
 		return nil
 	}
-	for slot := hash >> (t.shift & 31); t.keys[slot] != 0; slot = (slot + 1) & uint32(len(t.keys)-1) {
-		if held := t.keys[slot]; uint32(held>>32) == hash {
+	for slot := t.home(hash); t.words[slot] != 0; slot = (slot + 1) & t.mask {
+		if held := t.words[slot]; uint32(held>>32) == hash {
 			if value, heldText := t.entry(uint32(held)); bytes.Equal(heldText, text) {
 				return value
 			}
@@ -102,13 +136,13 @@ func (t *textTable) lookup(text []byte, hash uint32) []byte {
 	return nil
 }
 
-// insert adds a key that is not there, with a value of zeros. It returns 0 if the budget has no room.
+// insert adds a key that is not there, with the value 0. It returns a ref of 0 if the budget has no room.
 func (t *textTable) insert(budget *memory.Budget, text []byte, hash uint32) (ref uint32) {
-	var header [binary.MaxVarintLen32]byte
-	n := binary.PutUvarint(header[:], uint64(len(text)))
-	if t.free == 0 && !t.grow(budget, false, nil, func(_ *seed, held uint64) uint32 { return uint32(held >> 32) }) {
+	if t.free == 0 && !t.grow(budget, false, nil) {
 		return 0
 	}
+	var header [binary.MaxVarintLen32]byte
+	n := binary.PutUvarint(header[:], uint64(len(text)))
 	entry, ref := t.entries.take(budget, valueBytes+n+len(text))
 	if ref == 0 {
 		return 0
@@ -116,29 +150,25 @@ func (t *textTable) insert(budget *memory.Budget, text []byte, hash uint32) (ref
 	copy(entry[valueBytes:], header[:n])
 	copy(entry[valueBytes+n:], text)
 	held := uint64(hash)<<32 | uint64(ref)
-	slot, _ := t.find(held, hash)
-	t.keys[slot] = held
-	t.free--
+	slot, _ := t.find(held, held, hash)
+	t.put(slot, held, held)
 	return ref
 }
 
-// touch loads what a lookup of hash will need first. See shard.touch.
-func (t *textTable) touch(hash uint32) uint64 {
-	if len(t.keys) == 0 {
-		return 0
+// prefetchEntry is for a hash whose slot has been prefetched a while before.
+func (t *textTable) prefetchEntry(hash uint32) {
+	if len(t.words) == 0 {
+		return
 	}
-	return t.keys[hash>>(t.shift&31)]
-}
-
-// touchEntry loads the entry in a hash's own slot, if that is likely the one wanted.
-func (t *textTable) touchEntry(hash uint32) uint64 {
-	if held := t.touch(hash); held != 0 && uint32(held>>32) == hash {
-		return uint64(t.entries.at(uint32(held))[0])
+	for slot := t.home(hash); t.words[slot] != 0; slot = (slot + 1) & t.mask {
+		if held := t.words[slot]; uint32(held>>32) == hash {
+			prefetch(unsafe.Pointer(&t.entries.at(uint32(held))[0]))
+			return
+		}
 	}
-	return 0
 }
 
 func (t *textTable) release(budget *memory.Budget) {
-	t.slots.release(budget)
+	t.table.release(budget)
 	t.entries.release(budget)
 }

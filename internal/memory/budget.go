@@ -69,6 +69,14 @@ func Alloc[T Plain](b *Budget, n int) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(pages))), n)
 }
 
+// Populate makes a block resident in one go. A fresh page that is read before it
+// is written faults twice, and the second fault interrupts every other core.
+func Populate[T Plain](block []T) {
+	if pages := Bytes(block); len(pages) >= mapFromBytes && !populatePages(pages) {
+		clear(pages)
+	}
+}
+
 // Free releases what [Alloc] returned, which may have been cut to a shorter length.
 func Free[T Plain](b *Budget, block []T) {
 	size := bytesOf[T](cap(block))

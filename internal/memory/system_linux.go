@@ -16,6 +16,8 @@ func adviseHugePages(pages []byte) {
 	}
 }
 
+func populatePages(pages []byte) bool { return unix.Madvise(pages, unix.MADV_POPULATE_WRITE) == nil }
+
 // systemBytes returns the memory of the machine, or of the process's cgroup if that is less.
 func systemBytes() int64 {
 	var info unix.Sysinfo_t

@@ -20,6 +20,8 @@ func unmapPages(pages []byte) {
 	}
 }
 
+func populatePages([]byte) bool { return false }
+
 func systemBytes() int64 {
 	var kilobytes uint64
 	installed := windows.NewLazySystemDLL("kernel32.dll").NewProc("GetPhysicallyInstalledSystemMemory")

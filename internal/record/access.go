@@ -86,6 +86,16 @@ func (p *accessParser) parse(data []byte, r *row) (int, error) {
 
 func (p *accessParser) split(line []byte, r *row) bool {
 	p.parts = [partCount][]byte{}
+	// Most lines go on in just this way after the client.
+	const usual = ` - - [10/Feb/2012:16:42:07 -0500] "`
+	if space := indexNear(line, ' '); space > 0 && len(line) > space+len(usual) {
+		if rest := line[space:][:len(usual)]; string(rest[:6]) == usual[:6] && rest[8] == '/' && string(rest[32:]) == usual[32:] {
+			if p.parts[partClient], p.parts[partTime] = line[:space], rest[6:32]; p.last >= partRequest {
+				p.splitCombined(line[space+len(usual)-1:], r)
+			}
+			return true
+		}
+	}
 	open, end := bracketedTime(line)
 	if open < 0 {
 		return p.splitLoadBalancer(line, r)
@@ -124,10 +134,6 @@ func bracketedTime(line []byte) (open, end int) {
 
 // splitClient reads "[syslog prefix:] [virtual host] client ident user".
 func (p *accessParser) splitClient(before []byte) bool {
-	if space := bytes.IndexByte(before, ' '); space > 0 && string(before[space:]) == " - -" {
-		p.parts[partClient] = before[:space]
-		return true
-	}
 	p.words = appendWords(p.words[:0], before)
 	words := p.words
 	for i := len(words) - 3; i >= 0; i-- {
@@ -284,12 +290,15 @@ func nthWord(text []byte, n int) []byte {
 
 // nextQuoted returns the next quoted field, unescaped. One that is cut off ends with the line.
 func nextQuoted(text []byte, r *row) (field, rest []byte) {
-	open := bytes.IndexByte(text, '"')
-	if open < 0 {
+	open := 0
+	for open < len(text) && text[open] != '"' {
+		open++
+	}
+	if open == len(text) {
 		return nil, nil
 	}
 	text = text[open+1:]
-	if end := bytes.IndexByte(text, '"'); end >= 0 && endsField(text, end) && bytes.IndexByte(text[:end], '\\') < 0 {
+	if end, escaped := scanQuoted(text); !escaped && end < len(text) && endsField(text, end) {
 		return idrule.Trim(text[:end]), text[end+1:]
 	}
 	out := r.scratch

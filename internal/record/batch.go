@@ -52,7 +52,6 @@ type batcher struct {
 	clock     timestamp.Parser
 	row       row
 	parts     [][]byte
-	ids       [][]byte
 	batch     Batch
 	notes     chunkNotes
 }
@@ -121,15 +120,18 @@ func (b *batcher) add(text []byte) error {
 			return err
 		}
 	}
-	b.ids = b.ids[:0]
 	for i := range p.ids {
-		id, err := b.id(&p.ids[i])
-		if err != nil {
-			return err
+		plan := &p.ids[i]
+		id := r.values[plan.slots[0]]
+		if len(id) == 0 || len(plan.slots) > 1 || plan.rules != nil || plan.checkDamage && idrule.CheckDamage(id) != nil {
+			var err error
+			if id, err = b.id(plan); err != nil {
+				for j := range i {
+					batch.IDs[j] = batch.IDs[j][:batch.Len]
+				}
+				return err
+			}
 		}
-		b.ids = append(b.ids, id)
-	}
-	for i, id := range b.ids {
 		batch.IDs[i] = append(batch.IDs[i], id)
 	}
 	for i, slots := range p.groups {

@@ -211,6 +211,7 @@ type jsonParser struct {
 	seen      *fieldsFound
 	reported  []bool // by slot: seen has been told
 	scanner   jsonScanner
+	shape     jsonShape
 	canonizer jsonCanonizer
 }
 
@@ -234,11 +235,12 @@ func (p *jsonParser) parse(data []byte, r *row) (int, error) {
 	if p.flowing {
 		r.text = value
 	}
-	for slot := range p.names {
-		p.scanner.found[slot], p.scanner.exact[slot] = nil, false
-	}
-	if end := p.scanner.value(value, 0, p.root, 0); end != len(value) {
-		return n, scanError(end)
+	if p.scanner.reset(); !p.shape.scan(&p.scanner, value) {
+		p.scanner.reset()
+		if end := p.scanner.value(value, 0, p.root, 0); end != len(value) {
+			return n, scanError(end)
+		}
+		p.shape.learn(value, p.root)
 	}
 	for slot, found := range p.scanner.found {
 		switch {

@@ -133,11 +133,7 @@ func (s *jsonScanner) container(data []byte, at int, path *jsonPath, depth int) 
 			return end
 		}
 		if child != nil {
-			for _, slot := range child.slots {
-				if exact || !s.exact[slot] {
-					s.found[slot], s.exact[slot] = data[at:end], exact
-				}
-			}
+			s.note(child, exact, data[at:end])
 		}
 		switch at = skipJSONSpace(data, end); {
 		case at < len(data) && data[at] == ',':
@@ -147,6 +143,21 @@ func (s *jsonScanner) container(data []byte, at int, path *jsonPath, depth int) 
 		default:
 			return scanFailure(data, at)
 		}
+	}
+}
+
+// note keeps the last value of a key, but one in another letter case never replaces one that was spelled as asked.
+func (s *jsonScanner) note(path *jsonPath, exact bool, value []byte) {
+	for _, slot := range path.slots {
+		if exact || !s.exact[slot] {
+			s.found[slot], s.exact[slot] = value, exact
+		}
+	}
+}
+
+func (s *jsonScanner) reset() {
+	for slot := range s.found {
+		s.found[slot], s.exact[slot] = nil, false
 	}
 }
 
@@ -177,7 +188,6 @@ func (p *jsonPath) element(index int) *jsonPath {
 
 // scanString reads a string eight bytes at a time, looking for a quote, a backslash or a control character.
 func scanString(data []byte, at int) (end int, escaped bool) {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	for at++; at < len(data); {
 		if at+8 <= len(data) {
 			// Subtracting sets the top bit of a byte that was below what is subtracted.

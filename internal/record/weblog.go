@@ -211,7 +211,10 @@ func (p *webParser) client(peer, chain []byte, r *row) []byte {
 		}
 		chain = chain[:max(comma, 0)]
 	}
-	return idrule.IP(dashless(peer), &r.scratch)
+	if peer = dashless(peer); indexNear(peer, ':') < 0 {
+		return peer // IPv4, or a name
+	}
+	return idrule.IP(peer, &r.scratch)
 }
 
 func (p *webParser) isTrusted(text []byte) bool {
@@ -250,7 +253,7 @@ func (*webParser) path(request, target []byte, _ *row) []byte {
 	if _, requested := splitRequest(request); len(requested) > 0 {
 		target = requested
 	}
-	if query := bytes.IndexByte(target, '?'); query >= 0 {
+	if query := indexNear(target, '?'); query >= 0 {
 		target = target[:query]
 	}
 	switch host, path := splitTarget(target); {
@@ -293,7 +296,9 @@ func splitRequest(request []byte) (method, target []byte) {
 		return nil, nil
 	}
 	target = request[end+1:]
-	if space := bytes.LastIndexByte(target, ' '); space >= 0 && (bytes.HasPrefix(target[space:], []byte(" HTTP/")) || request[0] == '-') {
+	if space := len(target) - len(" HTTP/1.1"); space >= 0 && string(target[space:space+6]) == " HTTP/" {
+		target = target[:space]
+	} else if space := bytes.LastIndexByte(target, ' '); space >= 0 && (bytes.HasPrefix(target[space:], []byte(" HTTP/")) || request[0] == '-') {
 		target = target[:space]
 	}
 	return request[:end], idrule.Trim(target)

@@ -35,35 +35,39 @@ type approxGroups struct {
 	sketches []sketchCell
 }
 
-func (g *approxGroups) newWorker() func(context.Context, *record.Batch, *distinct.Lookup) error {
-	var hashes []uint64
-	return func(_ context.Context, batch *record.Batch, cells *distinct.Lookup) error {
-		hashes = hashes[:0]
-		for _, id := range batch.IDs[0] {
-			hashes = append(hashes, hll.Hash(id))
-		}
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		for i, number := range cells.Numbers {
-			if number == distinct.NoNumber {
-				return errSketchesTooLarge
-			}
-			for int(number) >= len(g.sketches) {
-				g.sketches = append(g.sketches, sketchCell{})
-			}
-			cell := &g.sketches[number]
-			if cell.events++; batch.IDs[0][i] == nil {
-				continue
-			}
-			before := cell.sketch.MemoryBytes()
-			cell.sketch.AddHash(hashes[i])
-			// Twice the growth, since the old registers are garbage for a while.
-			if grown := cell.sketch.MemoryBytes() - before; grown > 0 && !g.budget.Take(2*int64(grown)) {
-				return errSketchesTooLarge
-			}
-		}
-		return nil
+type sketchWorker struct {
+	*approxGroups
+	hashes []uint64
+}
+
+func (g *approxGroups) newWorker() groupWorker { return &sketchWorker{approxGroups: g} }
+
+func (w *sketchWorker) add(_ context.Context, batch *record.Batch, cells *distinct.Lookup, _ []uint32) error {
+	w.hashes = w.hashes[:0]
+	for _, id := range batch.IDs[0] {
+		w.hashes = append(w.hashes, hll.Hash(id))
 	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for i, number := range cells.Numbers {
+		if number == distinct.NoNumber {
+			return errSketchesTooLarge
+		}
+		for int(number) >= len(w.sketches) {
+			w.sketches = append(w.sketches, sketchCell{})
+		}
+		cell := &w.sketches[number]
+		if cell.events++; batch.IDs[0][i] == nil {
+			continue
+		}
+		before := cell.sketch.MemoryBytes()
+		cell.sketch.AddHash(w.hashes[i])
+		// Twice the growth, since the old registers are garbage for a while.
+		if grown := cell.sketch.MemoryBytes() - before; grown > 0 && !w.budget.Take(2*int64(grown)) {
+			return errSketchesTooLarge
+		}
+	}
+	return nil
 }
 
 func (g *approxGroups) finish(ctx context.Context, rows *rowSorter) error {

@@ -38,54 +38,103 @@ func newExactGroups(q *Query, c *cells, sets *memory.Budget) *exactGroups {
 	}
 }
 
-func (g *exactGroups) newWorker() func(context.Context, *record.Batch, *distinct.Lookup) error {
-	keys := g.pairs.NewKeys()
-	var text []byte
-	var pairs [][]byte
-	return func(ctx context.Context, batch *record.Batch, cells *distinct.Lookup) error {
-		text, pairs = text[:0], pairs[:0]
-		for i, id := range batch.IDs[0] {
-			if cell := cells.Numbers[i]; id != nil && cell != distinct.NoNumber {
-				at := len(text)
-				text = append(binary.AppendUvarint(text, uint64(cell)), id...)
-				pairs = append(pairs, text[at:])
-			}
-		}
-		keys.Reset()
-		keys.AddAll(pairs)
-		if err := g.pairs.Sift(ctx, batch.Turn, keys); err != nil {
-			return err
-		}
-		return g.gate.Do(ctx, batch.Turn, func() error { return g.note(batch.IDs[0], cells, pairs, keys.Verdicts) })
-	}
+// pairWorker is one worker's batch of pairs. Where an id has a number, its pair
+// is a single word. Those of the other ids are text, and come after them.
+type pairWorker struct {
+	*exactGroups
+	keys  *distinct.Keys
+	words []int64
+	texts [][]byte
+	text  []byte
 }
 
-func (g *exactGroups) note(ids [][]byte, cells *distinct.Lookup, pairs [][]byte, verdicts []distinct.Verdict) (err error) {
-	next := 0
-	for i := 0; i < len(ids) && err == nil; i++ {
-		cell := cells.Numbers[i]
-		if cell == distinct.NoNumber {
-			start, group := g.cells.split(cells.Keys[i])
-			err = g.visits.add(group, ids[i], start, 1)
-			continue
+func (g *exactGroups) newWorker() groupWorker {
+	return &pairWorker{exactGroups: g, keys: g.pairs.NewKeys()}
+}
+
+func (w *pairWorker) add(ctx context.Context, batch *record.Batch, cells *distinct.Lookup, idNumbers []uint32) error {
+	w.words, w.texts, w.text = w.words[:0], w.texts[:0], w.text[:0]
+	for i, id := range batch.IDs[0] {
+		switch cell := cells.Numbers[i]; {
+		case id == nil || cell == distinct.NoNumber:
+		case idNumbers[i] != distinct.NoNumber:
+			w.words = append(w.words, int64(cell)<<32|int64(idNumbers[i]))
+		default:
+			at := len(w.text)
+			w.text = appendPair(w.text, cell, id, distinct.NoNumber)
+			w.texts = append(w.texts, w.text[at:])
 		}
-		for int(cell) >= len(g.counts) {
-			g.counts = append(g.counts, cellCount{})
-		}
-		if g.counts[cell].events++; ids[i] == nil {
-			continue
-		}
-		switch verdict := verdicts[next]; {
-		case verdict.IsDeferred():
-			err = g.backlog.Push(verdict, pairs[next])
-		case g.rolling:
-			err = g.notePair(verdict, pairs[next])
-		case verdict == distinct.Pass:
-			g.counts[cell].uniques++
-		}
-		next++
 	}
-	return err
+	w.keys.Reset()
+	w.keys.AddInts(w.words)
+	w.keys.AddAll(w.texts)
+	if err := w.pairs.Sift(ctx, batch.Turn, w.keys); err != nil {
+		return err
+	}
+	return w.gate.Do(ctx, batch.Turn, func() error { return w.note(batch.IDs[0], cells, idNumbers) })
+}
+
+// appendPair writes: cell (uvarint) | the id's stand-in.
+func appendPair(dst []byte, cell uint32, id []byte, number uint32) []byte {
+	return appendStandIn(binary.AppendUvarint(dst, uint64(cell)), id, number)
+}
+
+// appendStandIn writes 0 and an id's number, or 1 and the id. The first byte also keeps a pair from reading as a decimal word.
+func appendStandIn(dst, id []byte, number uint32) []byte {
+	if number == distinct.NoNumber {
+		return append(append(dst, 1), id...)
+	}
+	return binary.LittleEndian.AppendUint32(append(dst, 0), number)
+}
+
+func (w *pairWorker) note(ids [][]byte, cells *distinct.Lookup, idNumbers []uint32) error {
+	for i, cell := range cells.Numbers {
+		if cell != distinct.NoNumber {
+			for int(cell) >= len(w.counts) {
+				w.counts = append(w.counts, cellCount{})
+			}
+			w.counts[cell].events++
+			continue
+		}
+		var standIn []byte
+		if ids[i] != nil {
+			at := len(w.text)
+			w.text = appendStandIn(w.text, ids[i], idNumbers[i])
+			standIn = w.text[at:]
+		}
+		start, group := w.cells.split(cells.Keys[i])
+		if err := w.visits.add(group, standIn, start, 1); err != nil {
+			return err
+		}
+	}
+	var buffer [16]byte
+	for i, verdict := range w.keys.Verdicts {
+		var pair []byte
+		switch {
+		case i >= len(w.words):
+			pair = w.texts[i-len(w.words)]
+		case verdict.IsDeferred() || w.rolling:
+			pair = appendPair(buffer[:0], uint32(w.words[i]>>32), nil, uint32(w.words[i]))
+		default:
+			var passed int64
+			if verdict == distinct.Pass {
+				passed = 1 // compiles to no branch
+			}
+			w.counts[uint32(w.words[i]>>32)].uniques += passed
+			continue
+		}
+		if err := w.noteOrDefer(verdict, pair); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *exactGroups) noteOrDefer(verdict distinct.Verdict, pair []byte) error {
+	if verdict.IsDeferred() {
+		return g.backlog.Push(verdict, pair)
+	}
+	return g.notePair(verdict, pair)
 }
 
 func (g *exactGroups) notePair(verdict distinct.Verdict, pair []byte) error {

@@ -4,8 +4,6 @@ package tally
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -39,6 +37,9 @@ type Query struct {
 
 func (q *Query) hasRows() bool { return len(q.By) > 0 || q.Per != "" }
 
+// looksBack reports whether the first rows reach back before the range.
+func (q *Query) looksBack() bool { return q.Rolling > 1 && q.Span.Start != period.Always.Start }
+
 func (q *Query) calendar() period.Calendar { return period.Calendar{Grain: q.Per, Zone: q.Read.Zone} }
 
 // share returns a budget of so many eighths of the memory.
@@ -59,8 +60,7 @@ func (q *Query) selection() record.Selection {
 	if len(q.By) > 0 {
 		selection.Groups = [][]string{q.By}
 	}
-	if q.Rolling > 1 && q.Span.Start != period.Always.Start {
-		// The first rows reach back before the range.
+	if q.looksBack() {
 		selection.Span.Start = q.calendar().Back(q.Span.Start, q.Rolling-1)
 	}
 	return selection
@@ -103,10 +103,14 @@ type counter struct {
 
 // groupCounter counts the uniques of each cell, exactly or not.
 type groupCounter interface {
-	// newWorker returns a function that takes a batch and the numbers of its records' cells.
-	newWorker() func(ctx context.Context, batch *record.Batch, cells *distinct.Lookup) error
+	newWorker() groupWorker
 	finish(ctx context.Context, rows *rowSorter) error
 	close()
+}
+
+// groupWorker takes one worker's batches, with the numbers of their records' cells and ids.
+type groupWorker interface {
+	add(ctx context.Context, batch *record.Batch, cells *distinct.Lookup, idNumbers []uint32) error
 }
 
 // Count reads the inputs.
@@ -157,7 +161,10 @@ func newCounter(q Query) *counter {
 		c.groups = newExactGroups(&c.Query, c.cells, sets)
 	}
 	if !q.Approx {
-		c.ids = distinct.NewSieve(q.sieveConfig(sets))
+		config := q.sieveConfig(sets)
+		// An id that is only seen before the range is not in the total, so it could have no number there.
+		config.Numbered = q.hasRows() && !q.looksBack()
+		c.ids = distinct.NewSieve(config)
 	}
 	return c
 }
@@ -181,69 +188,13 @@ func (c *counter) newConsumer() record.Consumer {
 	if c.cells == nil {
 		return total.add
 	}
-	numberer, addToGroups := c.cells.newNumberer(), c.groups.newWorker()
+	numberer, groups := c.cells.newNumberer(), c.groups.newWorker()
 	return func(ctx context.Context, batch *record.Batch) error {
 		if err := total.add(ctx, batch); err != nil {
 			return err
 		}
-		return addToGroups(ctx, batch, numberer.number(batch))
+		return groups.add(ctx, batch, numberer.number(batch), total.idNumbers(batch))
 	}
-}
-
-// totalWorker counts one worker's part of the total.
-type totalWorker struct {
-	*counter
-	keys    *distinct.Keys
-	sketch  *hll.Sketch
-	inRange [][]byte
-}
-
-func (w *totalWorker) add(ctx context.Context, batch *record.Batch) error {
-	if batch.Source.Sketch != nil {
-		return w.addSketch(batch.Source)
-	}
-	ids := batch.IDs[0]
-	if w.Rolling > 1 {
-		w.inRange = w.inRange[:0]
-		for i, id := range ids {
-			if w.Span.Contains(batch.Times[i]) {
-				w.inRange = append(w.inRange, id)
-			}
-		}
-		ids = w.inRange
-	}
-	var noID int64
-	sketching := w.Approx || w.WantSketch
-	for _, id := range ids {
-		if id == nil {
-			noID++
-		} else if sketching {
-			w.sketch.Add(id)
-		}
-	}
-	w.events.Add(int64(len(ids) + len(batch.Ints)))
-	w.noID.Add(noID)
-	if w.ids == nil {
-		return nil
-	}
-	w.keys.Reset()
-	w.keys.AddAll(ids)
-	w.keys.AddInts(batch.Ints)
-	return w.ids.Sift(ctx, batch.Turn, w.keys)
-}
-
-var errSketchHasNoIDs = errors.New("a sketch has no ids, fields or times, so it cannot be filtered or grouped")
-
-func (w *totalWorker) addSketch(source *record.Source) error {
-	switch {
-	case w.hasRows() || len(w.Where) > 0 || w.Span != period.Always || !w.Lists.IsEmpty():
-		return fmt.Errorf("%s: %w", source.Name, errSketchHasNoIDs)
-	case !w.Approx:
-		return fmt.Errorf("%s: a sketch cannot be part of an exact count; pass --approx", source.Name)
-	}
-	w.readSketch.Store(true)
-	w.sketch.Merge(source.Sketch)
-	return nil
 }
 
 func (c *counter) finish(ctx context.Context, summary record.Summary) (*Result, error) {

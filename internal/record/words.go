@@ -1,0 +1,50 @@
+package record
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// These search eight bytes at a time. Within a few dozen bytes that beats a call of bytes.IndexByte.
+
+const ones, tops = 0x0101010101010101, 0x8080808080808080
+
+// firstZero has its lowest set bit in the first zero byte of word.
+func firstZero(word uint64) uint64 { return (word - ones) &^ word & tops }
+
+// indexNear returns the offset of the first c, or -1.
+func indexNear(text []byte, c byte) int {
+	at := 0
+	for ; at+8 <= len(text); at += 8 {
+		if found := firstZero(binary.LittleEndian.Uint64(text[at:]) ^ uint64(c)*ones); found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+	}
+	if at < len(text) && at+8 <= cap(text) { // the bytes past the end are ours, if not wanted
+		if at += bits.TrailingZeros64(firstZero(binary.LittleEndian.Uint64(text[at:at+8])^uint64(c)*ones)) / 8; at < len(text) {
+			return at
+		}
+		return -1
+	}
+	for ; at < len(text); at++ {
+		if text[at] == c {
+			return at
+		}
+	}
+	return -1
+}
+
+// scanQuoted returns the offset of the first quote or backslash, or the length, and whether it is a backslash.
+func scanQuoted(text []byte) (at int, escaped bool) {
+	for ; at+8 <= len(text); at += 8 {
+		word := binary.LittleEndian.Uint64(text[at:])
+		if found := firstZero(word^'"'*ones) | firstZero(word^'\\'*ones); found != 0 {
+			at += bits.TrailingZeros64(found) / 8
+			return at, text[at] == '\\'
+		}
+	}
+	for at < len(text) && text[at] != '"' && text[at] != '\\' {
+		at++
+	}
+	return at, at < len(text) && text[at] == '\\'
+}
