@@ -116,7 +116,10 @@ const valueBytes = 4
 // entry returns the value and the key that ref refers to.
 func (t *textTable) entry(ref uint32) (value *uint32, text []byte) {
 	entry := t.entries.at(ref)
-	length, n := binary.Uvarint(entry[valueBytes:])
+	length, n := uint64(entry[valueBytes]), 1
+	if length >= 0x80 {
+		length, n = binary.Uvarint(entry[valueBytes:])
+	}
 	// Entries start at multiples of four.
 	return (*uint32)(unsafe.Pointer(&entry[0])), entry[valueBytes+n:][:length]
 }

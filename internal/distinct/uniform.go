@@ -48,8 +48,8 @@ func (t *table) prefetchAll(keys []key) {
 	}
 }
 
-// addNarrow has one branch that depends on the data: whether to probe on. It
-// writes a key whether or not it was there, as a guess at that would often be wrong.
+// addNarrow and addWide go on probing while a slot is neither free nor the key's,
+// which min makes one branch. They write only new keys, so cores can share the lines of old ones.
 func addNarrow(words []uint64, shift uint8, keys []key, verdicts []Verdict, slots *[blockKeys]uint32) (added int) {
 	mask := uint32(len(words) - 1)
 	for i := range keys[:min(len(keys), blockKeys)] {
@@ -60,9 +60,10 @@ func addNarrow(words []uint64, shift uint8, keys []key, verdicts []Verdict, slot
 			slot = (slot + 1) & mask
 			held = words[slot]
 		}
-		verdict := repeatIf(held != 0)
-		words[slot], slots[i], verdicts[k.index] = k.a, slot, verdict
-		added += int(Repeat - verdict)
+		if slots[i], verdicts[k.index] = slot, Repeat; held == 0 {
+			words[slot], verdicts[k.index] = k.a, Pass
+			added++
+		}
 	}
 	return added
 }
@@ -78,16 +79,10 @@ func addWide(words []uint64, shift uint8, keys []key, verdicts []Verdict, slots 
 			slot = (slot + 1) & mask
 			held = &pairs[slot]
 		}
-		verdict := repeatIf(held[0]|held[1] != 0)
-		held[0], held[1], slots[i], verdicts[k.index] = k.a, k.b, slot, verdict
-		added += int(Repeat - verdict)
+		if slots[i], verdicts[k.index] = slot, Repeat; held[0]|held[1] == 0 {
+			held[0], held[1], verdicts[k.index] = k.a, k.b, Pass
+			added++
+		}
 	}
 	return added
-}
-
-func repeatIf(found bool) Verdict {
-	if found {
-		return Repeat
-	}
-	return Pass
 }

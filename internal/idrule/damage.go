@@ -11,7 +11,7 @@ var scientific = regexp.MustCompile(`^\d(?:[.,](\d+))?([eE])\+?(\d{1,2})$`)
 // CheckDamage refuses a long number that a spreadsheet has rounded, such as
 // 1.38001E+10. Many ids become that one text, and none can be recovered.
 func CheckDamage(id []byte) error {
-	if n := len(id); n < len("1E+11") || id[n-3] != '+' {
+	if len(id) < len("1E+11") || id[len(id)-3] != '+' {
 		return nil
 	}
 	return checkRounded(id)

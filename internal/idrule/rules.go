@@ -87,7 +87,6 @@ func lower(id []byte, scratch *[]byte) ([]byte, error) {
 
 // Trim removes what is never part of a value: space of any kind around it, and byte-order marks.
 func Trim(value []byte) []byte {
-	// In this form it is just small enough to be inlined.
 	if len(value) == 0 || int8(value[0]) <= ' ' || int8(value[len(value)-1]) <= ' ' {
 		value = trimSlowly(value)
 	}

@@ -86,15 +86,11 @@ func (p *accessParser) parse(data []byte, r *row) (int, error) {
 
 func (p *accessParser) split(line []byte, r *row) bool {
 	p.parts = [partCount][]byte{}
-	// Most lines go on in just this way after the client.
-	const usual = ` - - [10/Feb/2012:16:42:07 -0500] "`
-	if space := indexNear(line, ' '); space > 0 && len(line) > space+len(usual) {
-		if rest := line[space:][:len(usual)]; string(rest[:6]) == usual[:6] && rest[8] == '/' && string(rest[32:]) == usual[32:] {
-			if p.parts[partClient], p.parts[partTime] = line[:space], rest[6:32]; p.last >= partRequest {
-				p.splitCombined(line[space+len(usual)-1:], r)
-			}
-			return true
+	if client, time, rest, ok := splitUsual(line); ok {
+		if p.parts[partClient], p.parts[partTime] = client, time; p.last >= partRequest {
+			p.splitCombined(rest, r)
 		}
+		return true
 	}
 	open, end := bracketedTime(line)
 	if open < 0 {

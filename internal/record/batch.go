@@ -28,7 +28,7 @@ type Batch struct {
 // Reset empties the batch, and gives it columns for so many ids and groups.
 func (b *Batch) Reset(ids, groups int) {
 	if b.IDs == nil {
-		b.IDs, b.Groups = make([][][]byte, ids), make([][][]byte, groups)
+		b.IDs, b.Groups = private[[][]byte](ids), private[[][]byte](groups)
 	}
 	for i := range b.IDs {
 		b.IDs[i] = b.IDs[i][:0]
@@ -59,7 +59,7 @@ type batcher struct {
 func (b *batcher) fill(s *Source, c chunk) {
 	if b.source != s {
 		b.source, b.parser, b.clock = s, s.plan.newParser(), s.plan.clock
-		b.row.values = make([][]byte, len(s.plan.names))
+		b.row.values = private[[]byte](len(s.plan.names))
 	}
 	b.batch.Reset(len(s.plan.ids), len(s.plan.groups))
 	b.batch.Source, b.batch.Directive = s, ""

@@ -169,8 +169,8 @@ func (j *jsonLayout) bind(names []string) (func() parser, error) {
 	}
 	return func() parser {
 		return &jsonParser{
-			flowing: j.flowing, root: root, names: names, seen: j.seen, reported: make([]bool, len(names)),
-			scanner: jsonScanner{found: make([][]byte, len(names)), exact: make([]bool, len(names))},
+			flowing: j.flowing, root: root, names: names, seen: j.seen, reported: private[bool](len(names)),
+			scanner: jsonScanner{found: private[[]byte](len(names)), exact: private[bool](len(names))},
 		}
 	}, nil
 }
@@ -243,6 +243,10 @@ func (p *jsonParser) parse(data []byte, r *row) (int, error) {
 		p.shape.learn(value, p.root)
 	}
 	for slot, found := range p.scanner.found {
+		if last := len(found) - 1; last > 1 && found[0] == '"' && !p.scanner.escaped && p.reported[slot] {
+			r.values[slot] = idrule.Trim(found[1:last]) // the usual case
+			continue
+		}
 		switch {
 		case p.names[slot] == wholeRecord && isContainer(value):
 			r.values[slot] = r.keep(p.canonizer.append(r.scratch, value))

@@ -55,6 +55,8 @@ type jsonScanner struct {
 	found [][]byte // by slot, as they are written
 	exact []bool   // by slot: the key was in the same letter case
 	key   []byte
+	// escaped is false only where no wanted value can have a backslash.
+	escaped bool
 }
 
 func skipJSONSpace(data []byte, at int) int {
@@ -93,6 +95,7 @@ func (s *jsonScanner) container(data []byte, at int, path *jsonPath, depth int) 
 	if depth > MaxJSONDepth {
 		return scanTooDeep
 	}
+	s.escaped = true
 	closer := data[at] + 2 // '{' and '[' both stand two before their partners
 	if at = skipJSONSpace(data, at+1); at < len(data) && data[at] == closer {
 		return at + 1
@@ -156,6 +159,7 @@ func (s *jsonScanner) note(path *jsonPath, exact bool, value []byte) {
 }
 
 func (s *jsonScanner) reset() {
+	s.escaped = false
 	for slot := range s.found {
 		s.found[slot], s.exact[slot] = nil, false
 	}

@@ -9,7 +9,7 @@ type jsonShape struct {
 }
 
 type shapeMember struct {
-	before string // all between the last value and this one
+	before literal // all between the last value and this one
 	path   *jsonPath
 	exact  bool
 }
@@ -25,7 +25,7 @@ func (s *jsonShape) learn(value []byte, root *jsonPath) {
 	for key, child := range jsonChildren(value) {
 		start := cap(value) - cap(child)
 		path, exact := root.member(appendUnescaped(nil, key[1:len(key)-1]))
-		s.members, done = append(s.members, shapeMember{string(value[done:start]), path, exact}), start+len(child)
+		s.members, done = append(s.members, shapeMember{newLiteral(value[done:start]), path, exact}), start+len(child)
 	}
 	s.end = string(value[done:])
 }
@@ -35,12 +35,14 @@ func (s *jsonShape) scan(scanner *jsonScanner, data []byte) bool {
 	at := 0
 	for i := range s.members {
 		member := &s.members[i]
-		start := at + len(member.before)
-		if start >= len(data) || string(data[at:start]) != member.before {
+		start := at + len(member.before.text)
+		if start >= len(data) || !member.before.starts(data[at:]) {
 			return false
 		}
 		if data[start] == '"' {
-			at, _ = scanString(data, start)
+			var escaped bool
+			at, escaped = scanString(data, start)
+			scanner.escaped = scanner.escaped || escaped
 		} else {
 			at = scanner.value(data, start, member.path, 1)
 		}
@@ -51,5 +53,5 @@ func (s *jsonShape) scan(scanner *jsonScanner, data []byte) bool {
 			scanner.note(member.path, member.exact, data[start:at])
 		}
 	}
-	return string(data[at:]) == s.end
+	return len(data)-at == len(s.end) && (len(s.end) == 1 && data[at] == s.end[0] || string(data[at:]) == s.end)
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/uniques-dev/uniques/internal/turn"
 )
 
 // Reader reads the records of some inputs, one input after another.
@@ -121,7 +123,7 @@ type job struct {
 
 // next returns the next chunk, held in buffer if it fits. A sketch has one chunk with no data.
 func (r *Reader) next(buffer []byte) (_ job, ok bool) {
-	r.reading.Lock()
+	turn.Lock(&r.reading)
 	defer r.reading.Unlock()
 	for !r.ended && r.failure == nil && r.ctx.Err() == nil {
 		s := r.current

@@ -140,7 +140,11 @@ func (w *webLog) bind(names []string) (func() parser, error) {
 	}
 	return func() parser {
 		// The values start with an empty one, for the index -1 to find.
-		return &webParser{parser: newInner(), outputs: outputs, trusted: w.trusted, values: make([][]byte, 1+len(inner))}
+		full := &webParser{parser: newInner(), outputs: outputs, trusted: w.trusted, values: private[[]byte](1 + len(inner))}
+		if _, ok := w.layout.(access); ok && w.trusted == nil {
+			return withQuickAccess(full, names)
+		}
+		return full
 	}, err
 }
 

@@ -48,3 +48,30 @@ func scanQuoted(text []byte) (at int, escaped bool) {
 	}
 	return at, at < len(text) && text[at] == '\\'
 }
+
+// literal is text that is looked for over and over.
+type literal struct {
+	text         string
+	words, masks [2]uint64 // of its first 16 bytes
+}
+
+func newLiteral(text []byte) literal {
+	l := literal{text: string(text)}
+	for i, c := range text[:min(len(text), 16)] {
+		l.words[i/8] |= uint64(c) << (i % 8 * 8)
+		l.masks[i/8] |= 0xff << (i % 8 * 8)
+	}
+	return l
+}
+
+// starts reports whether data, which is at least as long, starts with the literal.
+func (l *literal) starts(data []byte) bool {
+	if len(l.text) > 16 || cap(data) < 16 {
+		return string(data[:len(l.text)]) == l.text
+	}
+	data = data[:16]
+	return binary.LittleEndian.Uint64(data)&l.masks[0] == l.words[0] && binary.LittleEndian.Uint64(data[8:])&l.masks[1] == l.words[1]
+}
+
+// private returns a slice that shares no cache line with another worker's.
+func private[T [][]byte | []byte | bool](n int) []T { return make([]T, n, (n+63)&^63) }

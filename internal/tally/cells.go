@@ -55,19 +55,22 @@ func (c *cells) newNumberer() *numberer {
 }
 
 func (n *numberer) number(batch *record.Batch) *distinct.Lookup {
-	n.lookup.Keys, n.keys = n.lookup.Keys[:0], n.keys[:0]
+	keys, text := n.lookup.Keys[:0], n.keys[:0]
 	if n.query.Per == "" {
-		n.lookup.Keys = append(n.lookup.Keys, batch.Groups[0]...)
+		keys = append(keys, batch.Groups[0]...)
 	} else {
+		first, last := n.first, n.last
 		for i, t := range batch.Times {
-			start, at := n.periods.Start(t), len(n.keys)
-			n.first, n.last = min(n.first, start), max(n.last, start)
-			if n.keys = binary.LittleEndian.AppendUint64(n.keys, uint64(start)); len(batch.Groups) > 0 {
-				n.keys = append(n.keys, batch.Groups[0][i]...)
+			start, at := n.periods.Start(t), len(text)
+			first, last = min(first, start), max(last, start)
+			if text = binary.LittleEndian.AppendUint64(text, uint64(start)); len(batch.Groups) > 0 {
+				text = append(text, batch.Groups[0][i]...)
 			}
-			n.lookup.Keys = append(n.lookup.Keys, n.keys[at:])
+			keys = append(keys, text[at:])
 		}
+		n.first, n.last = first, last
 	}
+	n.lookup.Keys, n.keys = keys, text
 	n.dictionary.Number(&n.lookup)
 	return &n.lookup
 }

@@ -53,18 +53,20 @@ func (g *exactGroups) newWorker() groupWorker {
 }
 
 func (w *pairWorker) add(ctx context.Context, batch *record.Batch, cells *distinct.Lookup, idNumbers []uint32) error {
-	w.words, w.texts, w.text = w.words[:0], w.texts[:0], w.text[:0]
+	// Locals, because the workers' structs may share a cache line.
+	words, texts, text := w.words[:0], w.texts[:0], w.text[:0]
 	for i, id := range batch.IDs[0] {
 		switch cell := cells.Numbers[i]; {
 		case id == nil || cell == distinct.NoNumber:
 		case idNumbers[i] != distinct.NoNumber:
-			w.words = append(w.words, int64(cell)<<32|int64(idNumbers[i]))
+			words = append(words, int64(cell)<<32|int64(idNumbers[i]))
 		default:
-			at := len(w.text)
-			w.text = appendPair(w.text, cell, id, distinct.NoNumber)
-			w.texts = append(w.texts, w.text[at:])
+			at := len(text)
+			text = appendPair(text, cell, id, distinct.NoNumber)
+			texts = append(texts, text[at:])
 		}
 	}
+	w.words, w.texts, w.text = words, texts, text
 	w.keys.Reset()
 	w.keys.AddInts(w.words)
 	w.keys.AddAll(w.texts)

@@ -50,6 +50,9 @@ type Parser struct {
 
 // Parse reads one time.
 func (p *Parser) Parse(text []byte) (int64, error) {
+	if moment, ok := p.sameMinute(text); ok {
+		return moment, nil
+	}
 	if len(text) > 0 && bytes.Equal(text, p.lastText) {
 		return p.lastMoment, nil
 	}
@@ -62,6 +65,17 @@ func (p *Parser) Parse(text []byte) (int64, error) {
 	}
 	p.lastText, p.lastMoment = append(p.lastText[:0], text...), moment
 	return moment, nil
+}
+
+// sameMinute answers for a log's time that differs from the last only in its seconds.
+func (p *Parser) sameMinute(text []byte) (int64, bool) {
+	last := p.lastText
+	if len(text) != 26 || len(last) != 26 || p.Layout != "" || last[17] != ':' || last[11] != ':' || last[20] != ' ' || last[21] > '-' ||
+		string(text[:16]) != string(last[:16]) || string(text[16:18]) != string(last[16:18]) || string(text[20:26]) != string(last[20:26]) {
+		return 0, false
+	}
+	second, lastSecond := digits(text[18:20]), digits(last[18:20])
+	return p.lastMoment + int64(second-lastSecond), uint(second) < 60 && uint(lastSecond) < 60
 }
 
 func (p *Parser) parse(text []byte) (int64, error) {

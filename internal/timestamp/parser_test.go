@@ -71,6 +71,18 @@ func TestAgreesWithStandardLibrary(t *testing.T) {
 	}
 }
 
+func TestNeighbouringLogTimes(t *testing.T) {
+	const layout = "02/Jan/2006:15:04:05 -0700"
+	p, random, moment := Parser{Zone: time.UTC}, rand.New(rand.NewPCG(1, 1)), int64(1784984645)
+	for i := range 5000 {
+		moment += random.Int64N(40) - 15
+		text := time.Unix(moment, 0).In(time.FixedZone("", i/7%3*1800)).Format(layout)
+		if got, err := p.Parse([]byte(text)); err != nil || got != moment {
+			t.Fatalf("%s: %d, %v", text, got, err)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{"2026-07-25T13:04:05.5+02:00", "25/Jul/2026:08:04:05 -0500", "July 25th, 2026 3:04 pm", "1e9", "20260725T1304"} {
 		f.Add(seed)

@@ -10,7 +10,7 @@ import (
 
 // yields is how often a worker gives way before it sleeps. The turn ahead mostly
 // ends within microseconds, which is less than waking a thread takes.
-const yields = 200
+const yields = 2000
 
 // Gate lets turns 0, 1, 2, ... through, one at a time. The zero value is ready.
 type Gate struct {
@@ -62,4 +62,15 @@ func (g *Gate) wait(ctx context.Context, turn int64) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+// Lock takes a mutex that others hold only briefly, giving way for a while before it sleeps.
+func Lock(mu *sync.Mutex) {
+	for range yields {
+		if mu.TryLock() {
+			return
+		}
+		runtime.Gosched()
+	}
+	mu.Lock()
 }
