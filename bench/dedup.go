@@ -136,7 +136,7 @@ func (b *bench) dedupInt64() error {
 // DuckDB writes Parquet without compression, which is its nearest to plain integers.
 func (b *bench) duckdbInt64(records int) (contender, error) {
 	peer := contender{name: "DuckDB", program: "duckdb"}
-	if _, err := exec.LookPath(peer.program); err != nil {
+	if !isInstalled(peer.program) {
 		return peer, nil
 	}
 	text, err := b.file("int64.txt", records, func(w io.Writer) {

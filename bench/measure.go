@@ -40,7 +40,7 @@ func (b *bench) race(work string, contenders ...contender) ([]result, error) {
 	runs := make([][]result, len(contenders))
 	for round := range b.runs {
 		for i, c := range contenders {
-			if _, err := exec.LookPath(c.program); err != nil || round > 0 && runs[i][0].time > slow {
+			if !isInstalled(c.program) || round > 0 && runs[i][0].time > slow {
 				continue
 			}
 			r, err := b.measure(c, round == 0)
@@ -68,6 +68,11 @@ func (b *bench) race(work string, contenders ...contender) ([]result, error) {
 		fmt.Printf("| %s | %s | %s | %.0f | %s\n", work, strings.TrimSpace(c.name+" "+remark), duration(medians[i].time), float64(peak)/1e6, ratios)
 	}
 	return medians, nil
+}
+
+func isInstalled(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
 }
 
 func duration(d time.Duration) string {

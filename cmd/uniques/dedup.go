@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -56,6 +57,15 @@ func (c *dedupCommand) run(cmd *cobra.Command, paths []string) error {
 	if toFile || terminalColumns(cmd.OutOrStdout()) == 0 && work.inputBytes >= 0 {
 		work.read.Progress, stopProgress = startProgress(stderr, work.inputBytes)
 	}
+	var shown sync.Map
+	warn := func(warning string) {
+		if _, again := shown.LoadOrStore(warning, true); !again && !c.json {
+			printWarnings(stderr, []string{warning})
+		}
+	}
+	if work.read.Live && work.inputBytes < 0 {
+		work.read.Notify = warn
+	}
 	job := dedup.Job{
 		Inputs: work.inputs, Read: work.read, ID: work.id, Where: work.where, Lists: work.lists, Span: work.span,
 		Sort: c.sort, TableBytes: work.tableBytes,
@@ -66,8 +76,8 @@ func (c *dedupCommand) run(cmd *cobra.Command, paths []string) error {
 		if stopProgress(); err != nil {
 			return err
 		}
-		if !c.json {
-			printWarnings(stderr, summary.Warnings)
+		for _, warning := range summary.Warnings {
+			warn(warning)
 		}
 		if summary.Skipped > 0 && slices.ContainsFunc(paths, func(path string) bool { return isSameFile(path, c.output) }) {
 			return fmt.Errorf("%s is left as it was, since replacing it would lose the unreadable records; mend them, or write to another file", c.output)

@@ -68,7 +68,7 @@ func (p *accessParser) parse(data []byte, r *row) (int, error) {
 	if line = idrule.Trim(line); len(line) == 0 || line[0] == '#' && p.last != allColumns {
 		return n, errNoRecord
 	}
-	if p.last != allColumns && !p.split(line, r) {
+	if p.last != allColumns && (!p.split(line, r) || !isLogWord(p.parts[partClient])) {
 		return n, errNotAccess
 	}
 	for i, part := range p.wanted {
@@ -254,6 +254,11 @@ func (p *accessParser) splitLoadBalancer(line []byte, r *row) bool {
 
 // withoutPort is for logs that always write a port, even after an IPv6 address with no brackets.
 func withoutPort(client []byte) []byte { return client[:max(bytes.LastIndexByte(client, ':'), 0)] }
+
+// isLogWord rules out a client with colour codes or a column of a table run into it.
+func isLogWord(word []byte) bool {
+	return !slices.ContainsFunc(word, func(c byte) bool { return c < ' ' || c == ',' || c == ';' || c == '"' || c == '|' })
+}
 
 func isAddress(word []byte) bool {
 	if len(word) < 2 {

@@ -44,7 +44,7 @@ func withQuickAccess(full parser, names []string) parser {
 func (p *quickAccess) parse(data []byte, r *row) (int, error) {
 	line, n := firstLine(data)
 	client, time, request, ok := splitUsual(line)
-	if !ok || client[0]-'0' > 9 || indexNear(client, ':') >= 0 {
+	if !ok || !isDotted(client) {
 		return p.parser.parse(data, r)
 	}
 	path := quickPath(request)
@@ -62,6 +62,18 @@ func (p *quickAccess) parse(data []byte, r *row) (int, error) {
 		}
 	}
 	return n, nil
+}
+
+// isDotted reports whether a word is 7 to 16 bytes from '.' to '9', as an IPv4 address is. Its line goes on after it.
+func isDotted(word []byte) bool {
+	if len(word) < 7 || len(word) > 16 {
+		return false
+	}
+	outside := func(w uint64) uint64 { return (w | (w - '.'*ones) | (w + (0x7f-'9')*ones)) & tops }
+	if len(word) == 7 {
+		return outside(binary.LittleEndian.Uint64(word[:8]))<<8 == 0
+	}
+	return outside(binary.LittleEndian.Uint64(word))|outside(binary.LittleEndian.Uint64(word[len(word)-8:])) == 0
 }
 
 // quickPath returns the path of `"GET /path HTTP/1.1" ` or `"GET /path?`, or nil for anything less plain.

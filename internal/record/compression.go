@@ -50,7 +50,7 @@ func decompress(r *bufio.Reader, windowBytes int64) (_ *bufio.Reader, compressed
 		}
 		r = bufio.NewReaderSize(sticky(readFunc(func(p []byte) (int, error) {
 			n, err := inner.Read(p)
-			if err != nil && err != io.EOF {
+			if err != nil && !errors.Is(err, io.EOF) {
 				err = explainArchive(codec, err)
 			}
 			return n, err

@@ -17,6 +17,9 @@ var (
 // files do not quote at all, so there a doubtful quote is just a character.
 const maxTabQuoteBytes = 64 << 10
 
+// maxColumns keeps a record's cells from taking far more memory than its bytes.
+const maxColumns = 1 << 14
+
 // dialect splits records into cells. A cell is a field as it is written, quotes included.
 type dialect struct {
 	delimiter []byte // nil for runs of spaces
@@ -52,7 +55,9 @@ func (d dialect) split(cells [][]byte, data []byte, atEOF bool) (_ [][]byte, n i
 		if next < 0 {
 			return append(cells, bytes.TrimSuffix(data[at:lineEnd], []byte("\r"))), n, nil
 		}
-		cells = append(cells, data[at:from+next])
+		if len(cells) < maxColumns { // one more is enough to refuse the record
+			cells = append(cells, data[at:from+next])
+		}
 		at = from + next + len(d.delimiter)
 	}
 }
@@ -115,7 +120,7 @@ func closingQuote(data []byte, open int) int {
 // appendWords splits a line at runs of spaces and tabs. A quoted word may hold both.
 func appendWords(words [][]byte, line []byte) [][]byte {
 	isSpace := func(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
-	for at := 0; at < len(line); at++ {
+	for at := 0; at < len(line) && len(words) <= maxColumns; at++ {
 		if isSpace(line[at]) {
 			continue
 		}

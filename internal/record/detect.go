@@ -99,9 +99,6 @@ func sniffAccess(sample []byte) bool {
 	return requests > 0 && requests*4 >= total
 }
 
-// isLogWord rules out a table that has a log's line in one of its columns.
-func isLogWord(word []byte) bool { return !bytes.ContainsAny(word, ",;\"\t|") }
-
 // grid is the sample as one dialect reads it, without its blank rows.
 type grid struct {
 	dialect

@@ -85,6 +85,19 @@ func newJSONLayout(sample []byte, flowing bool, seen *fieldsFound) *jsonLayout {
 
 func (j *jsonLayout) fields() []string { return j.names }
 
+// lacks reports whether data is all readable, and no record of it has the field.
+func (j *jsonLayout) lacks(name string, data []byte) bool {
+	newParser, _ := j.bind([]string{name}) // any name binds
+	p, r := newParser(), row{values: make([][]byte, 1)}
+	for len(data) > 0 {
+		n, err := p.parse(data, &r)
+		if data = data[n:]; err != nil && !errors.Is(err, errNoRecord) {
+			return false
+		}
+	}
+	return !j.seen.has(name)
+}
+
 func (j *jsonLayout) cut(c chunk, want int, atEOF bool) (int, string, error) {
 	if !j.flowing {
 		return cutLines(c.data, want, atEOF), "", nil

@@ -62,6 +62,16 @@ func (c *jsonCanonizer) append(dst, value []byte) []byte {
 	if !isContainer(value) {
 		return c.appendScalar(dst, value)
 	}
+	if value[0] == '[' {
+		separator := byte('[')
+		for _, element := range jsonChildren(value) {
+			dst, separator = c.append(append(dst, separator), element), ','
+		}
+		if separator == '[' {
+			dst = append(dst, '[')
+		}
+		return append(dst, ']')
+	}
 	base := len(c.members)
 	for key, child := range jsonChildren(value) {
 		if bytes.IndexByte(key, '\\') >= 0 {
@@ -77,10 +87,7 @@ func (c *jsonCanonizer) append(dst, value []byte) []byte {
 			dst = append(dst, ',')
 		}
 		member := c.members[base+i]
-		if member[0] != nil {
-			dst = append(append(dst, member[0]...), ':')
-		}
-		dst = c.append(dst, member[1])
+		dst = c.append(append(append(dst, member[0]...), ':'), member[1])
 	}
 	c.members = c.members[:base]
 	return append(dst, value[len(value)-1])

@@ -81,6 +81,8 @@ type Options struct {
 
 	// Live hands records on as soon as a pipe pauses, without waiting for a full chunk.
 	Live bool
+	// Notify is told of the first warnings as they arise, for input that may never end. They are in the summary too.
+	Notify func(warning string)
 
 	Threads    int
 	ChunkBytes int

@@ -83,8 +83,7 @@ func (r *Reader) bind(s *Source, sample []byte) error {
 	p.plain = len(p.ids) == 1 && len(p.ids[0].slots) == 1 && len(p.ids[0].rules) == 0 &&
 		len(p.groups)+len(p.filters) == 0 && !selection.Times && !options.Raw
 	s.plan = p
-	r.expectFields(s, sample)
-	return nil
+	return r.expectFields(s, sample)
 }
 
 func isClientField(name string) bool { return strings.EqualFold(name, "ip") }
@@ -178,14 +177,24 @@ func (r *Reader) bindTime(s *Source, p *plan, sample []byte) (err error) {
 func isWebTime(fields []string) bool { return len(fields) == 1 && strings.EqualFold(fields[0], "time") }
 
 // expectFields notes the JSON fields that must turn up in some record. Tables are checked when they are bound.
-func (r *Reader) expectFields(s *Source, sample []byte) {
+func (r *Reader) expectFields(s *Source, sample []byte) error {
 	json, isJSON := unwrap(s.layout).(*jsonLayout)
 	for _, name := range s.plan.names {
 		known, _ := findName(s.layout.fields(), name) // two of a name are both there
 		if name == wholeRecord || !isJSON || known >= 0 {
 			r.seen.add(name)
-		} else if len(json.names) > 0 || len(idrule.Trim(sample)) > len("[]") {
-			r.expected = append(r.expected, expectedField{s.Name, UnknownFieldError{name, s.layout.fields()}})
+			continue
+		}
+		if len(json.names) == 0 && len(idrule.Trim(sample)) <= len("[]") {
+			continue
+		}
+		unknown := UnknownFieldError{name, s.layout.fields()}
+		if len(r.inputs) == 1 && s.chunker.atEOF && json.lacks(name, sample) {
+			return &unknown
+		}
+		if r.expected = append(r.expected, expectedField{s.Name, unknown}); s.chunker.live && !s.chunker.atEOF {
+			r.notify(fmt.Sprintf("%s: so far %v", s.Name, &unknown))
 		}
 	}
+	return nil
 }

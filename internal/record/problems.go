@@ -20,6 +20,10 @@ type problem struct {
 
 func (p problem) Error() string { return fmt.Sprintf("%s:%d: %s", p.file, p.line, p.message) }
 
+func (p problem) skipped() string {
+	return fmt.Sprintf("%s:%d: skipped: %s", p.file, p.line, p.message)
+}
+
 func compareProblems(a, b problem) int {
 	return cmp.Or(cmp.Compare(a.turn, b.turn), cmp.Compare(a.line, b.line))
 }
@@ -112,7 +116,7 @@ func summarize(files []*fileNotes, warnings []string, strict bool) (Summary, err
 		}
 		summary.Skipped += f.skipped
 		for _, p := range f.problems[:min(len(f.problems), shownProblems-shown)] {
-			summary.Warnings = append(summary.Warnings, fmt.Sprintf("%s:%d: skipped: %s", p.file, p.line, p.message))
+			summary.Warnings = append(summary.Warnings, p.skipped())
 			shown++
 		}
 		slices.SortFunc(f.remarks, func(a, b remark) int { return compareProblems(a.problem, b.problem) })

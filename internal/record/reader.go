@@ -55,7 +55,7 @@ func (r *Reader) OpenList(input Input) (*Reader, error) {
 	own := r.options
 	options := Options{
 		Encoding: own.Encoding, Raw: own.Raw, Strict: true, TrustProxy: own.TrustProxy,
-		Threads: own.Threads, ChunkBytes: own.ChunkBytes, CodecBytes: own.CodecBytes, Temp: own.Temp, Progress: own.Progress,
+		Threads: own.Threads, ChunkBytes: own.ChunkBytes, CodecBytes: own.CodecBytes, Temp: own.Temp, Progress: own.Progress, Notify: own.Notify,
 	}
 	if own.Format == Lines {
 		options.Format = Lines
@@ -95,7 +95,25 @@ func (r *Reader) Close() {
 func (r *Reader) warn(s *Source, message string) {
 	if message = s.Name + ": " + message; !slices.Contains(r.warnings, message) {
 		r.warnings = append(r.warnings, message)
+		r.notify(message)
 	}
+}
+
+func (r *Reader) notify(warning string) {
+	if r.options.Notify != nil {
+		r.options.Notify(warning)
+	}
+}
+
+func (r *Reader) note(j job, notes *chunkNotes) {
+	r.noting.Lock()
+	defer r.noting.Unlock()
+	for i, p := range notes.problems {
+		if p.file = j.notes.name; j.notes.skipped+int64(i) < shownProblems && !r.options.Strict {
+			r.notify(p.skipped())
+		}
+	}
+	j.notes.merge(notes, j.turn)
 }
 
 func (r *Reader) openNext() (err error) {
@@ -207,9 +225,7 @@ func (r *Reader) work(consume Consumer) error {
 			b.batch.Source = j.source
 		} else {
 			b.fill(j.source, j.chunk)
-			r.noting.Lock()
-			j.notes.merge(&b.notes, j.turn)
-			r.noting.Unlock()
+			r.note(j, &b.notes)
 			if r.options.Strict && b.notes.skipped > 0 {
 				return errStrict
 			}

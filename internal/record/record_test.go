@@ -135,6 +135,7 @@ func TestBadInput(t *testing.T) {
 		"id,n\na,1\nb,2,3\nc,3\nTotal: 3\n":               "a c!f:3: skipped: the record has 3 fields",
 		"id,n,m\na,1,1\nb,2\n":                            "a b!f:3: the record has fewer",
 		"id,n\n\"a,1\nb,2\nc\",3\n":                       "a,1\nb,2\nc!stray quote",
+		"id,n\na,1\n" + strings.Repeat(",", 1e6):          "a!more than 16384 fields",
 		"name,n\na,1\n":                                   `!no field "id"; the fields are name, n`,
 		`{"user":{"name":1}}`:                             `!no field "id"; the fields are user.name`,
 		"{\"id\":1}\n{\"id\":\n{\"id\":[2]}\n{\"id\":3}":  "1 3!f:2: skipped: the record's JSON is cut off",
@@ -211,6 +212,7 @@ func TestWebLogs(t *testing.T) {
 	} {
 		expect(t, text, Options{}, selection, want)
 	}
+	expect(t, combinedLine+"\n\x1b[32m"+combinedLine, Options{}, byID("path"), "/p!f:2: skipped")
 	shanghai, _ := period.LoadZone("Asia/Shanghai")
 	expect(t, "#Fields: date time c-ip\n2026-07-01 10:00:00 192.0.2.1\n#Fields: c-ip time date\n- 11:00:00 2026-07-01\n",
 		Options{Zone: shanghai}, timed("ip"), "192.0.2.1|07-01T10 |07-01T11")

@@ -102,6 +102,8 @@ func (p *tableParser) check(text []byte, r *row) error {
 	}
 	width := len(p.names)
 	switch {
+	case len(p.cells) > maxColumns:
+		return fmt.Errorf("the record has more than %d fields", maxColumns)
 	case filled == 0 && (width > 1 || len(idrule.Trim(text)) == 0):
 		return errNoRecord
 	case p.hasHeader && width > 1 && p.isHeader(r):

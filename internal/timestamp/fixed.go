@@ -26,9 +26,11 @@ func (r *reading) valid() bool {
 	return r.day <= 28 || time.Date(r.year, time.Month(r.month), r.day, 0, 0, 0, 0, time.UTC).Day() == r.day
 }
 
+const logFormBytes = 26
+
 // readLogForm is the fast path for 10/Feb/2012:16:42:07 -0500.
 func (r *reading) readLogForm(t []byte) bool {
-	if len(t) != 26 || t[2] != '/' || t[6] != '/' || t[11] != ':' || t[14] != ':' || t[17] != ':' || t[20] != ' ' {
+	if len(t) != logFormBytes || t[2] != '/' || t[6] != '/' || t[11] != ':' || t[14] != ':' || t[17] != ':' || t[20] != ' ' {
 		return false
 	}
 	*r = reading{
@@ -111,6 +113,9 @@ func parseUnix(t []byte) (int64, error) {
 			return 0, errRange
 		}
 		whole = strconv.AppendFloat(nil, f, 'f', 0, 64)
+	}
+	if len(whole) == 5 {
+		return 0, errors.New("it looks like a spreadsheet's day number; format the column as dates, or give the workbook itself")
 	}
 	if len(whole) < 9 || len(whole) > 19 || len(whole)%3 == 2 {
 		return 0, errors.New("as a Unix time it is not between 1973 and 2286; --time-format %s reads it as seconds")

@@ -4,6 +4,7 @@ package timestamp
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"strings"
@@ -42,16 +43,19 @@ type Parser struct {
 	Layout string         // a strftime layout, or empty for any known spelling
 	Order  Order
 
-	lastText   []byte
-	lastMoment int64
-	steady     period.Span // wall times that are all offset from UTC
-	offset     int64
+	lastText    []byte
+	lastMoment  int64
+	minute      logMinute
+	minuteStart int64
+	steady      period.Span // wall times that are all offset from UTC
+	offset      int64
 }
 
 // Parse reads one time.
 func (p *Parser) Parse(text []byte) (int64, error) {
-	if moment, ok := p.sameMinute(text); ok {
-		return moment, nil
+	// A log's next time is mostly in the same minute.
+	if len(text) == logFormBytes && minuteOf((*[logFormBytes]byte)(text)) == p.minute && p.minute.date != 0 && text[18]-'0' < 6 && text[19]-'0' < 10 {
+		return p.minuteStart + int64(10*(text[18]-'0')+text[19]-'0'), nil
 	}
 	if len(text) > 0 && bytes.Equal(text, p.lastText) {
 		return p.lastMoment, nil
@@ -67,15 +71,12 @@ func (p *Parser) Parse(text []byte) (int64, error) {
 	return moment, nil
 }
 
-// sameMinute answers for a log's time that differs from the last only in its seconds.
-func (p *Parser) sameMinute(text []byte) (int64, bool) {
-	last := p.lastText
-	if len(text) != 26 || len(last) != 26 || p.Layout != "" || last[17] != ':' || last[11] != ':' || last[20] != ' ' || last[21] > '-' ||
-		string(text[:16]) != string(last[:16]) || string(text[16:18]) != string(last[16:18]) || string(text[20:26]) != string(last[20:26]) {
-		return 0, false
-	}
-	second, lastSecond := digits(text[18:20]), digits(last[18:20])
-	return p.lastMoment + int64(second-lastSecond), uint(second) < 60 && uint(lastSecond) < 60
+// logMinute is the words of a time such as 10/Feb/2012:16:42:07 -0500, without its seconds.
+type logMinute struct{ date, clock, zone uint64 }
+
+func minuteOf(text *[logFormBytes]byte) logMinute {
+	le := binary.LittleEndian
+	return logMinute{le.Uint64(text[:]), le.Uint64(text[8:]), le.Uint64(text[18:])&^0xffff | uint64(le.Uint16(text[16:]))}
 }
 
 func (p *Parser) parse(text []byte) (int64, error) {
@@ -83,7 +84,13 @@ func (p *Parser) parse(text []byte) (int64, error) {
 	switch {
 	case p.Layout != "":
 		return p.parseLayout(string(text))
-	case r.readLogForm(text) || r.readISO(text):
+	case r.readLogForm(text):
+		moment, err := p.moment(&r)
+		if err == nil && r.year > 1 && r.year < 9999 {
+			p.minute, p.minuteStart = minuteOf((*[logFormBytes]byte)(text)), moment-int64(min(r.second, 59))
+		}
+		return moment, err
+	case r.readISO(text):
 	case IsNumber(text):
 		if !r.readCompact(text) {
 			return parseUnix(text)
