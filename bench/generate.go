@@ -98,11 +98,17 @@ var weekStart = time.Date(2026, 7, 1, 0, 0, 0, 0, time.UTC)
 
 // eachVisit spreads visits evenly over seven days and over the users, and by Zipf's law over the pages.
 func eachVisit(visits, users, pages int, do func(v visit)) {
+	eachVisitOver(weekStart, 7*day, visits, users, pages, do)
+}
+
+const day = 24 * time.Hour
+
+func eachVisitOver(start time.Time, length time.Duration, visits, users, pages int, do func(v visit)) {
 	random := rand.New(rand.NewPCG(1, 2))
 	zipf := rand.NewZipf(random, 1.05, 1, uint64(pages-1))
-	step := 7 * 24 * time.Hour / time.Duration(visits)
+	step := length / time.Duration(visits)
 	for i := range visits {
-		do(visit{weekStart.Add(time.Duration(i) * step), random.Uint64N(uint64(users)), zipf.Uint64()})
+		do(visit{start.Add(time.Duration(i) * step), random.Uint64N(uint64(users)), zipf.Uint64()})
 	}
 }
 

@@ -75,8 +75,8 @@ func (b *bench) runAll(only string) error {
 		return fmt.Errorf("build uniques: %w: %s", err, output)
 	}
 	printVersions()
-	fmt.Println("| Work | Tool | Time | Peak MB | Our speed | Our memory |\n|---|---|--:|--:|--:|--:|")
-	for _, w := range slices.Concat(countWorkloads, dedupWorkloads) {
+	fmt.Println("| Work | Tool | Result | MB | Our speed | Our memory |\n|---|---|--:|--:|--:|--:|")
+	for _, w := range slices.Concat(countWorkloads, dedupWorkloads, streamWorkloads, exactWorkloads) {
 		if w.long && only != w.name || !pattern.MatchString(w.name) {
 			continue
 		}

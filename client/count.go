@@ -1,4 +1,3 @@
-// Package client has the types of the replies that uniques gives.
 package client
 
 // Count is the events and uniques of one selection.
@@ -17,6 +16,8 @@ type Count struct {
 type Row struct {
 	Period string            `json:"period,omitempty"`
 	By     map[string]string `json:"by,omitempty"`
+	// Other marks the row of the values that came after max_values was reached. It has no By.
+	Other bool `json:"other,omitempty"`
 	Count
 }
 

@@ -77,8 +77,16 @@ func (s *Sketch) histogram() (atRank [maxRank + 1]int) {
 		atRank[0] = Registers - s.used
 		return atRank
 	}
-	for _, rank := range s.dense {
-		atRank[rank]++
+	// Neighbours often have one rank. With a tally each, they do not wait for each other.
+	var tallies [4][64]uint16
+	for r := s.dense[:]; len(r) >= 4; r = r[4:] {
+		tallies[0][r[0]%64]++
+		tallies[1][r[1]%64]++
+		tallies[2][r[2]%64]++
+		tallies[3][r[3]%64]++
+	}
+	for rank := range atRank {
+		atRank[rank] = int(tallies[0][rank] + tallies[1][rank] + tallies[2][rank] + tallies[3][rank])
 	}
 	return atRank
 }

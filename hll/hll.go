@@ -7,7 +7,6 @@
 package hll
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 )
@@ -61,15 +60,7 @@ func (s *Sketch) Merge(other *Sketch) {
 		return
 	}
 	s.makeDense()
-	// Eight registers at a time. Ranks are below 128, so a byte of (a|0x80)-b
-	// never borrows, and keeps its top bit just where a >= b.
-	const tops = 0x8080808080808080
-	for i := 0; i < Registers; i += 8 {
-		a := binary.LittleEndian.Uint64(s.dense[i:])
-		b := binary.LittleEndian.Uint64(other.dense[i:])
-		keepA := (((a | tops) - b) & tops >> 7) * 0xff
-		binary.LittleEndian.PutUint64(s.dense[i:], a&keepA|b&^keepA)
-	}
+	raiseTo(s.dense, other.dense)
 }
 
 // Clone returns an independent copy of s.

@@ -74,11 +74,12 @@ for each row, and 95 in 100 estimates are within 1.6%.`,
   uniques count monday.hll tuesday.hll`,
 		RunE: c.run,
 	}
+	c.files.id.register(cmd, "ip in a web log, else the whole record")
 	c.rows.register(cmd)
 	cmd.Flags().BoolVar(&c.approx, "approx", false, "estimate with a HyperLogLog, as Redis's PFCOUNT does")
 	cmd.Flags().StringVar(&c.save, "save", "", "write the total's HyperLogLog to this `file`, as Redis stores it")
 	c.output.register(cmd)
-	c.files.register(cmd, "ip in a web log, else the whole record")
+	c.files.register(cmd)
 	return cmd
 }
 

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -37,10 +36,11 @@ the input, and the output is the same.`,
   uniques dedup --format int64be --sort --memory 256MB ids.bin -o unique.bin`,
 		RunE: c.run,
 	}
+	c.files.id.register(cmd, "the whole record")
 	cmd.Flags().BoolVar(&c.sort, "sort", false, "sort the output: by the id's bytes, or by value for int64 formats")
 	registerOutputPath(cmd, &c.output)
 	cmd.Flags().BoolVar(&c.json, "json", false, "write the summary to standard error as JSON")
-	c.files.register(cmd, "the whole record")
+	c.files.register(cmd)
 	return cmd
 }
 
@@ -57,11 +57,9 @@ func (c *dedupCommand) run(cmd *cobra.Command, paths []string) error {
 	if toFile || terminalColumns(cmd.OutOrStdout()) == 0 && work.inputBytes >= 0 {
 		work.read.Progress, stopProgress = startProgress(stderr, work.inputBytes)
 	}
-	var shown sync.Map
-	warn := func(warning string) {
-		if _, again := shown.LoadOrStore(warning, true); !again && !c.json {
-			printWarnings(stderr, []string{warning})
-		}
+	warn := warnOnce(stderr)
+	if c.json {
+		warn = func(string) {} // they are in the summary
 	}
 	if work.read.Live && work.inputBytes < 0 {
 		work.read.Notify = warn

@@ -16,7 +16,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/spill"
 )
 
-// fileFlags are those that count and dedup share.
+// fileFlags are those that the commands on files share. Its id is for a command to register, if it has just one.
 type fileFlags struct {
 	read             readFlags
 	id               idFlags
@@ -26,10 +26,9 @@ type fileFlags struct {
 	threads          int
 }
 
-func (f *fileFlags) register(cmd *cobra.Command, defaultID string) {
+func (f *fileFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	f.id.register(cmd, defaultID)
 	flags.StringArrayVar(&f.where, "where", nil, "keep records that meet a `condition`: F=V, F!=V, F~REGEXP or F!~REGEXP")
 	flags.StringArrayVar(&f.in, "in", nil, "keep only the ids in this `file`, or in any of several")
 	flags.StringArrayVar(&f.notIn, "not-in", nil, "drop the ids in this `file`")

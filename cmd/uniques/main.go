@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -46,9 +47,10 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return err
 	}
 	cmd, err := root.ExecuteContextC(ctx)
+	_, isNetwork := errors.AsType[*url.Error](err)
 	_, isUsage := errors.AsType[usageError](err)
 	switch {
-	case err == nil, errors.Is(err, syscall.EPIPE):
+	case err == nil, errors.Is(err, syscall.EPIPE) && !isNetwork:
 		return 0
 	case ctx.Err() != nil:
 		return exitInterrupted
@@ -73,12 +75,14 @@ Results go to standard output; progress, warnings and errors to standard error.
 The exit code is 0 for success, 1 for a failure and 2 for a wrong call.`,
 		Example: `  uniques count ids.txt
   uniques count --per day access.log*
-  uniques dedup --id email --normalize lower contacts.csv -o clean.csv`,
+  uniques dedup --id email --normalize lower contacts.csv -o clean.csv
+  uniques serve`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newCountCommand(), newDedupCommand())
+	root.AddCommand(newCountCommand(), newDedupCommand(), newServeCommand(), newStreamCommand(), newIngestCommand(),
+		newQueryCommand(), newMemberCommand(), newCohortsCommand(), newSetsCommand())
 	return root
 }
 

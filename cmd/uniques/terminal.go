@@ -33,6 +33,23 @@ func printWarnings(stderr io.Writer, warnings []string) {
 	}
 }
 
+// warnOnce returns a function that prints each warning the first time. It is safe for concurrent use.
+func warnOnce(stderr io.Writer) func(warning string) {
+	const remembered = 1000
+	var mu sync.Mutex
+	shown := map[string]bool{}
+	return func(warning string) {
+		mu.Lock()
+		defer mu.Unlock()
+		if !shown[warning] {
+			printWarnings(stderr, []string{warning})
+		}
+		if len(shown) < remembered {
+			shown[warning] = true
+		}
+	}
+}
+
 func printableLines(text string) string {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	for i, line := range lines {

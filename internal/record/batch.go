@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"errors"
+	"fmt"
 
 	"github.com/uniques-dev/uniques/internal/idrule"
 	"github.com/uniques-dev/uniques/internal/timestamp"
@@ -54,6 +55,12 @@ type batcher struct {
 	parts     [][]byte
 	batch     Batch
 	notes     chunkNotes
+
+	// For a Cursor: records that start before skip are left out, and end is after the last whole one.
+	skip, end int
+	// For an EventReader: the time of a record that has none, and a check of each time.
+	now       int64
+	checkTime func(int64) error
 }
 
 func (b *batcher) fill(s *Source, c chunk) {
@@ -67,6 +74,7 @@ func (b *batcher) fill(s *Source, c chunk) {
 		b.batch.Directive = c.section
 	}
 	b.notes.reset(c)
+	b.end = 0
 	b.row.scratch = b.row.scratch[:0]
 	if ints, ok := s.layout.(int64s); ok && s.plan.plain && b.selection.Ints {
 		b.batch.Ints = ints.appendValues(b.batch.Ints, c.data)
@@ -88,11 +96,18 @@ func (b *batcher) fill(s *Source, c chunk) {
 		b.row.text, b.row.remark = nil, ""
 		n, err := b.parser.parse(c.data[at:], &b.row)
 		text := c.data[at : at+n]
+		if at < b.skip {
+			at += n
+			continue
+		}
 		if err == nil && suspect && bytes.Contains(text, []byte("\ufffd")) {
 			err = errUndecodable
 		}
 		if err == nil {
 			err = b.add(text)
+		}
+		if err == nil || !errors.Is(err, errNoRecord) && (text[n-1] == '\n' || s.IsFlowing) {
+			b.end = at + n
 		}
 		if err == nil && b.row.remark == "" {
 			b.notes.read++
@@ -111,6 +126,13 @@ func (b *batcher) add(text []byte) error {
 	for i, slot := range p.filters {
 		if !b.selection.Where[i].holds(r.values[slot], p.isWebLog) {
 			return nil
+		}
+	}
+	if limit := b.selection.MaxValueBytes; limit > 0 {
+		for slot, value := range r.values {
+			if len(value) > limit {
+				return fmt.Errorf("the field %q has %d bytes, and the limit is %d", p.names[slot], len(value), limit)
+			}
 		}
 	}
 	var moment int64
@@ -161,7 +183,9 @@ func (b *batcher) add(text []byte) error {
 func (b *batcher) time() (int64, error) {
 	r, slots := &b.row, b.source.plan.time
 	text := r.values[slots[0]]
-	if len(text) == 0 {
+	if len(text) == 0 && b.checkTime != nil {
+		return b.now, nil
+	} else if len(text) == 0 {
 		return 0, errNoTime
 	}
 	if len(slots) > 1 {
@@ -171,7 +195,11 @@ func (b *batcher) time() (int64, error) {
 		}
 		text = r.keep(joined)
 	}
-	return b.clock.Parse(text)
+	moment, err := b.clock.Parse(text)
+	if err == nil && b.checkTime != nil {
+		err = b.checkTime(moment)
+	}
+	return moment, err
 }
 
 // id returns nil if every part of the id is empty. Only a raw line can be an empty id.

@@ -177,11 +177,17 @@ func (d *detector) detectTable() detected {
 	}
 	if d.needsFields() && (!d.isList() || d.main.Format == Columns) {
 		words := readGrid(d.sample, 0, dialect{})
-		if oneColumn, _ := findNamedRow(readList(d.sample).rows, d.named); oneColumn < 0 && words.width > 1 {
+		if oneColumn, _ := findNamedRow(readList(d.sample).rows, d.named); oneColumn < 0 && words.width > 1 && !d.takesWholeLines(words) {
 			return d.asTable(words, 0)
 		}
 	}
 	return d.asList()
+}
+
+// takesWholeLines reports whether the lines are a stream's default id, spaces and all.
+func (d *detector) takesWholeLines(words grid) bool {
+	row, _ := findNamedRow(words.rows, d.named)
+	return row < 0 && slices.Contains(d.named, d.selection.SoleColumn)
 }
 
 // bestGrid prefers the delimiter under which a row has the named fields, and then the most regular one.

@@ -112,6 +112,12 @@ type Selection struct {
 	Text bool
 	// Ints accepts the values of an int64 file as numbers, in place of ids and text.
 	Ints bool
+
+	// These are for streams, whose fields are named before any file is seen.
+	MaxValueBytes int    // a longer id or value makes its record unreadable; 0 is no limit
+	SoleColumn    string // a name that stands for the column of a file with just one
+	TimeHint      string // the time field, in a file that has it
+	TimeOptional  bool   // a file with no time field gives batches with no times
 }
 
 // namedFields lists the fields that the user has named.

@@ -70,6 +70,9 @@ func (r *Reader) bind(s *Source, sample []byte) error {
 	for _, filter := range selection.Where {
 		p.filters = append(p.filters, p.slots(filter.Field)...)
 	}
+	if at := slices.Index(p.names, selection.SoleColumn); at >= 0 && selection.SoleColumn != "" && !s.HasFields() {
+		p.names[at] = wholeRecord
+	}
 	// An unknown field is the likelier slip, so it is reported before a missing time.
 	var err error
 	if p.newParser, err = s.layout.bind(p.names); err != nil {
@@ -156,7 +159,14 @@ func (r *Reader) bindTime(s *Source, p *plan, sample []byte) (err error) {
 	options := &r.options
 	fields := options.TimeFields
 	if len(fields) == 0 {
-		if fields, err = findTimeFields(s.layout, sample, p.names, options.TimeLayout); err != nil {
+		fields, err = findTimeFields(s.layout, sample, p.names, options.TimeLayout)
+		if at, _ := findName(s.layout.fields(), r.selection.TimeHint); at >= 0 && r.selection.TimeHint != "" && len(fields) < 2 {
+			fields, err = []string{r.selection.TimeHint}, nil
+		}
+		if errors.Is(err, errNoTimeField) && r.selection.TimeOptional {
+			r.warn(s, "no field looks like a time, so the events count as of now; name one with --time")
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}

@@ -64,7 +64,7 @@ func (r *Reader) OpenList(input Input) (*Reader, error) {
 	if main == nil || main.plan == nil {
 		main = &Source{layout: &lines{name: "1"}, plan: &plan{}, Format: own.Format}
 	}
-	return open(r.ctx, []Input{input}, options, Selection{IDs: r.selection.IDs, ClientByDefault: r.selection.ClientByDefault}, main)
+	return open(r.ctx, []Input{input}, options, Selection{IDs: r.selection.IDs[:1], ClientByDefault: r.selection.ClientByDefault}, main)
 }
 
 func open(ctx context.Context, inputs []Input, options Options, selection Selection, main *Source) (*Reader, error) {
@@ -200,12 +200,17 @@ func (r *Reader) Scan(newConsumer func() Consumer) (Summary, error) {
 	if r.failure != nil && stopped == nil {
 		return summary, r.failure
 	}
+	return summary, cmp.Or(err, r.MissingField())
+}
+
+// MissingField reports a JSON field that no record so far, or in a sample, has had.
+func (r *Reader) MissingField() error {
 	for _, field := range r.expected {
-		if err == nil && !r.seen.has(field.Name) {
-			err = fmt.Errorf("%s: %w", field.file, &field.UnknownFieldError)
+		if !r.seen.has(field.Name) {
+			return fmt.Errorf("%s: %w", field.file, &field.UnknownFieldError)
 		}
 	}
-	return summary, err
+	return nil
 }
 
 // errStrict stops a strict scan. Earlier chunks are still parsed, so the problem

@@ -14,6 +14,8 @@ import (
 
 var timeName = regexp.MustCompile(`(?i:time|date|stamp|epoch|created|updated|时间|日期|^(ts|t|dt|day|when|at|msec)$|[ _.](at|ts|on|ms)$)|[a-z]At$`)
 
+var errNoTimeField = errors.New("no field looks like a time")
+
 // findTimeFields returns the one field that holds times, or a date and a time of day that make one.
 func findTimeFields(l layout, sample []byte, others []string, layout string) ([]string, error) {
 	if web, ok := l.(*webLog); ok && web.own["time"] != "" {
@@ -47,7 +49,7 @@ func findTimeFields(l layout, sample []byte, others []string, layout string) ([]
 	}
 	switch {
 	case len(times) == 0:
-		return nil, fmt.Errorf("no field looks like a time; name one with --time, and its layout with --time-format; the fields are %.1000s", strings.Join(fields, ", "))
+		return nil, fmt.Errorf("%w; name one with --time, and its layout with --time-format; the fields are %.1000s", errNoTimeField, strings.Join(fields, ", "))
 	case len(times) > 1:
 		return nil, fmt.Errorf("%s each look like the time; choose with --time", strings.Join(times, " and "))
 	case len(clocks) == 1 && timeKindOf(l, sample, times[0], "") == kindDate && !hasClock(l, sample, times[0]):

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/jsontext"
 )
 
 // Format is a way to write a reply.
@@ -37,6 +38,16 @@ type Count struct {
 	EachRow   func(visit func(client.Row) error) error
 }
 
+// CountOf returns a reply that has its rows in it.
+func CountOf(reply client.CountReply, hasPeriod bool, by []string) *Count {
+	return &Count{Reply: reply, HasPeriod: hasPeriod, By: by, EachRow: func(visit func(client.Row) error) (err error) {
+		for i := 0; i < len(reply.Rows) && err == nil; i++ {
+			err = visit(reply.Rows[i])
+		}
+		return err
+	}}
+}
+
 func (c *Count) hasRows() bool { return c.HasPeriod || len(c.By) > 0 }
 
 // labels returns a row's period and values, or with a nil row their headings.
@@ -47,7 +58,9 @@ func (c *Count) labels(dst []string, row *client.Row, clean func(string) string)
 		dst = append(dst, row.Period)
 	}
 	for _, field := range c.By {
-		if row != nil {
+		if row != nil && row.Other {
+			field = "(other)"
+		} else if row != nil {
 			field = row.By[field]
 		}
 		dst = append(dst, clean(field))
@@ -75,15 +88,11 @@ func (c *Count) Write(w io.Writer, style Style) error {
 
 // writeCSV has the total only where there are no rows, so that a sum over a column never counts it in.
 func (c *Count) writeCSV(w io.Writer, style Style) error {
-	clean := Defused
-	if style.Columns > 0 {
-		clean = func(value string) string { return Printable(Defused(value)) }
-	}
 	out := csv.NewWriter(w)
-	cells := append(c.labels(nil, nil, clean), "events", "uniques", "exact", "low", "high")
+	cells := append(c.labels(nil, nil, style.csvValue), "events", "uniques", "exact", "low", "high")
 	err := out.Write(cells)
 	writeRow := func(row client.Row) error {
-		cells = append(c.labels(cells[:0], &row, clean),
+		cells = append(c.labels(cells[:0], &row, style.csvValue),
 			optional(row.Events), strconv.FormatInt(row.Uniques, 10), strconv.FormatBool(row.Exact), strconv.FormatInt(row.Low, 10), optional(row.High))
 		return out.Write(cells)
 	}
@@ -94,6 +103,13 @@ func (c *Count) writeCSV(w io.Writer, style Style) error {
 	}
 	out.Flush()
 	return err
+}
+
+func (s Style) csvValue(value string) string {
+	if s.Columns > 0 {
+		return Printable(Defused(value))
+	}
+	return Defused(value)
 }
 
 func optional(n *int64) string {
@@ -116,7 +132,7 @@ func (c *Count) writeJSON(w *bufio.Writer, style Style) error {
 	encoder, separator := newEncoder(&line), "\n"
 	err := c.EachRow(func(row client.Row) error {
 		for field, value := range row.By {
-			row.By[field] = Unicode(value)
+			row.By[field] = jsontext.Unicode(value)
 		}
 		line.Reset()
 		line.WriteString(separator)

@@ -82,7 +82,7 @@ func label(value string) string {
 
 // number has no commas in a pipe, where a program may read it.
 func (s Style) number(n int64) string {
-	if s.Columns > 0 {
+	if s.Columns > 0 && s.Format == Table {
 		return Grouped(n)
 	}
 	return strconv.FormatInt(n, 10)

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/uniques-dev/uniques/internal/jsontext"
 )
 
 // widths does not look at the locale, so a table is the same everywhere.
@@ -32,30 +34,16 @@ func displayWidth(text string) int {
 // Printable escapes what could steer a terminal or break a line: control
 // characters, changes of direction, and bytes that are not UTF-8.
 func Printable(text string) string {
-	return escape(text, func(r rune) bool {
-		return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-	})
-}
-
-// Unicode writes bytes that are not UTF-8 as \xNN. JSON would make them all one character.
-func Unicode(text string) string { return escape(text, func(rune) bool { return false }) }
-
-func escape(text string, unsafe func(rune) bool) string {
 	if isPlain(text) {
 		return text
 	}
 	var out strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		switch {
-		case r == utf8.RuneError && size == 1:
-			fmt.Fprintf(&out, `\x%02x`, text[0])
-		case unsafe(r):
+	for _, r := range jsontext.Unicode(text) {
+		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		default:
-			out.WriteString(text[:size])
+		} else {
+			out.WriteRune(r)
 		}
-		text = text[size:]
 	}
 	return out.String()
 }

@@ -1,0 +1,191 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"reflect"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/ingest"
+	"github.com/uniques-dev/uniques/internal/period"
+	"github.com/uniques-dev/uniques/internal/record"
+	"github.com/uniques-dev/uniques/internal/report"
+)
+
+type ingestCommand struct {
+	settings     settingsFlags
+	files        fileFlags
+	connect      connectFlags
+	follow, json bool
+}
+
+func newIngestCommand() *cobra.Command {
+	c := ingestCommand{connect: connectFlags{writes: true}}
+	cmd := &cobra.Command{
+		Use:   "ingest STREAM [FILE...]",
+		Short: "Send files to a stream, each record once",
+		Long: `Send files to a stream, each record once.
+
+It reads what count reads, and makes the stream from the flags if it is new. A file
+is known by its content, so it is safe to run again after the file has grown, been
+rotated or been compressed, and after a crash. Standard input is always counted whole.`,
+		Example: `  uniques ingest site --by path access.log*
+  uniques ingest site --follow /var/log/nginx/access.log
+  uniques ingest searches --data ./uniques-data --id user_id --by keyword searches.csv`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: c.run,
+	}
+	cmd.Flags().BoolVar(&c.follow, "follow", false, "go on with what is added to the files, through rotation, until interrupted")
+	c.settings.register(cmd)
+	cmd.Flags().BoolVar(&c.json, "json", false, "write the summary as JSON")
+	c.connect.register(cmd)
+	c.files.register(cmd)
+	return cmd
+}
+
+func (c *ingestCommand) run(cmd *cobra.Command, args []string) error {
+	if _, err := c.settings.apply(cmd, client.StreamSettings{}); err != nil && len(c.settings.id) > 0 {
+		return err
+	}
+	work, err := c.files.prepare(cmd, args[1:])
+	if err != nil {
+		return err
+	}
+	defer work.read.Temp.Close()
+	return c.connect.with(cmd, func(server *client.Client) error {
+		job := &ingest.Job{
+			Client: server, Stream: args[0], Read: work.read, Where: work.where, Lists: work.lists, TableBytes: work.tableBytes,
+			Warn: warnOnce(cmd.ErrOrStderr()),
+		}
+		if err := c.bindStream(cmd, job, work.inputs); err != nil {
+			return err
+		}
+		stopProgress := func() {}
+		if !c.follow {
+			job.RetryFor = 15 * time.Second
+			job.Read.Progress, stopProgress = startProgress(cmd.ErrOrStderr(), work.inputBytes)
+		}
+		err := c.send(cmd.Context(), job, work.inputs)
+		if stopProgress(); err != nil && (!c.follow || cmd.Context().Err() == nil) {
+			return err
+		}
+		return c.summarize(cmd.OutOrStdout(), job.Summary())
+	})
+}
+
+// bindStream finds the stream's settings, or makes the stream. Flags that differ from those change it if they may.
+func (c *ingestCommand) bindStream(cmd *cobra.Command, job *ingest.Job, inputs []record.Input) error {
+	ctx := cmd.Context()
+	existing, err := job.Client.StreamSettings(ctx, job.Stream)
+	isNew := client.StatusOf(err) == http.StatusNotFound
+	if err != nil && !isNew {
+		return err
+	}
+	base := existing
+	if cmd.Flags().Changed("tz") {
+		base.TZ = c.files.read.tz
+	}
+	if isNew && len(job.Read.TimeFields) == 1 {
+		base.Time = job.Read.TimeFields[0]
+	}
+	if isNew && len(c.settings.id) == 0 {
+		// Trouble with the file shows below.
+		if source, _ := peek(ctx, &inputs[0], job.Read, record.Selection{IDs: []record.ID{{}}}); source != nil && source.IsWebLog() {
+			base.ID = []string{"ip"}
+		}
+	}
+	if job.Settings, err = c.settings.apply(cmd, base); err != nil {
+		return err
+	}
+	if job.Read.Zone, err = period.LoadZone(job.Settings.TZ); err != nil {
+		return err
+	}
+	if job.Span, err = c.files.within.span(job.Read.Zone); err != nil || reflect.DeepEqual(job.Settings, existing) {
+		return err
+	}
+	// A slip in a field's name must not leave a stream that can never be filled.
+	selection, _ := ingest.Selection(job.Settings)
+	if _, err := peek(ctx, &inputs[0], job.Read, selection); err != nil {
+		return err
+	}
+	job.Settings, err = job.Client.PutStream(ctx, job.Stream, job.Settings)
+	return err
+}
+
+// peek detects an input without using it up. Of a pipe it sees what the first read gives.
+func peek(ctx context.Context, input *record.Input, options record.Options, selection record.Selection) (*record.Source, error) {
+	sample, isPipe, mayBeJSON := *input, input.Reader != nil, false
+	if isPipe {
+		head := make([]byte, 64<<10)
+		n, _ := input.Reader.Read(head) // an error comes again
+		input.Reader = io.MultiReader(bytes.NewReader(head[:n]), input.Reader)
+		sample.Reader, mayBeJSON = bytes.NewReader(head[:n]), bytes.Contains(head[:n], []byte(`{"`))
+	} else if !isRegular(input.Name) {
+		return nil, nil
+	}
+	reader, err := record.Open(ctx, []record.Input{sample}, options, selection)
+	if _, unknown := errors.AsType[*record.UnknownFieldError](err); err != nil && isPipe && (!unknown || mayBeJSON) {
+		return nil, nil //nolint:nilerr // a part of a pipe may look cut off, and a JSON field may yet come
+	} else if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	for cursor := reader.NewCursor(); !isPipe && err == nil && reader.MissingField() != nil; {
+		if _, _, err = cursor.Next(); errors.Is(err, io.EOF) {
+			err = reader.MissingField()
+		} else if err == nil {
+			_, _, err = cursor.Parse(0)
+		}
+	}
+	return reader.First(), err
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// send takes files in their order, since links and max_values depend on that, unless it follows them.
+func (c *ingestCommand) send(ctx context.Context, job *ingest.Job, inputs []record.Input) error {
+	group, ctx := errgroup.WithContext(ctx)
+	if !c.follow {
+		group.SetLimit(1)
+	}
+	for _, input := range inputs {
+		group.Go(func() error {
+			switch {
+			case ctx.Err() != nil:
+				return ctx.Err()
+			case input.Reader != nil || !isRegular(input.Name):
+				return job.SendStream(ctx, input)
+			case c.follow:
+				return job.Follow(ctx, input.Name)
+			}
+			return job.SendFile(ctx, input.Name)
+		})
+	}
+	return group.Wait()
+}
+
+func (c *ingestCommand) summarize(w io.Writer, summary ingest.Summary) (err error) {
+	if c.json {
+		err = report.WriteJSON(w, summary, report.Style{})
+	} else {
+		n := report.Grouped
+		_, err = fmt.Fprintf(w, "accepted %s, rejected %s, skipped %s; %s bytes had been counted before\n",
+			n(summary.Accepted), n(summary.Rejected), n(summary.Skipped), n(summary.KnownBytes))
+	}
+	if err == nil && summary.Accepted == 0 && summary.Rejected > 0 {
+		return errors.New("every event was rejected")
+	}
+	return err
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"os"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uniques-dev/uniques/internal/server"
+	"github.com/uniques-dev/uniques/internal/stream"
+)
+
+type serveCommand struct {
+	data, listen    string
+	tlsCert, tlsKey string
+	tokens          server.Tokens
+}
+
+func newServeCommand() *cobra.Command {
+	var c serveCommand
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Count live events over HTTP",
+		Long: `Count live events over HTTP.
+
+Events are synced to disk before they are acknowledged. With no token set, it
+listens only on loopback. Each flag also comes from a variable, such as
+UNIQUES_DATA or UNIQUES_ADMIN_TOKEN, which is the safer place for a token.`,
+		Example: `  uniques serve
+  uniques serve --data /var/lib/uniques --listen :8647 --tls-cert cert.pem --tls-key key.pem`,
+		Args: cobra.NoArgs,
+		RunE: c.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&c.data, "data", "", "the store's `folder` (default: ./uniques-data)")
+	flags.StringVar(&c.listen, "listen", "", "the `address` to listen on (default: 127.0.0.1:8647)")
+	flags.StringVar(&c.tlsCert, "tls-cert", "", "serve HTTPS with the certificate chain in this `file`")
+	flags.StringVar(&c.tlsKey, "tls-key", "", "the `file` with the certificate's key")
+	flags.StringVar(&c.tokens.Read, "read-token", "", "the `token` that may ask")
+	flags.StringVar(&c.tokens.Write, "write-token", "", "the `token` that may send events")
+	flags.StringVar(&c.tokens.Admin, "admin-token", "", "the `token` that may do anything")
+	return cmd
+}
+
+func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
+	for name, setting := range map[string]*string{
+		"DATA": &c.data, "LISTEN": &c.listen, "TLS_CERT": &c.tlsCert, "TLS_KEY": &c.tlsKey,
+		"READ_TOKEN": &c.tokens.Read, "WRITE_TOKEN": &c.tokens.Write, "ADMIN_TOKEN": &c.tokens.Admin,
+	} {
+		*setting = cmp.Or(*setting, os.Getenv("UNIQUES_"+name))
+	}
+	if (c.tlsCert == "") != (c.tlsKey == "") {
+		return wrongCall("--tls-cert and --tls-key go together")
+	}
+	dir, log := cmp.Or(c.data, "uniques-data"), slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+	listener, err := server.Listen(cmp.Or(c.listen, "127.0.0.1:8647"), c.tokens, c.tlsCert, c.tlsKey)
+	if errors.Is(err, server.ErrNeedsToken) {
+		return wrongFlag("listen", err)
+	} else if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }() // closed already, unless the store would not open
+	// The store's caches are outside the heap, which would be so small that it was collected all the time.
+	// This is never touched, and so takes no memory.
+	defer runtime.KeepAlive(make([]byte, 48<<20))
+	return withStreams(cmd.Context(), dir, log, true, func(streams *stream.Service) error {
+		scheme := "http://"
+		if c.tlsCert != "" {
+			scheme = "https://"
+		}
+		log.Info("listening", "url", scheme+listener.Addr().String(), "data", dir, "version", buildVersion())
+		defer log.Info("stopping")
+		return server.New(server.Config{Streams: streams, Tokens: c.tokens, Log: log, Version: buildVersion()}).Serve(cmd.Context(), listener)
+	})
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/stream"
+)
+
+// settingsFlags are a stream's settings. The time field and the zone are the caller's to register.
+type settingsFlags struct {
+	id, by, normalize, keep []string
+	mode, link              string
+	exactBelow, maxValues   int
+}
+
+// registerChangeable registers those that an existing stream can take.
+func (f *settingsFlags) registerChangeable(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.by, "by", nil, "a dimension's `fields`; repeat it for several dimensions")
+	flags.StringSliceVar(&f.keep, "keep", nil, "how long to keep each grain, as `GRAIN=TIME` (default: hour=7d,day=forever,month=forever)")
+	flags.IntVar(&f.maxValues, "max-values", 0, "cap a dimension at `N` values a day (default: 100000)")
+}
+
+func (f *settingsFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.id, "id", nil, "an id's `fields`; repeat it for several ids")
+	f.registerChangeable(cmd)
+	flags.StringVar(&f.mode, "mode", "", "the `mode`: approx or exact (default: approx)")
+	flags.IntVar(&f.exactBelow, "exact-below", 0, "an approx cell is exact up to `N` ids (default: 1500)")
+	flags.StringArrayVar(&f.normalize, "normalize", nil, "id `rules` for all ids, or as ID=RULES for one")
+	flags.StringVar(&f.link, "link", "", "add the id person, from two ids given as `ANONYMOUS=KNOWN`")
+	completeWith(cmd, "mode", client.ModeApprox, client.ModeExact)
+}
+
+// apply returns settings with what the flags say put in, and any dimensions added.
+func (f *settingsFlags) apply(cmd *cobra.Command, s client.StreamSettings) (client.StreamSettings, error) {
+	changed := cmd.Flags().Changed
+	if slices.ContainsFunc(f.id, func(id string) bool { return stream.IndexOf(s.ID, id) < 0 }) {
+		s.ID = f.id
+	}
+	for _, dimension := range f.by {
+		if stream.IndexOf(s.By, dimension) < 0 {
+			s.By = append(slices.Clip(s.By), dimension)
+		}
+	}
+	for _, entry := range f.keep {
+		grain, length, _ := strings.Cut(entry, "=")
+		setting := map[string]*string{"hour": &s.Keep.Hour, "day": &s.Keep.Day, "month": &s.Keep.Month}[grain]
+		if setting == nil || length == "" {
+			return s, wrongFlag("keep", fmt.Errorf("cannot read %q: want such as hour=7d, day=400d or month=forever", entry))
+		}
+		*setting = length
+	}
+	if changed("max-values") {
+		s.MaxValues = &f.maxValues
+	}
+	if changed("exact-below") {
+		s.ExactBelow = &f.exactBelow
+	}
+	if changed("mode") {
+		s.Mode = f.mode
+	}
+	if changed("link") {
+		anonymous, known, _ := strings.Cut(f.link, "=")
+		s.Link = &client.Link{Anonymous: anonymous, Known: known}
+	}
+	s, err := stream.Complete(s)
+	if err == nil && changed("normalize") {
+		s.Normalize = f.rules(s.ID)
+		s, err = stream.Complete(s)
+	}
+	if err != nil {
+		return s, usageError{err}
+	}
+	return s, nil
+}
+
+func (f *settingsFlags) rules(ids []string) map[string][]string {
+	rules := map[string][]string{}
+	for _, entry := range f.normalize {
+		targets := ids
+		// A rule's own text may have a = after its colon.
+		if id, list, ok := strings.Cut(entry, "="); ok && !strings.Contains(id, ":") {
+			targets, entry = []string{id}, list
+		}
+		for _, id := range targets {
+			rules[id] = append(rules[id], strings.Split(entry, ",")...)
+		}
+	}
+	return rules
+}

@@ -1,0 +1,285 @@
+package idset
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// The dictionary is stored as:
+//
+//	"o" / packed id     -> TagOrdinal | place (uvarint) | 2 bytes of the CRC of the name and all that
+//	"i" / ordinal (8)   -> a TagIDs frame: for it and the next ordinals, length (uvarint) | packed id
+//	"dictionary" / ""   -> a TagCounter frame: the places given out (uvarint)
+//
+// The first kind has no frame, since there is one for each id.
+const ordinalGroup, idGroup = "o", "i"
+
+var counterKey = store.Key{Group: "dictionary"}
+
+const (
+	// blockOrdinals are reserved at a time. A block never crosses a chunk's end.
+	blockOrdinals = 4096
+	pageIDs       = 128
+	cacheBytes    = 24 << 20 // for each of two generations
+	entryBytes    = 64       // of a map, beside the id
+)
+
+// Dictionary gives each id one ordinal, for good. It is safe for concurrent use, and beside other processes.
+type Dictionary struct {
+	store store.Store
+
+	adding    sync.Mutex
+	next, end uint64 // this process's reserved ordinals
+
+	caching       sync.Mutex
+	recent, older map[string]uint64
+	recentBytes   int
+}
+
+// NewDictionary returns the dictionary of a store.
+func NewDictionary(s store.Store) *Dictionary {
+	return &Dictionary{store: s, recent: map[string]uint64{}}
+}
+
+// Find returns an id's ordinal, if it has one. It never adds to the dictionary.
+func (d *Dictionary) Find(ctx context.Context, id []byte) (ordinal uint64, ok bool, err error) {
+	if ordinal, ok := naturalOrdinal(id); ok {
+		return ordinal, true, nil
+	}
+	packed := packID(id)
+	found := map[string]uint64{packed: 0}
+	_, err = d.read(ctx, []string{packed}, found)
+	return found[packed], found[packed] != 0, err
+}
+
+// Ordinals returns the ordinal of each id that is not nil, and gives one to those that have none.
+func (d *Dictionary) Ordinals(ctx context.Context, ids [][]byte) ([]uint64, error) {
+	ordinals, packed := make([]uint64, len(ids)), map[int]string{}
+	wanted := map[string]uint64{}
+	d.caching.Lock()
+	for i, id := range ids {
+		var ok bool
+		if ordinals[i], ok = naturalOrdinal(id); ok || id == nil {
+			continue
+		}
+		name := packID(id)
+		if ordinals[i], ok = d.recent[name]; ok {
+			continue
+		}
+		if ordinals[i], ok = d.older[name]; ok {
+			d.remember(name, ordinals[i])
+			continue
+		}
+		packed[i], wanted[name] = name, 0
+	}
+	d.caching.Unlock()
+	if len(wanted) == 0 {
+		return ordinals, nil
+	}
+	// In order, a store finds neighbours without starting its search again.
+	missing, err := d.read(ctx, slices.Sorted(maps.Keys(wanted)), wanted)
+	if err == nil && len(missing) > 0 {
+		err = d.add(ctx, missing, wanted)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.caching.Lock()
+	defer d.caching.Unlock()
+	for i, name := range packed {
+		ordinals[i] = wanted[name]
+		d.remember(name, ordinals[i])
+	}
+	return ordinals, nil
+}
+
+func (d *Dictionary) remember(name string, ordinal uint64) {
+	if d.recentBytes += len(name) + entryBytes; d.recentBytes > cacheBytes {
+		d.older, d.recent, d.recentBytes = d.recent, map[string]uint64{}, 0
+	}
+	d.recent[name] = ordinal
+}
+
+func (d *Dictionary) byShard(names []string) map[int][]store.Key {
+	keys := map[int][]store.Key{}
+	for _, name := range names {
+		shard := d.store.Info().ShardOf(name)
+		keys[shard] = append(keys[shard], store.Key{Group: ordinalGroup, Name: name})
+	}
+	return keys
+}
+
+func encodeOrdinal(name string, ordinal uint64) []byte {
+	text := binary.AppendUvarint(append([]byte(name), byte(store.TagOrdinal)), ordinal-firstDictionary)
+	return binary.LittleEndian.AppendUint16(text[len(name):], uint16(store.Checksum(text)))
+}
+
+// read puts the ordinals that are stored in found, and returns the names that have none.
+func (d *Dictionary) read(ctx context.Context, names []string, found map[string]uint64) (missing []string, err error) {
+	for shard, keys := range d.byShard(names) {
+		present := make([]bool, len(keys))
+		err := d.store.Read(ctx, shard, keys, func(i int, value []byte) error {
+			place, _ := binary.Uvarint(value[1:])
+			if !slices.Equal(value, encodeOrdinal(keys[i].Name, firstDictionary+place)) {
+				return store.Damaged(keys[i], store.ErrPayload)
+			}
+			found[keys[i].Name], present[i] = firstDictionary+place, true
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i, key := range keys {
+			if !present[i] {
+				missing = append(missing, key.Name)
+			}
+		}
+	}
+	return missing, nil
+}
+
+// add writes ordinal -> id first, so that any ordinal in a set can be named. It
+// then writes id -> ordinal where there is none. The loser of a race takes the winner's.
+func (d *Dictionary) add(ctx context.Context, names []string, found map[string]uint64) error {
+	// On one shard, the write of the set that follows stores these for good too.
+	lazy := d.store.Info().Shards == 1
+	if err := d.writePages(ctx, names, found, lazy); err != nil {
+		return err
+	}
+	return store.Retry(ctx, func() error {
+		for shard, keys := range d.byShard(names) {
+			w := store.Write{Lazy: lazy}
+			for _, key := range keys {
+				w.Expect(key, nil)
+				w.Add(store.Put, key, encodeOrdinal(key.Name, found[key.Name]))
+			}
+			err := d.store.Write(ctx, shard, &w)
+			if _, lost := errors.AsType[store.GuardError](err); lost {
+				var readErr error
+				if names, readErr = d.read(ctx, names, found); readErr != nil {
+					return readErr
+				}
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func pageKey(ordinal uint64) store.Key {
+	return store.Key{Group: idGroup, Name: string(binary.BigEndian.AppendUint64(nil, ordinal))}
+}
+
+// writePages needs no guard, since no other process has these ordinals.
+func (d *Dictionary) writePages(ctx context.Context, names []string, found map[string]uint64, lazy bool) error {
+	d.adding.Lock()
+	defer d.adding.Unlock()
+	writes := map[int]*store.Write{}
+	for len(names) > 0 {
+		if d.next == d.end {
+			if err := store.Retry(ctx, func() error { return d.reserve(ctx) }); err != nil {
+				return err
+			}
+		}
+		// A page never crosses a multiple of its size, so a reader knows where to start looking.
+		n, start := min(len(names), int(pageIDs-d.next%pageIDs)), d.next
+		var payload []byte
+		for _, name := range names[:n] {
+			payload = append(binary.AppendUvarint(payload, uint64(len(name))), name...)
+			found[name] = d.next
+			d.next++
+		}
+		shard := shardOf(d.store.Info(), start>>ChunkBits)
+		if writes[shard] == nil {
+			writes[shard] = &store.Write{Lazy: lazy}
+		}
+		writes[shard].Add(store.Put, pageKey(start), store.AppendFrame(nil, store.TagIDs, payload))
+		names = names[n:]
+	}
+	for shard, w := range writes {
+		if err := d.store.Write(ctx, shard, w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Dictionary) reserve(ctx context.Context) error {
+	values, err := store.ReadAll(ctx, d.store, 0, counterKey)
+	if err != nil {
+		return err
+	}
+	payload, err := store.Payload(counterKey, values[0], store.TagCounter)
+	if err != nil {
+		return err
+	}
+	given, _ := binary.Uvarint(payload) // 0 in a new store
+	w := store.Write{Lazy: d.store.Info().Shards == 1}
+	w.Expect(counterKey, values[0])
+	w.Add(store.Put, counterKey, store.AppendFrame(nil, store.TagCounter, binary.AppendUvarint(nil, given+blockOrdinals)))
+	if err := d.store.Write(ctx, 0, &w); err != nil {
+		return err
+	}
+	d.next, d.end = firstDictionary+given, firstDictionary+given+blockOrdinals
+	return nil
+}
+
+// IDs returns the id of each ordinal. They must be in order.
+func (d *Dictionary) IDs(ctx context.Context, ordinals []uint64) ([]string, error) {
+	ids := make([]string, 0, len(ordinals))
+	for len(ids) < len(ordinals) {
+		rest := ordinals[len(ids):]
+		if rest[0] < firstDictionary {
+			ids = append(ids, naturalID(rest[0]))
+			continue
+		}
+		// One listing serves all that lie in neighbouring pages of a chunk.
+		n := 1
+		for n < len(rest) && rest[n]-rest[n-1] < 2*pageIDs && rest[n]>>ChunkBits == rest[0]>>ChunkBits {
+			n++
+		}
+		var err error
+		if ids, err = d.appendIDs(ctx, ids, rest[:n]); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
+}
+
+func (d *Dictionary) appendIDs(ctx context.Context, ids []string, ordinals []uint64) ([]string, error) {
+	r := store.Range{Group: idGroup, From: pageKey(ordinals[0] &^ (pageIDs - 1)).Name, To: pageKey(ordinals[len(ordinals)-1] + 1).Name}
+	err := store.Walk(ctx, d.store, shardOf(d.store.Info(), ordinals[0]>>ChunkBits), r, func(name, value []byte) error {
+		key := store.Key{Group: idGroup, Name: string(name)}
+		payload, err := store.Payload(key, value, store.TagIDs)
+		if err != nil || len(name) != 8 {
+			return errors.Join(err, store.Damaged(key, store.ErrPayload))
+		}
+		for ordinal := binary.BigEndian.Uint64(name); len(payload) > 0 && len(ordinals) > 0; ordinal++ {
+			length, n := binary.Uvarint(payload)
+			if n <= 0 || length > uint64(len(payload)-n) {
+				return store.Damaged(key, store.ErrPayload)
+			}
+			if ordinal == ordinals[0] {
+				id, ok := unpackID(payload[n:][:length])
+				if !ok {
+					return store.Damaged(key, store.ErrPayload)
+				}
+				ids, ordinals = append(ids, id), ordinals[1:]
+			}
+			payload = payload[n+int(length):]
+		}
+		return nil
+	})
+	if err == nil && len(ordinals) > 0 {
+		err = store.Damaged(pageKey(ordinals[0]), errors.New("the id with this ordinal is missing"))
+	}
+	return ids, err
+}

@@ -1,0 +1,130 @@
+package idset
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// A stored chunk is frames of two types:
+//
+//	TagOffsets: offsets of 3 bytes each, little-endian, in any order
+//	TagRoaring: a bitmap in Roaring's portable format
+
+// AppendDelta appends a frame that adds ordinals, which are all in one chunk.
+func AppendDelta(dst []byte, ordinals []uint64) []byte {
+	const worthABitmap = 2048
+	if len(ordinals) >= worthABitmap {
+		c := NewChunk()
+		defer c.Release()
+		for _, ordinal := range ordinals {
+			c.Add(uint32(ordinal & offsetMask))
+		}
+		return c.appendRoaring(dst)
+	}
+	payload := make([]byte, 0, 3*len(ordinals))
+	for _, ordinal := range ordinals {
+		payload = append(payload, byte(ordinal), byte(ordinal>>8), byte(ordinal&offsetMask>>16))
+	}
+	return store.AppendFrame(dst, store.TagOffsets, payload)
+}
+
+func (c *Chunk) appendRoaring(dst []byte) []byte {
+	bitmap := roaring.New()
+	bitmap.AddMany(slices.Collect(c.From(0)))
+	bitmap.RunOptimize()
+	payload, _ := bitmap.ToBytes() // it only writes to a buffer
+	return store.AppendFrame(dst, store.TagRoaring, payload)
+}
+
+// Fold is the [store.Fold] of a stored chunk.
+func Fold(key store.Key, value []byte) ([]byte, error) {
+	c := NewChunk()
+	defer c.Release()
+	if err := c.addStored(key, value); err != nil {
+		return nil, err
+	}
+	return c.appendRoaring(nil), nil
+}
+
+func (c *Chunk) addStored(key store.Key, value []byte) error {
+	return store.EachFrame(key, value, func(tag store.Tag, payload []byte) error {
+		if tag == store.TagRoaring {
+			return c.addRoaring(payload)
+		}
+		for ; tag == store.TagOffsets && len(payload) >= 3 && payload[2] < partCount; payload = payload[3:] {
+			c.Add(uint32(payload[0]) | uint32(payload[1])<<8 | uint32(payload[2])<<16)
+		}
+		if tag != store.TagOffsets || len(payload) > 0 {
+			return store.ErrPayload
+		}
+		return nil
+	})
+}
+
+var errRoaring = errors.New("it is not a valid Roaring bitmap of one chunk")
+
+// The portable format, from github.com/RoaringBitmap/RoaringFormatSpec:
+//
+//	12346 (4) | containers (4)       or       12347 (2) | containers - 1 (2) | a bit for each that is runs
+//	for each container: its key (2) | its members - 1 (2)
+//	for each container: its offset (4), unless there are runs and under four containers
+//	the containers: runs (2) and each one's start (2) and length - 1 (2); or up to 4,096 members (2); or 8 KiB of bits
+const (
+	cookieNoRuns    = 12346
+	cookieRuns      = 12347
+	maxArrayMembers = 4096
+)
+
+// addRoaring validates a bitmap and adds its members in one pass. The library
+// would decode, validate and unite in three, which takes about three times as long.
+func (c *Chunk) addRoaring(data []byte) error {
+	le := binary.LittleEndian
+	if len(data) < 8 {
+		return errRoaring
+	}
+	count, at, hasOffsets := int(le.Uint32(data[4:])), 8, true
+	var isRuns uint16
+	if le.Uint16(data) == cookieRuns {
+		count = int(le.Uint16(data[2:])) + 1
+		at, hasOffsets, isRuns = 4+(count+7)/8, count >= 4, le.Uint16(data[4:])
+	} else if le.Uint32(data) != cookieNoRuns {
+		return errRoaring
+	}
+	body := at + 4*count
+	if hasOffsets {
+		body += 4 * count
+	}
+	if count < 0 || count > partCount || body > len(data) {
+		return errRoaring
+	}
+	rest, lastKey := data[body:], -1
+	for i := range count {
+		key, members := int(le.Uint16(data[at+4*i:])), int(le.Uint16(data[at+4*i+2:]))+1
+		if key <= lastKey || key >= partCount {
+			return errRoaring
+		}
+		c.used, lastKey = c.used|1<<key, key
+		var n int
+		switch {
+		case isRuns>>i&1 != 0:
+			n = addRuns(&c.parts[key], rest, members)
+		case members <= maxArrayMembers:
+			n = addArray(&c.parts[key], rest, members)
+		default:
+			n = addBits(&c.parts[key], rest, members)
+		}
+		if n == 0 {
+			return errRoaring
+		}
+		rest = rest[n:]
+	}
+	if len(rest) > 0 {
+		return errRoaring
+	}
+	return nil
+}

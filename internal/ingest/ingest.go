@@ -1,0 +1,242 @@
+// Package ingest sends the records of files to a stream, each exactly once.
+//
+// A file is known by its first record. For each that starts so, the stream has a
+// mark: an offset, and the hash of all before it. A file goes on from the furthest
+// mark that it matches, and each batch moves that mark in the write that counts it.
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/distinct"
+	"github.com/uniques-dev/uniques/internal/idlist"
+	"github.com/uniques-dev/uniques/internal/idrule"
+	"github.com/uniques-dev/uniques/internal/jsontext"
+	"github.com/uniques-dev/uniques/internal/memory"
+	"github.com/uniques-dev/uniques/internal/period"
+	"github.com/uniques-dev/uniques/internal/record"
+	"github.com/uniques-dev/uniques/internal/stream"
+)
+
+// DefaultID is a new stream's id where none is named. A file with one column has it, whatever that is called.
+const DefaultID = "id"
+
+// Job sends files to one stream. Its methods are safe for concurrent use.
+type Job struct {
+	Client   *client.Client
+	Stream   string
+	Settings client.StreamSettings
+
+	Read       record.Options
+	Where      []record.Filter
+	Span       period.Span
+	Lists      idlist.Lists // of the stream's first id
+	TableBytes int64        // for the lists
+
+	// RetryFor is how long a batch is tried; 0 is for ever.
+	RetryFor time.Duration
+	Warn     func(warning string)
+
+	mu       sync.Mutex
+	summary  Summary
+	rejected int // warnings so far
+}
+
+// Summary is what a job has done.
+type Summary struct {
+	Accepted int64 `json:"accepted"`
+	Rejected int64 `json:"rejected"` // by the stream
+	Skipped  int64 `json:"skipped"`  // unreadable
+	// KnownBytes were passed over, since they had been counted before.
+	KnownBytes int64 `json:"known_bytes"`
+}
+
+// Summary returns the totals so far.
+func (j *Job) Summary() Summary {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.summary
+}
+
+// Selection returns what a stream needs of each record: its ids, only to check
+// them, and each field as it is, since the stream applies the id rules itself.
+func Selection(settings client.StreamSettings) (selection record.Selection, fields []string) {
+	selection = record.Selection{Times: true, Span: period.Always, TimeHint: settings.Time, TimeOptional: true, MaxValueBytes: stream.MaxValueBytes}
+	for _, name := range settings.ID {
+		rules, _ := idrule.Parse(settings.Normalize[name]) // the stream has checked them
+		selection.IDs = append(selection.IDs, record.ID{Fields: stream.Fields(name), Rules: rules})
+	}
+	for _, name := range slices.Concat(settings.ID, settings.By) {
+		for _, field := range stream.Fields(name) {
+			if !slices.Contains(fields, field) {
+				fields, selection.Groups = append(fields, field), append(selection.Groups, []string{field})
+			}
+		}
+	}
+	if slices.Equal(fields, []string{DefaultID}) {
+		selection.SoleColumn = DefaultID
+	}
+	return selection, fields
+}
+
+// pass is one reading of an input.
+type pass struct {
+	*Job
+	reader *record.Reader
+	cursor *record.Cursor
+	fields []string
+
+	sieve *distinct.Sieve // nil with no lists
+	keys  *distinct.Keys
+	turn  int64
+	body  []byte
+}
+
+func (j *Job) open(ctx context.Context, input record.Input, live bool) (p *pass, err error) {
+	p = &pass{Job: j}
+	var selection record.Selection
+	selection, p.fields = Selection(j.Settings)
+	selection.Where, selection.Span = j.Where, cmp.Or(j.Span, period.Always)
+	selection.TimeOptional = selection.Span == period.Always
+	options := j.Read
+	options.Live, options.Notify = live, j.Warn
+	if p.reader, err = record.Open(ctx, []record.Input{input}, options, selection); err != nil {
+		return nil, err
+	}
+	p.cursor = p.reader.NewCursor()
+	return p, nil
+}
+
+func (p *pass) loadLists() error {
+	if p.Lists.IsEmpty() {
+		return nil
+	}
+	sieve, warnings, err := p.Lists.NewSieve(distinct.Config{Budget: memory.NewBudget(p.TableBytes), Temp: p.Read.Temp}, p.reader)
+	if err == nil {
+		p.sieve, p.keys = sieve, sieve.NewKeys()
+	}
+	for _, warning := range warnings {
+		p.Warn(warning)
+	}
+	return err
+}
+
+func (p *pass) close() {
+	if p.sieve != nil {
+		p.sieve.Close()
+	}
+	summary := p.cursor.Summary()
+	p.reader.Close()
+	for _, warning := range summary.Warnings {
+		p.Warn(warning)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.summary.Skipped += summary.Skipped
+}
+
+// SendStream sends an input that cannot be read again, such as a pipe. It leaves no mark.
+func (j *Job) SendStream(ctx context.Context, input record.Input) error {
+	p, err := j.open(ctx, input, true)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	for err = p.loadLists(); err == nil; {
+		var batch *record.Batch
+		if _, _, err = p.cursor.Next(); err == nil {
+			batch, _, err = p.cursor.Parse(0)
+		}
+		if err == nil && batch.Len > 0 {
+			err = p.send(ctx, batch, nil)
+		}
+	}
+	if err != io.EOF { //nolint:errorlint // a connection's EOF is wrapped, and is a failure
+		return err
+	}
+	return p.cursor.Check()
+}
+
+func (p *pass) send(ctx context.Context, batch *record.Batch, step *client.FileStep) error {
+	if err := p.encode(ctx, batch); err != nil {
+		return err
+	}
+	if p.RetryFor > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, p.RetryFor)
+		defer cancel()
+	}
+	reply, err := p.Client.SendWithRetries(ctx, p.Stream, client.Batch{JSON: p.body, Step: step})
+	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Status == http.StatusUnprocessableEntity && refusal.EventsReply != nil {
+		reply, err = *refusal.EventsReply, nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.summary.Accepted += reply.Accepted
+	p.summary.Rejected += reply.Rejected
+	const shown = 5
+	for i := 0; i < len(reply.Errors) && p.rejected < shown; i, p.rejected = i+1, p.rejected+1 {
+		p.Warn(fmt.Sprintf("%s: rejected: %s", batch.Source.Name, reply.Errors[i].Reason))
+	}
+	if err == nil && p.Read.Strict && reply.Rejected > 0 {
+		err = fmt.Errorf("%s: an event was rejected, and the others of its batch were counted", batch.Source.Name)
+	}
+	return err
+}
+
+func (p *pass) encode(ctx context.Context, batch *record.Batch) error {
+	var verdicts []distinct.Verdict
+	if p.sieve != nil {
+		p.keys.Reset()
+		p.keys.AddAll(batch.IDs[0])
+		if err := p.sieve.Sift(ctx, p.turn, p.keys); err != nil {
+			return err
+		}
+		if verdicts, p.turn = p.keys.Verdicts, p.turn+1; slices.ContainsFunc(verdicts, distinct.Verdict.IsDeferred) {
+			return errors.New("the lists do not fit in --memory; raise it, or pass the file through dedup first")
+		}
+	}
+	// A new body each time, since a transport may still hold the last.
+	body := make([]byte, 0, len(p.body)+len(p.body)/8)
+	hasOwnTime := slices.ContainsFunc(p.fields, func(field string) bool { return strings.EqualFold(field, p.Settings.Time) })
+	for i := range batch.Len {
+		if p.sieve != nil {
+			verdict := p.sieve.WithoutID()
+			if batch.IDs[0][i] != nil {
+				verdict, verdicts = verdicts[0], verdicts[1:]
+			}
+			if verdict != distinct.Pass {
+				continue
+			}
+		}
+		separator := byte('{')
+		for f, field := range p.fields {
+			body, separator = jsontext.AppendString(append(jsontext.AppendString(append(body, separator), field), ':'), batch.Groups[f][i]), ','
+		}
+		if len(batch.Times) > 0 && !hasOwnTime {
+			body = appendTime(append(jsontext.AppendString(append(body, ','), p.Settings.Time), ':'), batch.Times[i])
+		}
+		body = append(body, "}\n"...)
+	}
+	p.body = body
+	return nil
+}
+
+// appendTime writes Unix seconds where they cannot be taken for anything else.
+func appendTime(dst []byte, t int64) []byte {
+	if t >= 1e8 && t < 1e10 {
+		return strconv.AppendInt(dst, t, 10)
+	}
+	return time.Unix(t, 0).UTC().AppendFormat(dst, `"2006-01-02T15:04:05Z"`)
+}

@@ -1,0 +1,101 @@
+package server
+
+import (
+	"fmt"
+	"net/http"
+	"reflect"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/fault"
+)
+
+// route is served, checked and described from this one entry.
+type route struct {
+	method, path string
+	role         role
+	id, summary  string
+	parameters   []string
+	request      reflect.Type // nil with no body
+	endpoint
+}
+
+type endpoint struct {
+	handle func(c *call) error
+	status int
+	reply  reflect.Type // nil if it is not JSON
+}
+
+func replies[Reply any](handle func(c *call) (Reply, error)) endpoint {
+	return endpoint{status: http.StatusOK, reply: reflect.TypeFor[Reply](), handle: func(c *call) error {
+		reply, err := handle(c)
+		if err == nil {
+			writeJSON(c.w, "application/json", http.StatusOK, reply)
+		}
+		return err
+	}}
+}
+
+func serves(handle http.HandlerFunc) endpoint {
+	return endpoint{status: http.StatusOK, handle: func(c *call) error { handle(c.w, c.Request); return nil }}
+}
+
+func (s *Server) routes() []route {
+	const get, put, post, one = http.MethodGet, http.MethodPut, http.MethodPost, "/v1/streams/{stream}"
+	selecting := func(more ...string) []string { return append(more, "id", "where", "from", "to", "last") }
+	return []route{
+		{get, "/v1/streams", reader, "listStreams", "List the streams", nil, nil, replies(s.listStreams)},
+		{put, one, admin, "putStream", "Make a stream, or change keep, max_values and by", nil, reflect.TypeFor[client.StreamSettings](), replies(s.putStream)},
+		{get, one, reader, "getStream", "Show a stream's settings and what it stores", nil, nil, replies(s.getStream)},
+		{http.MethodDelete, one, admin, "deleteStream", "Delete a stream and its data", nil, nil, endpoint{handle: s.deleteStream, status: http.StatusNoContent}},
+		{get, one + "/settings", reader | writer, "getStreamSettings", "Show a stream's settings alone", nil, nil, replies(s.getSettings)},
+		{post, one + "/events", writer, "sendEvents", "Count events: one object, an array, or JSON Lines", nil, eventsType, replies(s.sendEvents)},
+		{get, one + "/files/{file}", writer, "getFileMarks", "Show how far the files with this first record have been counted", nil, nil, replies(s.getFileMarks)},
+		{get, one + "/count", reader, "count", "Count events and uniques", selecting("by", "top", "per", "rolling"), nil, replies(s.count)},
+		{get, one + "/member", reader, "member", "Ask whether an id was seen", selecting("value"), nil, replies(s.member)},
+		{get, one + "/cohorts", reader, "cohorts", "Show retention", selecting("per"), nil, replies(s.cohorts)},
+		{post, "/v1/sets/count", reader, "countSet", "Count a set", nil, reflect.TypeFor[client.Set](), replies(s.countSet)},
+		{post, "/v1/sets/members", reader, "listMembers", "List a set's ids, a page at a time", nil, reflect.TypeFor[client.MembersQuery](), replies(s.members)},
+		{get, "/healthz", anyone, "health", "Answer while the process lives", nil, nil, replies(func(*call) (health, error) { return health{"ok"}, nil })},
+		{get, "/readyz", anyone, "readiness", "Answer while the store can be read", nil, nil, replies(s.ready)},
+		{get, "/metrics", reader, "metrics", "Show Prometheus metrics", nil, nil, serves(s.metrics.handler.ServeHTTP)},
+		{get, "/openapi.json", anyone, "openAPI", "Show this document", nil, nil, serves(s.openAPI)},
+		{get, "/{$}", anyone, "home", "Say what this server is", nil, nil, serves(s.home)},
+	}
+}
+
+// parameter describes a query parameter.
+type parameter struct {
+	doc               string
+	repeats, isNumber bool
+}
+
+var parameters = map[string]parameter{
+	"id":      {doc: "One of the stream's ids. Default: the first."},
+	"where":   {doc: "A condition F=V. Several on one field mean any of them.", repeats: true},
+	"from":    {doc: "The first period, as it is printed, or today or yesterday."},
+	"to":      {doc: "The last period, which is included."},
+	"last":    {doc: "The latest periods, such as 24h, 7d, 4w or 3mo."},
+	"by":      {doc: "A row for each value of these fields, with commas between them."},
+	"top":     {doc: "Keep this many groups with most uniques, in each period.", isNumber: true},
+	"per":     {doc: "hour, day, week or month."},
+	"rolling": {doc: "Each row covers this many periods that end there.", isNumber: true},
+	"value":   {doc: "The id. A composed one takes a value for each of its fields.", repeats: true},
+}
+
+type health struct {
+	Status string `json:"status"`
+}
+
+func (s *Server) ready(c *call) (health, error) {
+	// Counted as in flight, so that the store is not closed under it.
+	defer s.inFlight.Add(-1)
+	if s.inFlight.Add(1); s.stopping.Load() || s.Streams.Ping(c.ctx) != nil {
+		return health{}, fault.New(fault.ErrUnavailable, "the server is stopping, or cannot read its store")
+	}
+	return health{"ready"}, nil
+}
+
+func (s *Server) home(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	fmt.Fprintf(w, "uniques %s\n\nThe routes are described at /openapi.json.\n", s.Version)
+}

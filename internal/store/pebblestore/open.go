@@ -1,0 +1,182 @@
+// Package pebblestore is the embedded store: one shard, in a folder, on Pebble.
+package pebblestore
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// formatFile says what the folder is. It is read before Pebble touches anything.
+const formatFile, formatText = "UNIQUES", "uniques store, format %d, 1 shard\n"
+
+const (
+	cacheBytes       = 192 << 20
+	maxMemTableBytes = 16 << 20
+	// reservedMemTables is the free space, in memory tables, below which writes are
+	// refused. It covers their logs and flushes, since Pebble cannot survive a failed write to its log.
+	reservedMemTables = 8
+)
+
+// Options is how to open a store. The zero value is the real disk, with the default logger.
+type Options struct {
+	FS  vfs.FS
+	Log *slog.Logger
+	// MustExist refuses to make a new store.
+	MustExist bool
+}
+
+// Open opens the store in dir, or makes one if dir is missing or empty.
+func Open(dir string, options Options) (*Store, error) {
+	s := &Store{dir: dir, fs: options.FS}
+	if s.fs == nil {
+		s.fs = vfs.Default
+	}
+	if options.Log == nil {
+		options.Log = slog.Default()
+	}
+	if err := s.open(options); err != nil {
+		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
+	}
+	return s, nil
+}
+
+func (s *Store) open(options Options) (err error) {
+	if err := s.checkFormat(options.MustExist); err != nil {
+		return err
+	}
+	if s.lock, err = pebble.LockDirectory(s.dir, s.fs); errors.Is(err, fs.ErrPermission) {
+		return err
+	} else if err != nil {
+		return fmt.Errorf("another process has it open; if that is a server, reach it with --server (%w)", err)
+	}
+	memTableBytes := uint64(maxMemTableBytes)
+	if usage, err := s.fs.GetDiskUsage(s.dir); err == nil {
+		memTableBytes = min(max(usage.TotalBytes/64, 1<<20), maxMemTableBytes)
+	}
+	s.reservedBytes = reservedMemTables * memTableBytes
+	settings := &pebble.Options{
+		FS: s.fs, Lock: s.lock, Logger: logger{options.Log}, Merger: concatenation,
+		FormatMajorVersion: pebble.FormatTableFormatV6, // named, so that a new Pebble does not change what is on disk
+		CacheSize:          cacheBytes, MemTableSize: memTableBytes, MemTableStopWritesThreshold: 4,
+		L0CompactionThreshold: 4, L0StopWritesThreshold: 24, MaxOpenFiles: 500,
+	}
+	for i := range settings.Levels {
+		settings.Levels[i].FilterPolicy, settings.Levels[i].BlockSize = bloom.FilterPolicy(10), 16<<10
+	}
+	if s.db, err = pebble.Open(s.dir, settings); err != nil {
+		return errors.Join(err, s.lock.Close())
+	}
+	return nil
+}
+
+func (s *Store) checkFormat(mustExist bool) error {
+	path := s.fs.PathJoin(s.dir, formatFile)
+	file, err := s.fs.Open(path)
+	if errors.Is(err, fs.ErrNotExist) && mustExist {
+		return errors.New("there is none")
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return s.create(path)
+	} else if err != nil {
+		return err
+	}
+	text, err := io.ReadAll(io.LimitReader(file, 200))
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	var version int
+	if _, err := fmt.Sscanf(string(text), "uniques store, format %d", &version); err != nil {
+		return fmt.Errorf("its file %s is damaged", formatFile)
+	}
+	if version > store.FormatVersion {
+		return fmt.Errorf("it has format %d, and this release reads up to %d; upgrade uniques", version, store.FormatVersion)
+	}
+	return nil
+}
+
+func (s *Store) create(path string) error {
+	if err := s.fs.MkdirAll(s.dir, 0o700); err != nil {
+		return err
+	}
+	names, err := s.fs.List(s.dir)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(names, func(name string) bool {
+		return name != "lost+found" && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, formatFile)
+	}) {
+		return errors.New("the folder holds other files; name a new or an empty one")
+	}
+	file, err := s.fs.Create(path+".new", vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(file, formatText, store.FormatVersion)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if err := s.fs.Rename(path+".new", path); err != nil {
+		return err
+	}
+	dir, err := s.fs.OpenDir(s.dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+type logger struct{ log *slog.Logger }
+
+func (logger) Infof(string, ...any) {}
+
+func (l logger) Errorf(format string, args ...any) {
+	l.log.Error("store", "error", fmt.Sprintf(format, args...))
+}
+
+// Fatalf must not return. All that was acknowledged is on disk already.
+func (l logger) Fatalf(format string, args ...any) {
+	l.log.Error("the store cannot go on; mend the disk and start again", "error", fmt.Sprintf(format, args...))
+	os.Exit(1)
+}
+
+// concatenation is Pebble's own merger without its quadratic copying.
+var concatenation = &pebble.Merger{
+	Name: "uniques.concatenate",
+	Merge: func(_, value []byte) (pebble.ValueMerger, error) {
+		m := &concatenator{}
+		return m, m.MergeOlder(value)
+	},
+}
+
+// concatenator holds its value at the end of a buffer, since older parts come later.
+type concatenator struct {
+	buffer []byte
+	start  int
+}
+
+func (m *concatenator) MergeNewer(value []byte) error {
+	m.buffer = append(m.buffer, value...)
+	return nil
+}
+
+func (m *concatenator) MergeOlder(value []byte) error {
+	if held := m.buffer[m.start:]; len(value) > m.start {
+		m.start = len(value) + 2*len(held)
+		m.buffer = append(make([]byte, m.start, m.start+len(held)), held...)
+	}
+	m.start -= copy(m.buffer[m.start-len(value):], value)
+	return nil
+}
+
+func (m *concatenator) Finish(bool) ([]byte, io.Closer, error) { return m.buffer[m.start:], nil, nil }

@@ -1,0 +1,120 @@
+package pebblestore
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/store"
+	"github.com/uniques-dev/uniques/internal/store/storetest"
+	"github.com/uniques-dev/uniques/internal/testenv"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func mustOpen(t *testing.T, dir string, fs vfs.FS) *Store {
+	s, err := Open(dir, Options{FS: fs})
+	must(t, err)
+	return s
+}
+
+func put(name string, value []byte) *store.Write {
+	return &store.Write{Changes: []store.Change{{Key: store.Key{Group: "g", Name: name}, Value: value}}}
+}
+
+func TestConformance(t *testing.T) {
+	storetest.Run(t, func(t *testing.T) func() store.Store {
+		dir := t.TempDir()
+		return func() store.Store { return mustOpen(t, dir, nil) }
+	})
+}
+
+func TestRefusals(t *testing.T) {
+	dir := t.TempDir()
+	refused := func(message string, options Options) {
+		t.Helper()
+		if _, err := Open(dir, options); err == nil || !strings.Contains(err.Error(), message) {
+			t.Errorf("got %v, want %q", err, message)
+		}
+	}
+	refused("there is none", Options{MustExist: true})
+	s := mustOpen(t, dir, nil)
+	refused("--server", Options{})
+	must(t, s.Close())
+	must(t, os.WriteFile(filepath.Join(dir, formatFile), fmt.Appendf(nil, formatText, store.FormatVersion+1), 0o600))
+	refused("upgrade uniques", Options{})
+	must(t, os.Remove(filepath.Join(dir, formatFile)))
+	refused("holds other files", Options{})
+}
+
+// What was only seen, as a receipt may be, is stored for good by a write with no changes.
+func TestEmptyWriteSyncs(t *testing.T) {
+	fs := vfs.NewCrashableMem()
+	s, lazy := mustOpen(t, "data", fs), put("seen", []byte("x"))
+	lazy.Lazy = true
+	must(t, s.Write(t.Context(), 0, lazy))
+	must(t, s.Write(t.Context(), 0, &store.Write{}))
+	after := mustOpen(t, "data", fs.CrashClone(vfs.CrashCloneCfg{}))
+	if values, err := store.ReadAll(t.Context(), after, 0, lazy.Changes[0].Key); err != nil || values[0] == nil {
+		t.Errorf("lost: %v", err)
+	}
+	must(t, errors.Join(s.Close(), after.Close()))
+}
+
+type meteredFS struct {
+	vfs.FS
+	free atomic.Uint64
+}
+
+func (m *meteredFS) GetDiskUsage(string) (vfs.DiskUsage, error) {
+	return vfs.DiskUsage{AvailBytes: m.free.Load(), TotalBytes: 1 << 40}, nil
+}
+
+func TestFullDisk(t *testing.T) {
+	fs := &meteredFS{FS: vfs.NewMem()}
+	fs.free.Store(100 << 20)
+	s := mustOpen(t, "data", fs)
+	if err := s.Write(t.Context(), 0, put("a", []byte("x"))); !errors.Is(err, fault.ErrFull) {
+		t.Errorf("got %v", err)
+	}
+	must(t, s.Write(t.Context(), 0, &store.Write{Frees: true, Changes: []store.Change{{Action: store.Delete}}}))
+	fs.free.Store(1 << 30)
+	must(t, s.Write(t.Context(), 0, put("a", []byte("x"))))
+	must(t, s.Close())
+}
+
+func TestPurgeGivesTheDiskBack(t *testing.T) {
+	dir := t.TempDir()
+	tableBytes := func() (total int64) {
+		paths, _ := filepath.Glob(filepath.Join(dir, "*.sst"))
+		for _, path := range paths {
+			if info, err := os.Stat(path); err == nil {
+				total += info.Size()
+			}
+		}
+		return total
+	}
+	s, value := mustOpen(t, dir, nil), make([]byte, 100_000)
+	for i := range 50 {
+		_, _ = rand.Read(value)
+		must(t, s.Write(t.Context(), 0, put(fmt.Sprint(i), value)))
+	}
+	must(t, s.db.Flush())
+	before := tableBytes()
+	must(t, store.Purge(t.Context(), s, store.Range{Group: "g"}))
+	testenv.Eventually(t, "the tables shrink", func() bool { return tableBytes() < before/100 })
+	must(t, s.Close())
+}

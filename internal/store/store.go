@@ -1,0 +1,141 @@
+// Package store is the one interface to stored data. It knows shards, keys and
+// bytes, and nothing of what they mean.
+package store
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+)
+
+// FormatVersion is recorded in a store when it is made. A newer one is refused.
+const FormatVersion = 1
+
+// Store is safe for concurrent use. The bytes that a visitor is given are valid
+// only during the visit, which must not call the store. Values are never empty.
+type Store interface {
+	Info() Info
+	// Read visits those of the keys that exist, in order, as they were at one moment.
+	Read(ctx context.Context, shard int, keys []Key, visit func(i int, value []byte) error) error
+	// List visits the keys of a range in the order of their names' bytes.
+	List(ctx context.Context, shard int, r Range, visit func(name, value []byte) error) error
+	// Write applies all of w, or none of it. Unless w is lazy, success means that
+	// w is stored for good, and so is all that was read from the shard before.
+	// After any error but a GuardError, w may or may not have been applied.
+	Write(ctx context.Context, shard int, w *Write) error
+	// Reclaim gives back the space of a range whose keys have been deleted.
+	Reclaim(ctx context.Context, shard int, r Range) error
+	Close() error
+}
+
+// Info is fixed when a store is made.
+type Info struct {
+	Shards int
+	// Resends means that one call of Write may be tried twice. The second try's outcome is reported.
+	Resends bool
+}
+
+// ShardOf returns the shard for a name.
+func (i Info) ShardOf(name string) int { return int(xxh3.HashString(name) % uint64(i.Shards)) }
+
+// Key names a value. Both parts may hold any bytes.
+type Key struct{ Group, Name string }
+
+func (k Key) String() string { return fmt.Sprintf("%q/%q", k.Group, k.Name) }
+
+// Range is the names of a group from From up to, but not including, To. An empty To is the group's end.
+type Range struct {
+	Group, From, To string
+	Limit           int // 0 is none
+	Reverse         bool
+}
+
+// Prefixed returns the range of the names that start with prefix.
+func Prefixed(group, prefix string) Range {
+	return Range{Group: group, From: prefix, To: Successor(prefix)}
+}
+
+// Successor returns the first text after all that start with prefix, or "" if there is none.
+func Successor(prefix string) string {
+	for end := len(prefix); end > 0; end-- {
+		if last := prefix[end-1]; last != 0xff {
+			return prefix[:end-1] + string([]byte{last + 1})
+		}
+	}
+	return ""
+}
+
+// Write is guards, and changes that are made only if the guards all hold. It changes a key at most once.
+type Write struct {
+	Guards  []Guard
+	Changes []Change
+	// Lazy lets the write be lost in a crash, unless a later one to its shard succeeds.
+	Lazy bool
+	// Frees marks a step towards giving space back, which a nearly full store still takes.
+	Frees bool
+}
+
+// Test is what a guard asks of a value.
+type Test uint8
+
+// The tests. An absent value counts as empty.
+const (
+	Equals Test = iota
+	StartsWith
+	HasSize
+)
+
+// Guard is a condition on a key.
+type Guard struct {
+	Key   Key
+	Test  Test
+	Value []byte
+	Size  int
+}
+
+// Holds tests the key's value.
+func (g *Guard) Holds(value []byte) bool {
+	switch g.Test {
+	case StartsWith:
+		return bytes.HasPrefix(value, g.Value)
+	case HasSize:
+		return len(value) == g.Size
+	}
+	return bytes.Equal(value, g.Value)
+}
+
+// GuardError names the first guard that did not hold.
+type GuardError struct{ Index int }
+
+func (e GuardError) Error() string { return fmt.Sprintf("guard %d of the write did not hold", e.Index) }
+
+// Action is what a change does.
+type Action uint8
+
+// The actions.
+const (
+	Put Action = iota
+	Append
+	Delete
+	ReplaceStart // puts Value in place of the first Size bytes, which a guard must have checked
+)
+
+// Change is one key's part of a write.
+type Change struct {
+	Key    Key
+	Action Action
+	Value  []byte
+	Size   int
+}
+
+// Expect guards on a key's value, or with nil on its absence.
+func (w *Write) Expect(key Key, value []byte) {
+	w.Guards = append(w.Guards, Guard{Key: key, Value: value})
+}
+
+// Add adds a change.
+func (w *Write) Add(action Action, key Key, value []byte) {
+	w.Changes = append(w.Changes, Change{Key: key, Action: action, Value: value})
+}

@@ -1,0 +1,147 @@
+package storetest
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// Memory is a store of plain maps, with any number of shards.
+type Memory struct {
+	mu     sync.RWMutex
+	shards []map[string]map[string][]byte
+}
+
+// NewMemory returns an empty store.
+func NewMemory(shards int) *Memory {
+	m := &Memory{}
+	for range shards {
+		m.shards = append(m.shards, map[string]map[string][]byte{})
+	}
+	return m
+}
+
+// Info implements [store.Store].
+func (m *Memory) Info() store.Info { return store.Info{Shards: len(m.shards)} }
+
+// Read implements [store.Store].
+func (m *Memory) Read(ctx context.Context, shard int, keys []store.Key, visit func(int, []byte) error) error {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	err := ctx.Err()
+	for i := 0; i < len(keys) && err == nil; i++ {
+		if value := m.shards[shard][keys[i].Group][keys[i].Name]; value != nil {
+			err = visit(i, value)
+		}
+	}
+	return err
+}
+
+// List implements [store.Store].
+func (m *Memory) List(ctx context.Context, shard int, r store.Range, visit func(name, value []byte) error) error {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	group := m.shards[shard][r.Group]
+	var names []string
+	for name := range group {
+		if name >= r.From && (r.To == "" || name < r.To) {
+			names = append(names, name)
+		}
+	}
+	if slices.Sort(names); r.Reverse {
+		slices.Reverse(names)
+	}
+	err := ctx.Err()
+	for i := 0; i < len(names) && (r.Limit == 0 || i < r.Limit) && err == nil; i++ {
+		err = visit([]byte(names[i]), group[names[i]])
+	}
+	return err
+}
+
+// Write implements [store.Store].
+func (m *Memory) Write(ctx context.Context, shard int, w *store.Write) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	groups := m.shards[shard]
+	for i, guard := range w.Guards {
+		if !guard.Holds(groups[guard.Key.Group][guard.Key.Name]) {
+			return store.GuardError{Index: i}
+		}
+	}
+	for _, change := range w.Changes {
+		if groups[change.Key.Group] == nil {
+			groups[change.Key.Group] = map[string][]byte{}
+		}
+		switch group, name := groups[change.Key.Group], change.Key.Name; change.Action {
+		case store.Put:
+			group[name] = slices.Clone(change.Value)
+		case store.Append:
+			group[name] = append(group[name], change.Value...)
+		case store.Delete:
+			delete(group, name)
+		case store.ReplaceStart:
+			group[name] = slices.Concat(change.Value, group[name][change.Size:])
+		}
+	}
+	return nil
+}
+
+// Reclaim implements [store.Store].
+func (*Memory) Reclaim(context.Context, int, store.Range) error { return nil }
+
+// Close keeps the data, so that a test can go on as if after a restart.
+func (*Memory) Close() error { return nil }
+
+// Each visits every key, and may change the bytes of its value.
+func (m *Memory) Each(visit func(key store.Key, value []byte)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, groups := range m.shards {
+		for group, values := range groups {
+			for name, value := range values {
+				visit(store.Key{Group: group, Name: name}, value)
+			}
+		}
+	}
+}
+
+// ErrInjected is the failure of a [Faulty] store.
+var ErrInjected = fault.New(fault.ErrUnavailable, "injected fault")
+
+// Faulty is a store behind a bad network: of every so many writes, one is lost,
+// one is applied but its reply is lost, and one is sent twice.
+type Faulty struct {
+	store.Store
+	Every int
+
+	mu     sync.Mutex
+	Random *rand.Rand
+}
+
+// Info implements [store.Store].
+func (f *Faulty) Info() store.Info { return store.Info{Shards: f.Store.Info().Shards, Resends: true} }
+
+// Write implements [store.Store].
+func (f *Faulty) Write(ctx context.Context, shard int, w *store.Write) error {
+	f.mu.Lock()
+	luck := f.Random.IntN(f.Every)
+	f.mu.Unlock()
+	switch luck {
+	case 0:
+		return ErrInjected
+	case 1, 2:
+		err := f.Store.Write(ctx, shard, w)
+		if _, guarded := errors.AsType[store.GuardError](err); luck == 1 || err != nil && !guarded {
+			return ErrInjected
+		}
+	}
+	return f.Store.Write(ctx, shard, w)
+}

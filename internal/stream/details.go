@@ -1,0 +1,58 @@
+package stream
+
+import (
+	"context"
+	"strings"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// Details returns a stream with what it stores. It reads all of that.
+func (v *Service) Details(ctx context.Context, name string) (details client.StreamDetails, err error) {
+	q, err := v.newScope(ctx, name, client.Selection{}, nil, months)
+	if err != nil {
+		return details, err
+	}
+	details.Stream = client.Stream{Name: name, StreamSettings: q.s.Settings}
+	for dim, fields := range q.s.dims {
+		for grain := range grainCount {
+			storage := client.Storage{Grain: string(grains[grain]), By: strings.Join(fields, ",")}
+			if err := q.measure(&storage, grain, dim); err != nil {
+				return details, err
+			}
+			details.Storage = append(details.Storage, storage)
+		}
+	}
+	// Labels sort by time, and a month's starts those of its days.
+	day, month := details.Storage[days], details.Storage[months]
+	details.First, details.Last = day.First, day.Last
+	if month.First != nil && (day.First == nil || *month.First < (*day.First)[:len(*month.First)]) {
+		details.First = month.First
+	}
+	if day.Last == nil {
+		details.Last = month.Last
+	}
+	return details, nil
+}
+
+func (q *scope) measure(storage *client.Storage, grain, dim int) error {
+	span, err := q.keptRange(grain, dim)
+	if calendar := q.s.calendar(grain); span.Start < span.End {
+		storage.First, storage.Last = new(calendar.Label(span.Start)), new(calendar.Label(span.End-1))
+	}
+	for _, kind := range []byte{ledgerKind, setKind, admittedKind} {
+		group := q.s.cellGroup(kind, grain, dim)
+		for shard := 0; shard < q.info.Shards && err == nil; shard++ {
+			err = store.Walk(q.ctx, q.store, shard, store.Range{Group: group}, func(name, value []byte) error {
+				if storage.Bytes += int64(len(group) + len(name) + len(value)); kind != ledgerKind {
+					return nil
+				}
+				labels, _, _, err := sumEntries(store.Key{Group: group, Name: string(name)}, value)
+				storage.Cells += int64(len(labels))
+				return err
+			})
+		}
+	}
+	return err
+}

@@ -1,0 +1,197 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/record"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+const (
+	maxAheadSeconds = 24 * 3600
+	maxErrors       = 100
+	// maxGroupEvents bounds the requests that share a write, unless one alone has more.
+	maxGroupEvents = 50_000
+	commitTimeout  = time.Minute
+)
+
+// request is one batch on its way to the store.
+type request struct {
+	stream  *stream // as it was when the batch was read
+	events  record.Batch
+	members [][]uint64 // for each id and event: its hash or its ordinal
+	receipt *receipt   // nil with no idempotency key
+	step    *client.FileStep
+	counted client.EventsReply
+
+	// The outcome, which is set before done is closed.
+	reply    client.EventsReply
+	replayed bool
+	err      error
+	done     chan struct{}
+}
+
+// flow is the writing side of a stream in this process. Requests that arrive
+// while one write is being synced share the next.
+type flow struct {
+	stream atomic.Pointer[stream]
+
+	mu         sync.Mutex
+	queue      []*request
+	committing bool
+
+	// These belong to the goroutine that is committing.
+	admitted map[dayOfDimension]*admitted
+	periods  *periodFinders
+}
+
+// errReshaped means that a batch was read for other ids or dimensions than the stream now has.
+var errReshaped = fault.New(fault.ErrUnavailable, "the stream's settings keep changing; try again")
+
+// Ingest counts a batch, and returns once it is stored for good. replayed means
+// that its idempotency key had been seen, and the reply is the first one.
+func (v *Service) Ingest(ctx context.Context, name string, batch client.Batch) (reply client.EventsReply, replayed bool, err error) {
+	if err := checkStep(batch.Step); err != nil {
+		return reply, false, err
+	}
+	for range 5 {
+		var r *request
+		if r, err = v.prepare(ctx, name, batch); err != nil {
+			return reply, false, err
+		}
+		v.enqueue(r)
+		// The write goes on even if the caller has gone, so it must hold its place until then.
+		if <-r.done; r.err != errReshaped { //nolint:errorlint // never wrapped
+			return r.reply, r.replayed, r.err
+		}
+	}
+	return reply, false, errReshaped
+}
+
+func (v *Service) prepare(ctx context.Context, name string, batch client.Batch) (*request, error) {
+	s, err := v.cached(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	r := &request{stream: s, step: batch.Step, receipt: newReceipt(batch), done: make(chan struct{})}
+	r.counted.Errors = []client.EventError{}
+	reader, _ := s.readers.Get().(*record.EventReader)
+	if reader == nil {
+		reader = record.NewEventReader(record.Selection{IDs: s.ids, Groups: s.dims[1:], MaxValueBytes: MaxValueBytes}, s.Settings.Time, s.zone)
+	}
+	now := v.now().Unix()
+	r.events, err = reader.Read(batch.JSON, now, s.timeCheck(now), func(line int, err error) {
+		if r.counted.Rejected++; len(r.counted.Errors) < maxErrors {
+			r.counted.Errors = append(r.counted.Errors, client.EventError{Line: line, Reason: err.Error()})
+		}
+	})
+	s.readers.Put(reader)
+	if errors.Is(err, record.ErrTooManyEvents) {
+		return nil, fault.New(fault.ErrTooLarge, "%w", err)
+	} else if err != nil {
+		return nil, fault.Invalid("%w", err)
+	}
+	r.counted.Accepted, r.members = int64(r.events.Len), make([][]uint64, len(s.ids), len(s.idNames))
+	for i := 0; i < len(s.ids) && err == nil; i++ {
+		r.members[i], err = v.members(ctx, s, r.events.IDs[i])
+	}
+	return r, err
+}
+
+func (s *stream) timeCheck(now int64) func(int64) error {
+	horizons := s.horizonsAt(now)
+	oldest := slices.Min(horizons[:])
+	return func(t int64) error {
+		if t >= oldest && t <= now+maxAheadSeconds {
+			return nil
+		}
+		text := func(t int64) string { return time.Unix(t, 0).In(s.zone).Format(time.RFC3339) }
+		if t < oldest {
+			return fmt.Errorf("the time %s is older than all that is kept, which starts at %s", text(t), text(oldest))
+		}
+		return fmt.Errorf("the time %s is more than 24 hours ahead", text(t))
+	}
+}
+
+// members returns what stands for each id in the stream's sets.
+func (v *Service) members(ctx context.Context, s *stream, ids [][]byte) ([]uint64, error) {
+	if s.isExact() {
+		return v.dictionary.Ordinals(ctx, ids)
+	}
+	hashes := make([]uint64, len(ids))
+	for i, id := range ids {
+		hashes[i] = hll.Hash(id)
+	}
+	return hashes, nil
+}
+
+func (v *Service) enqueue(r *request) {
+	f := v.flow(r.stream.name)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.queue = append(f.queue, r); !f.committing {
+		f.committing = true
+		go func() {
+			for group := f.nextGroup(); len(group) > 0; group = f.nextGroup() {
+				v.commitGroup(f, group)
+			}
+		}()
+	}
+}
+
+// nextGroup leaves a request for later if it has the key or the file of one in the group.
+func (f *flow) nextGroup() (group []*request) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	taken, events := map[string]bool{}, 0
+	f.queue = slices.DeleteFunc(f.queue, func(r *request) bool {
+		var claims []string
+		if r.receipt != nil {
+			claims = append(claims, r.receipt.key)
+		}
+		if r.step != nil {
+			claims = append(claims, r.step.File)
+		}
+		if len(group) > 0 && events+r.events.Len > maxGroupEvents || slices.ContainsFunc(claims, func(claim string) bool { return taken[claim] }) {
+			return false
+		}
+		for _, claim := range claims {
+			taken[claim] = true
+		}
+		group, events = append(group, r), events+r.events.Len
+		return true
+	})
+	f.committing = len(group) > 0
+	return group
+}
+
+func (v *Service) commitGroup(f *flow, group []*request) {
+	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
+	defer cancel()
+	name, load := group[0].stream.name, v.cached
+	err := store.Retry(ctx, func() error {
+		s, err := load(ctx, name)
+		if load = v.load; err == nil {
+			err = (&commit{Service: v, ctx: ctx, flow: f, s: s, now: v.now().Unix()}).run(group)
+		}
+		if err != nil {
+			f.admitted = nil // it may hold values that were not stored
+		}
+		return err
+	})
+	for _, r := range group {
+		if err != nil {
+			r.err = err
+		}
+		close(r.done)
+	}
+}

@@ -1,0 +1,96 @@
+package stream
+
+import (
+	"encoding/binary"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// A ledger has the event counts of one period of one dimension. It is cut into
+// buckets by label, so a batch appends to few keys, a top N reads few, and one
+// value's count reads a small part. A bucket is TagLedger frames, whose entries add up:
+//
+//	the number of ids (1), and then entries of
+//	length (uvarint) | label | events (uvarint) | for each id, the events without it (uvarint)
+const ledgerBuckets = 32
+
+func ledgerName(start int64, label string) string {
+	var buffer [periodBytes + 1]byte
+	return string(append(appendPeriod(buffer[:0], start), bucketOf(label)))
+}
+
+func bucketOf(label string) byte { return byte(xxh3.HashString(label) % ledgerBuckets) }
+
+// counts is the events of a cell, and then for each id those that lack it.
+type counts [1 + maxIDs + 1]int64
+
+func (c *counts) add(other *counts) {
+	for i, n := range other {
+		c[i] += n
+	}
+}
+
+func appendEntry(payload []byte, ids int, label string, c *counts) []byte {
+	if len(payload) == 0 {
+		payload = append(payload, byte(ids))
+	}
+	payload = append(binary.AppendUvarint(payload, uint64(len(label))), label...)
+	for _, n := range c[:1+ids] {
+		payload = binary.AppendUvarint(payload, uint64(n))
+	}
+	return payload
+}
+
+// eachEntry visits a bucket's entries, in which a label may come more than once. It returns the number of ids.
+func eachEntry(key store.Key, value []byte, visit func(label []byte, c *counts)) (ids int, err error) {
+	var c counts
+	err = store.EachFrame(key, value, func(tag store.Tag, payload []byte) error {
+		if tag != store.TagLedger || len(payload) == 0 || int(payload[0]) >= len(c) {
+			return store.ErrPayload
+		}
+		ids = int(payload[0])
+		for rest := payload[1:]; len(rest) > 0; {
+			length, n := binary.Uvarint(rest)
+			if n <= 0 || length == 0 || length > uint64(len(rest)-n) {
+				return store.ErrPayload
+			}
+			label := rest[n:][:length]
+			rest = rest[n+len(label):]
+			for i := range 1 + ids {
+				count, n := binary.Uvarint(rest)
+				if n <= 0 {
+					return store.ErrPayload
+				}
+				c[i], rest = int64(count), rest[n:]
+			}
+			visit(label, &c)
+		}
+		return nil
+	})
+	return ids, err
+}
+
+// sumEntries returns a bucket's labels, each once, and their counts.
+func sumEntries(key store.Key, value []byte) (labels []string, sums []counts, ids int, err error) {
+	places := map[string]int{}
+	ids, err = eachEntry(key, value, func(label []byte, c *counts) {
+		at, known := places[string(label)]
+		if !known {
+			at, labels, sums = len(labels), append(labels, string(label)), append(sums, counts{})
+			places[labels[at]] = at
+		}
+		sums[at].add(c)
+	})
+	return labels, sums, ids, err
+}
+
+func foldLedger(key store.Key, value []byte) ([]byte, error) {
+	labels, sums, ids, err := sumEntries(key, value)
+	var payload []byte
+	for i, label := range labels {
+		payload = appendEntry(payload, ids, label, &sums[i])
+	}
+	return store.AppendFrame(nil, store.TagLedger, payload), err
+}
