@@ -19,6 +19,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/record"
 	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/stream"
 )
 
 type ingestCommand struct {
@@ -89,6 +90,11 @@ func (c *ingestCommand) bindStream(cmd *cobra.Command, job *ingest.Job, inputs [
 	isNew := client.StatusOf(err) == http.StatusNotFound
 	if err != nil && !isNew {
 		return err
+	}
+	for _, id := range c.settings.id {
+		if !isNew && stream.IndexOf(existing.ID, id) < 0 {
+			return fmt.Errorf("the stream %q has the ids %q, and %q cannot be added to them", job.Stream, existing.ID, id)
+		}
 	}
 	base := existing
 	if cmd.Flags().Changed("tz") {

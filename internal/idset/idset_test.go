@@ -1,0 +1,104 @@
+package idset
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/uniques-dev/uniques/internal/store/storetest"
+)
+
+func FuzzRoaring(f *testing.F) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, containers := range []int{1, 3, 4, 9, 16} {
+		for kinds := range 3 {
+			bitmap := roaring.New()
+			for key := range containers {
+				switch (key + kinds) % (kinds + 1) {
+				case 0:
+					for range 1 + random.IntN(30) {
+						bitmap.Add(uint32(key<<16 + random.IntN(1<<16)))
+					}
+				case 1:
+					bitmap.AddRange(uint64(key<<16+random.IntN(100)), uint64((key+1)<<16-random.IntN(2)))
+				default:
+					for range 6000 {
+						bitmap.Add(uint32(key<<16 + random.IntN(1<<16)))
+					}
+				}
+			}
+			bitmap.RunOptimize()
+			data, _ := bitmap.ToBytes()
+			if c := new(Chunk); c.addRoaring(data) != nil || c.addRoaring(data[:len(data)-1]) == nil {
+				f.Errorf("%d containers: a valid bitmap is refused, or a cut one taken", containers)
+			}
+			f.Add(data)
+		}
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		c := NewChunk()
+		defer c.Release()
+		if c.addRoaring(data) != nil {
+			return
+		}
+		theirs := roaring.New()
+		if err := theirs.UnmarshalBinary(data); err != nil || !slices.Equal(slices.Collect(c.From(0)), theirs.ToArray()) || c.Count() != int64(theirs.GetCardinality()) {
+			t.Errorf("the library reads it otherwise: %v", err)
+		}
+	})
+}
+
+func TestInvalidRoaringIsRefused(t *testing.T) {
+	valid, _ := roaring.BitmapOf(1, 2, 3, 5, 8, 13).ToBytes()
+	outside, _ := roaring.BitmapOf(1 << ChunkBits).ToBytes()
+	for at := len(valid) - 10; at < len(valid); at += 2 {
+		repeated := slices.Clone(valid)
+		if repeated[at] = repeated[at-2]; new(Chunk).addRoaring(repeated) == nil {
+			t.Errorf("took a repeat at byte %d", at)
+		}
+	}
+	if new(Chunk).addRoaring(outside) == nil {
+		t.Error("took a member beyond the chunk")
+	}
+}
+
+func TestWritersAgreeOnOrdinals(t *testing.T) {
+	s := storetest.NewMemory(3)
+	var ids [][]byte
+	for i := range 600 {
+		ids = append(ids, fmt.Appendf(nil, []string{"%08x-0000-4000-8000-00000000000a", "0%d", "%d", "+86%d"}[i%4], i))
+	}
+	got := make([][]uint64, 8)
+	var writers sync.WaitGroup
+	var d *Dictionary
+	for w := range got {
+		if w%2 == 0 {
+			d = NewDictionary(s) // another process
+		}
+		writers.Go(func(d *Dictionary) func() {
+			return func() {
+				for batch := range slices.Chunk(ids, 7+w) {
+					ordinals, err := d.Ordinals(t.Context(), batch)
+					if got[w] = append(got[w], ordinals...); err != nil {
+						t.Error(err)
+					}
+				}
+			}
+		}(d))
+	}
+	writers.Wait()
+	sorted := slices.Sorted(slices.Values(got[0]))
+	names, err := NewDictionary(s).IDs(t.Context(), sorted)
+	if err != nil || slices.ContainsFunc(got, func(ordinals []uint64) bool { return !slices.Equal(ordinals, got[0]) }) {
+		t.Fatalf("the writers differ, or %v", err)
+	}
+	for i, id := range ids {
+		if name := names[slices.Index(sorted, got[0][i])]; name != string(id) {
+			t.Errorf("%s came back as %s", id, name)
+		}
+	}
+}
