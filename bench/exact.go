@@ -57,7 +57,7 @@ func (b *bench) exactInts() error {
 		}
 		both := client.Set{All: []client.Set{onDay(2), onDay(1)}}
 		body, _ := json.Marshal(both) // it has only plain values
-		times, err := medians(31, asker{ours.process, func(int) message { return countDays(30, 1, "") }}, bitop("OR", 30),
+		times, err := medians(101, asker{ours.process, func(int) message { return countDays(30, 1, "") }}, bitop("OR", 30),
 			asker{ours.process, func(int) message { return httpMessage("POST", "/v1/sets/count", body) }}, bitop("AND", 2))
 		union, unionErr := ours.uniquesOf(30, 1)
 		overlap, overlapErr := ours.CountSet(background, both)

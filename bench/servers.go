@@ -8,10 +8,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -188,14 +186,27 @@ func (c *connection) exchange(m message) error {
 	if m.commands > 0 {
 		return nil
 	}
-	response, err := http.ReadResponse(c.r, nil)
-	if err != nil {
-		return err
+	return c.readHTTP()
+}
+
+// readHTTP is as spare as the reading of Redis's replies, since the client shares the cores with the server.
+func (c *connection) readHTTP() error {
+	line, err := c.r.ReadSlice('\n')
+	ok, length := bytes.HasPrefix(line, []byte("HTTP/1.1 200")), -1
+	for err == nil && len(line) > len("\r\n") {
+		line, err = c.r.ReadSlice('\n')
+		if digits, found := bytes.CutPrefix(line, []byte("Content-Length: ")); found {
+			length, err = strconv.Atoi(string(bytes.TrimSpace(digits)))
+		}
 	}
-	body, err := io.ReadAll(response.Body)
-	if err == nil && (response.StatusCode != http.StatusOK || bytes.Contains(body, []byte(`"reason"`))) {
-		err = errors.New(string(body))
+	if err != nil || length < 0 {
+		return errors.Join(err, errors.New("the reply has no length"))
 	}
+	body, err := c.r.Peek(length)
+	if err != nil || !ok || bytes.Contains(body, []byte(`"reason"`)) {
+		return errors.Join(err, errors.New(string(body)))
+	}
+	_, err = c.r.Discard(length)
 	return err
 }
 

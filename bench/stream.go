@@ -122,7 +122,7 @@ func (b *bench) topPages() error {
 			counts.command(append([]string{"PFCOUNT"}, dayKeys(30, 1, ":"+visit{page: page}.path())...)...)
 		}
 		settle()
-		times, err := medians(21, asker{ours.process, func(int) message { return countDays(30, 1, "&by=page&top=10") }}, asker{peer.process, func(int) message { return counts }})
+		times, err := medians(101, asker{ours.process, func(int) message { return countDays(30, 1, "&by=page&top=10") }}, asker{peer.process, func(int) message { return counts }})
 		reply, countErr := ours.Count(background, "s", client.CountQuery{Selection: client.Selection{From: date(30), To: date(1)}, By: "page", Top: 10})
 		for _, row := range reply.Rows {
 			// Where we are exact, Redis is only near.

@@ -67,6 +67,10 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	// The store's caches are outside the heap, which would be so small that it was collected all the time.
 	// This is never touched, and so takes no memory.
 	defer runtime.KeepAlive(make([]byte, 48<<20))
+	if os.Getenv("GOMAXPROCS") == "" {
+		// With spare threads, one that comes back from a disk sync need not queue behind the requests.
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2))
+	}
 	return withStreams(cmd.Context(), dir, log, true, func(streams *stream.Service) error {
 		scheme := "http://"
 		if c.tlsCert != "" {

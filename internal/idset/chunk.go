@@ -109,9 +109,11 @@ func (c *Chunk) and(other *Chunk, negate bool) {
 		flip = ^flip
 	}
 	for i := range eachPart(c.used) {
-		ours := &c.parts[i]
-		for w, word := range &other.parts[i] {
-			ours[w] &= word ^ flip
+		for ours, theirs := c.parts[i][:], other.parts[i][:]; len(ours) >= 4 && len(theirs) >= 4; ours, theirs = ours[4:], theirs[4:] {
+			ours[0] &= theirs[0] ^ flip
+			ours[1] &= theirs[1] ^ flip
+			ours[2] &= theirs[2] ^ flip
+			ours[3] &= theirs[3] ^ flip
 		}
 	}
 	if !negate {

@@ -53,9 +53,9 @@ func FuzzRoaring(f *testing.F) {
 }
 
 func TestInvalidRoaringIsRefused(t *testing.T) {
-	valid, _ := roaring.BitmapOf(1, 2, 3, 5, 8, 13).ToBytes()
+	valid, _ := roaring.BitmapOf(1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 90, 91, 92, 93, 94, 95, 96, 97, 98, 99).ToBytes()
 	outside, _ := roaring.BitmapOf(1 << ChunkBits).ToBytes()
-	for at := len(valid) - 10; at < len(valid); at += 2 {
+	for at := len(valid) - 38; at < len(valid); at += 2 {
 		repeated := slices.Clone(valid)
 		if repeated[at] = repeated[at-2]; new(Chunk).addRoaring(repeated) == nil {
 			t.Errorf("took a repeat at byte %d", at)

@@ -4,13 +4,11 @@ import (
 	"context"
 	"encoding/binary"
 	"maps"
-	"runtime"
 	"slices"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/uniques-dev/uniques/internal/store"
+	"github.com/uniques-dev/uniques/internal/turn"
 )
 
 // Set is ordinals that are read a chunk at a time.
@@ -158,27 +156,14 @@ func Count(ctx context.Context, set Set) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	var next, total atomic.Int64
-	work := func() error {
+	var total atomic.Int64
+	err = turn.Each(len(chunks), 4, func(i int) error {
 		c := NewChunk()
 		defer c.Release()
-		for i := next.Add(1); i <= int64(len(chunks)); i = next.Add(1) {
-			if err := set.Load(ctx, chunks[i-1], c); err != nil {
-				return err
-			}
-			total.Add(c.Count())
-			c.Clear()
-		}
-		return nil
-	}
-	var helpers errgroup.Group
-	for range min(runtime.GOMAXPROCS(0), len(chunks)/4) - 1 {
-		helpers.Go(work)
-	}
-	err = work()
-	if helped := helpers.Wait(); err == nil {
-		err = helped
-	}
+		err := set.Load(ctx, chunks[i], c)
+		total.Add(c.Count())
+		return err
+	})
 	return total.Load(), err
 }
 

@@ -240,20 +240,39 @@ func (p *jsonParser) next(data []byte) (value []byte, n int) {
 	return idrule.Trim(line), n
 }
 
-func (p *jsonParser) parse(data []byte, r *row) (int, error) {
-	value, n := p.next(data)
-	if len(value) == 0 {
-		return n, errNoRecord
+// scan validates the next value, and leaves its wanted fields in the scanner.
+func (p *jsonParser) scan(data []byte) (value []byte, n int, err error) {
+	p.scanner.reset()
+	if !p.flowing {
+		// A line of the usual shape shows its own end. Only a short way is tried, so a line that is not closed costs little.
+		near := data[:min(len(data), 4096)]
+		if end := p.shape.scan(&p.scanner, near); end > 0 && end < len(near) && (near[end] == '\n' || bytes.HasPrefix(near[end:], []byte("\r\n"))) {
+			if n = end + 1; near[end] == '\r' {
+				n++
+			}
+			return near[:end], n, nil
+		}
+		p.scanner.reset()
 	}
-	if p.flowing {
+	if value, n = p.next(data); len(value) == 0 {
+		return nil, n, errNoRecord
+	}
+	if end := p.scanner.value(value, 0, p.root, 0); end != len(value) {
+		return value, n, scanError(end)
+	}
+	if !p.flowing {
+		p.shape.learn(value, p.root)
+	}
+	return value, n, nil
+}
+
+func (p *jsonParser) parse(data []byte, r *row) (int, error) {
+	value, n, err := p.scan(data)
+	if p.flowing && len(value) > 0 {
 		r.text = value
 	}
-	if p.scanner.reset(); !p.shape.scan(&p.scanner, value) {
-		p.scanner.reset()
-		if end := p.scanner.value(value, 0, p.root, 0); end != len(value) {
-			return n, scanError(end)
-		}
-		p.shape.learn(value, p.root)
+	if err != nil {
+		return n, err
 	}
 	for slot, found := range p.scanner.found {
 		if last := len(found) - 1; last > 1 && found[0] == '"' && !p.scanner.escaped && p.reported[slot] {

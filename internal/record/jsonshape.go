@@ -16,7 +16,7 @@ type shapeMember struct {
 
 // learn takes the shape of a valid value. It does so only now and then, so that records which all differ cost little.
 func (s *jsonShape) learn(value []byte, root *jsonPath) {
-	const maxBytes, pause = 16 << 10, 256
+	const maxBytes, pause = 4096, 256
 	if s.pause--; s.pause > 0 || value[0] != '{' || len(value) > maxBytes {
 		return
 	}
@@ -30,28 +30,32 @@ func (s *jsonShape) learn(value []byte, root *jsonPath) {
 	s.end = string(value[done:])
 }
 
-// scan reports whether data is valid and has the shape. If not, the scanner must be reset.
-func (s *jsonShape) scan(scanner *jsonScanner, data []byte) bool {
+// scan returns the length of the valid object of this shape that starts data. If there is
+// none it returns 0, and the scanner must be reset. The object must be on one line.
+func (s *jsonShape) scan(scanner *jsonScanner, data []byte) int {
 	at := 0
 	for i := range s.members {
 		member := &s.members[i]
 		start := at + len(member.before.text)
 		if start >= len(data) || !member.before.starts(data[at:]) {
-			return false
+			return 0
 		}
 		if data[start] == '"' {
 			var escaped bool
 			at, escaped = scanString(data, start)
 			scanner.escaped = scanner.escaped || escaped
-		} else {
-			at = scanner.value(data, start, member.path, 1)
+		} else if at = scanner.value(data, start, member.path, 1); at > 0 && isContainer(data[start:]) && countLines(data[start:at]) > 0 {
+			return 0
 		}
 		if at < 0 {
-			return false
+			return 0
 		}
 		if member.path != nil {
 			scanner.note(member.path, member.exact, data[start:at])
 		}
 	}
-	return len(data)-at == len(s.end) && (len(s.end) == 1 && data[at] == s.end[0] || string(data[at:]) == s.end)
+	if end := at + len(s.end); end <= len(data) && (len(s.end) == 1 && data[at] == s.end[0] || string(data[at:end]) == s.end) {
+		return end
+	}
+	return 0
 }

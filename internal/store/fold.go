@@ -126,7 +126,7 @@ func (f *Folder) scheduleIdle() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for at, g := range f.tracked {
-		if g.isIdle && g.added >= max(g.base, minFoldCost)/idleShare {
+		if g.isIdle && g.added >= max(g.base, minFoldCost/4)/idleShare {
 			f.schedule(at, g)
 		}
 		g.isIdle = true

@@ -10,6 +10,7 @@ import (
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/period"
+	"github.com/uniques-dev/uniques/internal/turn"
 )
 
 // counting is one count in progress.
@@ -17,7 +18,6 @@ type counting struct {
 	*scope
 	query client.CountQuery
 	names []string // of the fields in by, as they were asked for
-	union union
 	rows  []client.Row
 }
 
@@ -69,28 +69,34 @@ func (c *counting) addTotal(reply *client.CountReply) (*window, error) {
 	return w, err
 }
 
-// count takes choices as the values of the dimension's fields that were asked for, or nil for the other row.
+// count takes choices as the values of the dimension's fields that were asked for.
 func (c *counting) count(w *window, values []*value, choices [][]string) (client.Count, error) {
+	count, err := w.count(values)
+	if err == nil {
+		err = c.markPartial(w, &count, choices)
+	}
+	return count, err
+}
+
+// count is safe for concurrent use.
+func (w *window) count(values []*value) (client.Count, error) {
 	var events int64
 	for _, v := range values {
 		events += v.events
 	}
-	uniques, exact, err := w.uniques(&c.union, values)
-	if err != nil {
-		return client.Count{}, err
-	}
+	uniques, exact, err := w.uniques(values)
 	// This also hides ids whose events are still on their way to the ledger.
 	uniques = uniques.AtMost(events)
-	count := client.Count{Events: &events, Uniques: uniques.Count, Exact: exact, Low: uniques.Low, High: &uniques.High}
-	if choices == nil {
-		return count, nil
-	}
+	return client.Count{Events: &events, Uniques: uniques.Count, Exact: exact, Low: uniques.Low, High: &uniques.High}, err
+}
+
+func (c *counting) markPartial(w *window, count *client.Count, choices [][]string) error {
 	partial, err := w.mayMiss(choices)
 	if partial {
 		count.Exact, count.High = false, nil
 		c.warn(fmt.Sprintf("%s had more than max_values values on some day, so a count with no high may be too low", c.s.Settings.By[c.dim-1]))
 	}
-	return count, err
+	return err
 }
 
 func (c *counting) addPeriods(per period.Grain) error {
@@ -167,51 +173,50 @@ func compareGroups(a, b *group) int {
 	return cmp.Or(order, slices.CompareFunc(a.parts, b.parts, strings.Compare))
 }
 
-// addGroups visits groups by falling events. Uniques are never more than events,
+// topGroups counts groups by falling events. Uniques are never more than events,
 // so it can stop at a group that could not make the top even if all its events were by different ids.
+func (w *window) topGroups(groups []*group, top int) ([]*group, error) {
+	for _, g := range groups {
+		g.count.Uniques = g.events
+	}
+	slices.SortFunc(groups, compareGroups)
+	var best []*group
+	for next := top; next > 0; {
+		wave := groups[:next]
+		err := turn.Each(next, 2, func(i int) (err error) {
+			wave[i].count, err = w.count(wave[i].values)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		best, groups = append(best, wave...), groups[next:]
+		slices.SortFunc(best, compareGroups)
+		best = best[:top]
+		rivals, _ := slices.BinarySearchFunc(groups, best[top-1], compareGroups)
+		next = min(rivals, max(top, 8))
+	}
+	return best, nil
+}
+
 func (c *counting) addGroups(w *window, label string) error {
 	groups := c.groupsOf(w)
 	top := min(cmp.Or(c.query.Top, len(groups)), len(groups))
 	if len(c.rows)+top > MaxRows {
 		return fault.Invalid("the reply would have more than %d rows; ask for the top ones, or a shorter range", MaxRows)
 	}
-	for _, g := range groups {
-		g.count.Uniques = g.events
-	}
-	slices.SortFunc(groups, compareGroups)
-	var best []*group
-	for _, g := range groups {
-		if len(best) == top && compareGroups(g, best[top-1]) > 0 {
-			break
-		}
-		var choices [][]string
-		if g.parts != nil {
-			choices = slices.Clone(c.where)
-			for i, at := range c.by {
-				choices[at] = g.parts[i : i+1]
-			}
-		}
-		var err error
-		if g.count, err = c.count(w, g.values, choices); err != nil {
-			return err
-		}
-		if len(best) < top {
-			if best = append(best, g); len(best) == top {
-				slices.SortFunc(best, compareGroups)
-			}
-		} else if at, _ := slices.BinarySearchFunc(best, g, compareGroups); at < top {
-			best = slices.Insert(best[:top-1], at, g)
-		}
-	}
-	for _, g := range best {
-		row := client.Row{Period: label, Other: g.parts == nil, Count: g.count}
+	best, err := w.topGroups(groups, top)
+	for i := 0; i < len(best) && err == nil; i++ {
+		row := client.Row{Period: label, Other: best[i].parts == nil, Count: best[i].count}
 		if !row.Other {
-			row.By = make(map[string]string, len(g.parts))
-		}
-		for i, part := range g.parts {
-			row.By[c.names[i]] = part
+			choices := slices.Clone(c.where)
+			row.By = make(map[string]string, len(c.by))
+			for j, part := range best[i].parts {
+				row.By[c.names[j]], choices[c.by[j]] = part, []string{part}
+			}
+			err = c.markPartial(w, &row.Count, choices)
 		}
 		c.rows = append(c.rows, row)
 	}
-	return nil
+	return err
 }

@@ -48,7 +48,7 @@ func (q *scope) measure(storage *client.Storage, grain, dim int) error {
 				if storage.Bytes += int64(len(group) + len(name) + len(value)); kind != ledgerKind {
 					return nil
 				}
-				labels, _, _, err := sumEntries(store.Key{Group: group, Name: string(name)}, value)
+				labels, _, err := sumEntries(store.Key{Group: group, Name: string(name)}, value)
 				storage.Cells += int64(len(labels))
 				return err
 			})

@@ -2,6 +2,8 @@ package stream
 
 import (
 	"encoding/binary"
+	"maps"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -72,25 +74,24 @@ func eachEntry(key store.Key, value []byte, visit func(label []byte, c *counts))
 	return ids, err
 }
 
-// sumEntries returns a bucket's labels, each once, and their counts.
-func sumEntries(key store.Key, value []byte) (labels []string, sums []counts, ids int, err error) {
-	places := map[string]int{}
+// sumEntries returns each label of a bucket with its counts.
+func sumEntries(key store.Key, value []byte) (sums map[string]*counts, ids int, err error) {
+	sums = map[string]*counts{}
 	ids, err = eachEntry(key, value, func(label []byte, c *counts) {
-		at, known := places[string(label)]
-		if !known {
-			at, labels, sums = len(labels), append(labels, string(label)), append(sums, counts{})
-			places[labels[at]] = at
+		if sum := sums[string(label)]; sum != nil {
+			sum.add(c)
+		} else {
+			sums[string(label)] = new(*c)
 		}
-		sums[at].add(c)
 	})
-	return labels, sums, ids, err
+	return sums, ids, err
 }
 
 func foldLedger(key store.Key, value []byte) ([]byte, error) {
-	labels, sums, ids, err := sumEntries(key, value)
+	sums, ids, err := sumEntries(key, value)
 	var payload []byte
-	for i, label := range labels {
-		payload = appendEntry(payload, ids, label, &sums[i])
+	for _, label := range slices.Sorted(maps.Keys(sums)) {
+		payload = appendEntry(payload, ids, label, sums[label])
 	}
 	return store.AppendFrame(nil, store.TagLedger, payload), err
 }

@@ -108,10 +108,11 @@ func (v *Service) CountSet(ctx context.Context, set client.Set) (client.SetCount
 		n, err := idset.Count(ctx, exact)
 		return client.SetCount{Uniques: n, Exact: true, Low: n, High: n, Warnings: e.warnings}, err
 	}
-	var u union
+	u := newUnion()
+	defer u.release()
 	var events int64
 	for _, w := range e.approx {
-		if err := w.unite(&u, w.values); err != nil {
+		if err := w.unite(u, w.values); err != nil {
 			return client.SetCount{}, err
 		}
 		for _, value := range w.values {
@@ -125,12 +126,13 @@ func (v *Service) CountSet(ctx context.Context, set client.Set) (client.SetCount
 			return client.SetCount{}, err
 		}
 		for _, id := range ids {
-			u.addHash(hll.Hash([]byte(id)))
+			u.hashes = append(u.hashes, hll.Hash([]byte(id)))
 		}
 		const maxExactHashes = 4 << 20 // bounds the memory
-		if events += int64(len(ids)); len(u.hashes.list) > maxExactHashes {
+		if events += int64(len(ids)); u.unique > maxExactHashes {
 			u.becomeEstimate()
 		}
+		u.settle()
 	}
 	estimate, isExact := u.count()
 	estimate = estimate.AtMost(events)

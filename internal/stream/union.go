@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
+	"sync"
 
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -29,118 +31,107 @@ func appendHashes(dst []byte, hashes []uint64) []byte {
 // union unites approx sets, exactly for as long as each of them is exact.
 type union struct {
 	sketch *hll.Sketch // set once the union is an estimate
-	hashes hashSet
-	own    hashSet // of the set that is being read
-	lists  [][]byte
+	hashes []uint64    // until then; they may repeat
+	unique int         // how many there were when they last did not
+	slots  []uint64    // scratch space
 }
 
-func (u *union) reset() {
-	u.sketch = nil
-	u.hashes.reset()
+var unions = sync.Pool{New: func() any { return new(union) }}
+
+// newUnion returns an empty union. Release it when done.
+func newUnion() *union { return unions.Get().(*union) }
+
+func (u *union) release() {
+	u.sketch, u.hashes, u.unique = nil, u.hashes[:0], 0
+	unions.Put(u)
 }
 
-func (u *union) addHash(h uint64) {
+// settle is for after hashes have been appended. It keeps their memory in proportion.
+func (u *union) settle() {
+	const slack = 1 << 17
 	if u.sketch != nil {
-		u.sketch.AddHash(h)
-	} else {
-		u.hashes.add(h)
+		for _, h := range u.hashes {
+			u.sketch.AddHash(h)
+		}
+		u.hashes = u.hashes[:0]
+	} else if len(u.hashes) > 2*u.unique+slack {
+		u.hashes = u.withoutRepeats(u.hashes)
+		u.unique = len(u.hashes)
 	}
 }
 
 func (u *union) becomeEstimate() {
 	if u.sketch == nil {
 		u.sketch = new(hll.Sketch)
-		for _, h := range u.hashes.list {
-			u.sketch.AddHash(h)
-		}
 	}
 }
 
 func (u *union) addStored(key store.Key, value []byte, exactBelow int) error {
-	u.lists = u.lists[:0]
-	listed := 0
+	start := len(u.hashes)
 	err := store.EachFrame(key, value, func(tag store.Tag, payload []byte) error {
 		if tag == store.TagRegisters {
 			u.becomeEstimate()
 			return u.sketch.MergeRegisters(payload)
 		}
-		if u.lists, listed = append(u.lists, payload), listed+len(payload)/8; tag != store.TagHashes || len(payload)%8 != 0 {
+		if tag != store.TagHashes || len(payload)%8 != 0 {
 			return store.ErrPayload
 		}
+		hashes := slices.Grow(u.hashes, len(payload)/8)
+		for ; len(payload) >= 8; payload = payload[8:] {
+			hashes = append(hashes, binary.LittleEndian.Uint64(payload))
+		}
+		u.hashes = hashes
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	if u.sketch == nil && listed > exactBelow {
-		u.own.reset()
-		if u.eachListed(u.own.add); len(u.own.list) > exactBelow {
+	if u.sketch == nil && len(u.hashes)-start > exactBelow {
+		own := len(u.withoutRepeats(u.hashes[start:]))
+		if u.hashes = u.hashes[:start+own]; own > exactBelow {
 			u.becomeEstimate()
 		}
 	}
-	u.eachListed(u.addHash)
-	return nil
+	u.settle()
+	return err
 }
 
-func (u *union) eachListed(visit func(uint64)) {
-	for _, list := range u.lists {
-		for ; len(list) >= 8; list = list[8:] {
-			visit(binary.LittleEndian.Uint64(list))
+// slotMultiplier keeps anyone from choosing ids that share a slot. Redis's hash has no secret.
+var slotMultiplier = rand.Uint64() | 1
+
+// withoutRepeats works in place. It is several times quicker than a map or a sort, since these are hashes already.
+func (u *union) withoutRepeats(hashes []uint64) []uint64 {
+	width := bits.Len(uint(len(hashes))*2 + 1)
+	u.slots = append(u.slots[:0], make([]uint64, 1<<width)...)
+	slots, kept, hasZero := u.slots, hashes[:0], false
+	for _, h := range hashes {
+		at := h * slotMultiplier >> ((64 - width) & 63)
+		for min(slots[at], slots[at]^h) != 0 {
+			at = (at + 1) & uint64(len(slots)-1)
+		}
+		if slots[at] == 0 && (h != 0 || !hasZero) {
+			slots[at], kept, hasZero = h, append(kept, h), hasZero || h == 0
 		}
 	}
+	return kept
 }
 
 func (u *union) count() (_ hll.Estimate, exact bool) {
-	if u.sketch != nil {
+	if u.settle(); u.sketch != nil {
 		return u.sketch.Estimate(), false
 	}
-	n := int64(len(u.hashes.list))
+	u.hashes = u.withoutRepeats(u.hashes)
+	n := int64(len(u.hashes))
 	return hll.Estimate{Count: n, Low: n, High: n}, true
 }
 
 func foldApprox(exactBelow int) store.Fold {
 	return func(key store.Key, value []byte) ([]byte, error) {
-		var u union
+		u := newUnion()
+		defer u.release()
 		if err := u.addStored(key, value, exactBelow); err != nil {
 			return nil, err
 		}
 		if u.sketch != nil {
 			return store.AppendFrame(nil, store.TagRegisters, u.sketch.AppendRegisters(nil)), nil
 		}
-		return appendHashes(nil, u.hashes.list), nil
+		return appendHashes(nil, u.withoutRepeats(u.hashes)), nil
 	}
-}
-
-// hashSet is several times quicker than a map here, since its members are hashes already. The zero value is ready.
-type hashSet struct {
-	list  []uint64
-	slots []uint32 // 1 plus a place in list, or 0
-}
-
-// slotMultiplier keeps anyone from choosing ids that share a slot. Redis's hash has no secret.
-var slotMultiplier = rand.Uint64() | 1
-
-func (s *hashSet) reset() {
-	s.list, s.slots = s.list[:0], s.slots[:0]
-}
-
-func (s *hashSet) add(h uint64) {
-	if 2*len(s.list) >= len(s.slots) {
-		s.slots = append(s.slots[:0], make([]uint32, max(256, 4*len(s.slots)))...)
-		for i, held := range s.list {
-			*s.slot(held) = uint32(i + 1)
-		}
-	}
-	if slot := s.slot(h); *slot == 0 {
-		s.list = append(s.list, h)
-		*slot = uint32(len(s.list))
-	}
-}
-
-func (s *hashSet) slot(h uint64) *uint32 {
-	at, _ := bits.Mul64(h*slotMultiplier, uint64(len(s.slots)))
-	for s.slots[at] != 0 && s.list[s.slots[at]-1] != h {
-		at = (at + 1) & uint64(len(s.slots)-1)
-	}
-	return &s.slots[at]
 }

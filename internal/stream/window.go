@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/uniques-dev/uniques/hll"
@@ -8,6 +9,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/record"
 	"github.com/uniques-dev/uniques/internal/store"
+	"github.com/uniques-dev/uniques/internal/turn"
 )
 
 // window is what the ledgers say of one dimension over some cells.
@@ -28,6 +30,8 @@ type value struct {
 	label        string
 	events, noID int64
 	cells        []int32 // those in which it has ids
+	isTaken      bool    // by the conditions
+	next         *value  // what followed it in the last bucket that was read
 }
 
 func (q *scope) windowOf(dim int, span period.Span) (*window, error) {
@@ -40,42 +44,74 @@ func (q *scope) windowOf(dim int, span period.Span) (*window, error) {
 
 func (q *scope) readWindow(dim int, cells []cell) (*window, error) {
 	w := &window{scope: q, dim: dim, cells: cells}
-	byLabel := map[string]*value{}
-	add := func(at int, key store.Key, stored []byte) error {
-		_, err := eachEntry(key, stored, func(label []byte, c *counts) {
-			v, known := byLabel[string(label)]
-			if !known {
-				v = w.newValue(string(label))
-				byLabel[string(label)] = v
-			}
-			if v == nil {
-				return
-			}
-			v.events, v.noID = v.events+c[0], v.noID+c[1+q.id]
-			if c[0] > c[1+q.id] && (len(v.cells) == 0 || v.cells[len(v.cells)-1] != int32(at)) {
-				v.cells = append(v.cells, int32(at))
-			}
-		})
-		return err
-	}
 	labels, few := []string{labelOf("")}, true
 	if dim > 0 {
 		labels, few = labelsOf(q.where)
 		labels = append(labels, otherLabel)
 	}
-	if few {
-		return w, w.readBuckets(labels, add)
+	// No label is in two buckets, so ranges of them can be read side by side.
+	shares := make([]ledgerShare, 1)
+	if !few && len(cells) > 3 {
+		shares = make([]ledgerShare, min(runtime.NumCPU(), 4))
 	}
-	for at, c := range cells {
-		r := store.Prefixed(q.s.cellGroup(ledgerKind, c.grain, dim), periodName(c.Start))
-		err := q.store.List(q.ctx, q.s.home, r, func(name, stored []byte) error {
-			return add(at, store.Key{Group: r.Group, Name: string(name)}, stored)
-		})
-		if err != nil {
-			return nil, err
+	err := turn.Each(len(shares), 1, func(i int) error {
+		if shares[i] = (ledgerShare{window: w, byLabel: map[string]*value{}}); few {
+			return w.readBuckets(labels, shares[i].add)
+		}
+		return shares[i].list(i*ledgerBuckets/len(shares), (i+1)*ledgerBuckets/len(shares))
+	})
+	for _, share := range shares {
+		for _, v := range share.byLabel {
+			if v.label == otherLabel {
+				w.other = v
+			} else if v.isTaken {
+				w.values = append(w.values, v)
+			}
 		}
 	}
-	return w, nil
+	return w, err
+}
+
+// ledgerShare adds up some of a window's buckets.
+type ledgerShare struct {
+	*window
+	byLabel map[string]*value
+}
+
+func (l *ledgerShare) list(firstBucket, endBucket int) error {
+	for at, c := range l.cells {
+		start := periodName(c.Start)
+		r := store.Range{Group: l.s.cellGroup(ledgerKind, c.grain, l.dim), From: start + string(rune(firstBucket)), To: start + string(rune(endBucket))}
+		err := l.store.List(l.ctx, l.s.home, r, func(name, stored []byte) error {
+			return l.add(at, store.Key{Group: r.Group, Name: string(name)}, stored)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *ledgerShare) add(at int, key store.Key, stored []byte) error {
+	last, id := &value{}, l.id
+	_, err := eachEntry(key, stored, func(label []byte, c *counts) {
+		// Folded buckets are sorted, and one day's labels are much like the next's, so this mostly spares the map.
+		v := last.next
+		if v == nil || v.label != string(label) {
+			if v = l.byLabel[string(label)]; v == nil {
+				v = l.newValue(string(label))
+				l.byLabel[v.label] = v
+			}
+			if v.label > last.label && (last.next == nil || v.label < last.next.label) {
+				last.next = v
+			}
+		}
+		last, v.events, v.noID = v, v.events+c[0], v.noID+c[1+id]
+		if v.isTaken && c[0] > c[1+id] && (len(v.cells) == 0 || v.cells[len(v.cells)-1] != int32(at)) {
+			v.cells = append(v.cells, int32(at))
+		}
+	})
+	return err
 }
 
 // readBuckets reads only the buckets that the labels are in.
@@ -91,21 +127,16 @@ func (w *window) readBuckets(labels []string, add func(at int, key store.Key, st
 	return w.store.Read(w.ctx, w.s.home, keys, func(i int, stored []byte) error { return add(i/len(labels), keys[i], stored) })
 }
 
-// newValue returns nil for a label that the conditions do not take.
 func (w *window) newValue(label string) *value {
-	v := &value{label: label}
-	if label == otherLabel {
-		w.other = v
-		return v
-	}
-	if w.dim > 0 && w.isFiltered() {
+	v := &value{label: label, isTaken: true}
+	if label != otherLabel && w.dim > 0 && w.isFiltered() {
 		for i, part := range w.parts(v) {
-			if w.where[i] != nil && !slices.Contains(w.where[i], part) {
-				return nil
-			}
+			v.isTaken = v.isTaken && (w.where[i] == nil || slices.Contains(w.where[i], part))
 		}
 	}
-	w.values = append(w.values, v)
+	if v.isTaken {
+		v.cells = make([]int32, 0, min(len(w.cells), 32))
+	}
 	return v
 }
 
@@ -196,13 +227,14 @@ func (w *window) unite(u *union, values []*value) error {
 	return nil
 }
 
-// uniques counts the ids of some values. u is only scratch space.
-func (w *window) uniques(u *union, values []*value) (_ hll.Estimate, exact bool, err error) {
+// uniques counts the ids of some values. It is safe for concurrent use.
+func (w *window) uniques(values []*value) (_ hll.Estimate, exact bool, err error) {
 	if w.s.isExact() {
 		n, err := idset.Count(w.ctx, w.exactSet(values))
 		return hll.Estimate{Count: n, Low: n, High: n}, true, err
 	}
-	u.reset()
+	u := newUnion()
+	defer u.release()
 	err = w.unite(u, values)
 	estimate, exact := u.count()
 	return estimate, exact, err

@@ -1,4 +1,4 @@
-// Package turn puts the steps of parallel workers back in input order.
+// Package turn shares work among cores, and puts its steps back in input order.
 package turn
 
 import (

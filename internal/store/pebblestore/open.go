@@ -66,16 +66,16 @@ func (s *Store) open(options Options) (err error) {
 		memTableBytes = min(max(usage.TotalBytes/64, 1<<20), maxMemTableBytes)
 	}
 	s.reservedBytes = reservedMemTables * memTableBytes
-	settings := &pebble.Options{
+	s.settings = &pebble.Options{
 		FS: s.fs, Lock: s.lock, Logger: logger{options.Log}, Merger: concatenation,
 		FormatMajorVersion: pebble.FormatTableFormatV6, // named, so that a new Pebble does not change what is on disk
 		CacheSize:          cacheBytes, MemTableSize: memTableBytes, MemTableStopWritesThreshold: 4,
 		L0CompactionThreshold: 4, L0StopWritesThreshold: 24, MaxOpenFiles: 500,
 	}
-	for i := range settings.Levels {
-		settings.Levels[i].FilterPolicy, settings.Levels[i].BlockSize = bloom.FilterPolicy(10), 16<<10
+	for i := range s.settings.Levels {
+		s.settings.Levels[i].FilterPolicy, s.settings.Levels[i].BlockSize = bloom.FilterPolicy(10), 16<<10
 	}
-	if s.db, err = pebble.Open(s.dir, settings); err != nil {
+	if s.db, err = pebble.Open(s.dir, s.settings); err != nil {
 		return errors.Join(err, s.lock.Close())
 	}
 	return nil

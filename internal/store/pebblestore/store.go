@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -21,7 +23,9 @@ type Store struct {
 	fs            vfs.FS
 	lock          *pebble.Lock
 	db            *pebble.DB
+	settings      *pebble.Options
 	reservedBytes uint64
+	written       atomic.Uint64 // bytes since it was opened
 
 	writing sync.Mutex // from a write's guards until it is visible, but not while it is synced
 }
@@ -119,16 +123,24 @@ func (s *Store) Write(ctx context.Context, _ int, w *store.Write) error {
 	var key []byte
 	// A batch with no changes would not wait for earlier ones to be synced.
 	err := batch.LogData(nil, nil)
-	for i := 0; i < len(w.Changes) && err == nil; i++ {
-		switch change := &w.Changes[i]; change.Action {
+	// In order, each key's place in the memory table is found from the last one's.
+	changes := make([]*store.Change, len(w.Changes))
+	for i := range changes {
+		changes[i] = &w.Changes[i]
+	}
+	slices.SortFunc(changes, func(a, b *store.Change) int {
+		if a.Key.Group != b.Key.Group {
+			return strings.Compare(a.Key.Group, b.Key.Group)
+		}
+		return strings.Compare(a.Key.Name, b.Key.Name)
+	})
+	for i := 0; i < len(changes) && err == nil; i++ {
+		switch key = appendKey(key[:0], changes[i].Key); changes[i].Action {
 		case store.Put:
-			key = appendKey(key[:0], change.Key)
-			err = batch.Set(key, change.Value, nil)
+			err = batch.Set(key, changes[i].Value, nil)
 		case store.Append:
-			key = appendKey(key[:0], change.Key)
-			err = batch.Merge(key, change.Value, nil)
+			err = batch.Merge(key, changes[i].Value, nil)
 		case store.Delete:
-			key = appendKey(key[:0], change.Key)
 			err = batch.Delete(key, nil)
 		}
 	}
@@ -181,7 +193,7 @@ func (s *Store) apply(ctx context.Context, w *store.Write, batch *pebble.Batch) 
 	if failed := slices.Index(holds, false); failed >= 0 {
 		return store.GuardError{Index: failed}
 	}
-	if w.Lazy {
+	if s.written.Add(uint64(batch.Len())); w.Lazy {
 		return s.db.Apply(batch, pebble.NoSync)
 	}
 	return s.db.ApplyNoSyncWait(batch, pebble.Sync)
@@ -195,9 +207,15 @@ func (s *Store) Reclaim(ctx context.Context, _ int, r store.Range) error {
 
 // Close writes the memory table out, so that the next start has no log to replay.
 func (s *Store) Close() error {
-	var err error
-	if s.checkRoom(&store.Write{}, 0) == nil { // on a full disk the flush would try for ever
-		err = s.db.Flush()
+	if s.checkRoom(&store.Write{}, 0) != nil { // on a full disk the flush would try for ever
+		return errors.Join(s.db.Close(), s.lock.Close())
 	}
-	return errors.Join(err, s.db.Close(), s.lock.Close())
+	err := errors.Join(s.db.Flush(), s.db.Close())
+	if err == nil && s.written.Load() > s.settings.MemTableSize/2 {
+		// Pebble keeps old logs to use again, and deletes them only as it opens.
+		if s.db, err = pebble.Open(s.dir, s.settings); err == nil {
+			err = s.db.Close()
+		}
+	}
+	return errors.Join(err, s.lock.Close())
 }
