@@ -17,14 +17,14 @@ import (
 
 // AppendDelta appends a frame that adds ordinals, which are all in one chunk.
 func AppendDelta(dst []byte, ordinals []uint64) []byte {
-	const worthABitmap = 2048
+	// A bitmap has up to 136 bytes of headers, and then takes a byte less for each member.
+	const worthABitmap = 256
 	if len(ordinals) >= worthABitmap {
-		c := NewChunk()
-		defer c.Release()
-		for _, ordinal := range ordinals {
-			c.Add(uint32(ordinal & offsetMask))
+		offsets := make([]uint32, len(ordinals))
+		for i, ordinal := range ordinals {
+			offsets[i] = uint32(ordinal & offsetMask)
 		}
-		return c.appendRoaring(dst)
+		return appendRoaring(dst, offsets)
 	}
 	payload := make([]byte, 0, 3*len(ordinals))
 	for _, ordinal := range ordinals {
@@ -33,9 +33,9 @@ func AppendDelta(dst []byte, ordinals []uint64) []byte {
 	return store.AppendFrame(dst, store.TagOffsets, payload)
 }
 
-func (c *Chunk) appendRoaring(dst []byte) []byte {
+func appendRoaring(dst []byte, offsets []uint32) []byte {
 	bitmap := roaring.New()
-	bitmap.AddMany(slices.Collect(c.From(0)))
+	bitmap.AddMany(offsets)
 	bitmap.RunOptimize()
 	payload, _ := bitmap.ToBytes() // it only writes to a buffer
 	return store.AppendFrame(dst, store.TagRoaring, payload)
@@ -48,7 +48,7 @@ func Fold(key store.Key, value []byte) ([]byte, error) {
 	if err := c.addStored(key, value); err != nil {
 		return nil, err
 	}
-	return c.appendRoaring(nil), nil
+	return appendRoaring(nil, slices.AppendSeq(make([]uint32, 0, c.Count()), c.From(0))), nil
 }
 
 func (c *Chunk) addStored(key store.Key, value []byte) error {

@@ -16,7 +16,7 @@ import (
 //
 //	the number of ids (1), and then entries of
 //	length (uvarint) | label | events (uvarint) | for each id, the events without it (uvarint)
-const ledgerBuckets = 32
+const ledgerBuckets = 16
 
 func ledgerName(start int64, label string) string {
 	var buffer [periodBytes + 1]byte
@@ -54,14 +54,14 @@ func eachEntry(key store.Key, value []byte, visit func(label []byte, c *counts))
 		}
 		ids = int(payload[0])
 		for rest := payload[1:]; len(rest) > 0; {
-			length, n := binary.Uvarint(rest)
+			length, n := uvarint(rest)
 			if n <= 0 || length == 0 || length > uint64(len(rest)-n) {
 				return store.ErrPayload
 			}
 			label := rest[n:][:length]
 			rest = rest[n+len(label):]
 			for i := range 1 + ids {
-				count, n := binary.Uvarint(rest)
+				count, n := uvarint(rest)
 				if n <= 0 {
 					return store.ErrPayload
 				}
@@ -72,6 +72,13 @@ func eachEntry(key store.Key, value []byte, visit func(label []byte, c *counts))
 		return nil
 	})
 	return ids, err
+}
+
+func uvarint(data []byte) (uint64, int) {
+	if len(data) > 0 && data[0] < 0x80 { // as nearly all are
+		return uint64(data[0]), 1
+	}
+	return binary.Uvarint(data)
 }
 
 // sumEntries returns each label of a bucket with its counts.

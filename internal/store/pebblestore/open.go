@@ -13,6 +13,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/uniques-dev/uniques/internal/store"
@@ -28,6 +29,13 @@ const (
 	// refused. It covers their logs and flushes, since Pebble cannot survive a failed write to its log.
 	reservedMemTables = 8
 )
+
+// thorough keeps a block compressed for even a small saving.
+var thorough = func() *sstable.CompressionProfile {
+	profile := *sstable.ZstdCompression
+	profile.Name, profile.MinReductionPercent = "thorough", 2
+	return &profile
+}()
 
 // Options is how to open a store. The zero value is the real disk, with the default logger.
 type Options struct {
@@ -75,6 +83,8 @@ func (s *Store) open(options Options) (err error) {
 	for i := range s.settings.Levels {
 		s.settings.Levels[i].FilterPolicy, s.settings.Levels[i].BlockSize = bloom.FilterPolicy(10), 16<<10
 	}
+	// Most data ends in the last level, and is written there least often.
+	s.settings.Levels[len(s.settings.Levels)-1].Compression = func() *sstable.CompressionProfile { return thorough }
 	if s.db, err = pebble.Open(s.dir, s.settings); err != nil {
 		return errors.Join(err, s.lock.Close())
 	}

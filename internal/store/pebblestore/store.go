@@ -210,7 +210,7 @@ func (s *Store) Close() error {
 	if s.checkRoom(&store.Write{}, 0) != nil { // on a full disk the flush would try for ever
 		return errors.Join(s.db.Close(), s.lock.Close())
 	}
-	err := errors.Join(s.db.Flush(), s.db.Close())
+	err := errors.Join(s.db.Flush(), s.tidy(), s.db.Close())
 	if err == nil && s.written.Load() > s.settings.MemTableSize/2 {
 		// Pebble keeps old logs to use again, and deletes them only as it opens.
 		if s.db, err = pebble.Open(s.dir, s.settings); err == nil {
@@ -219,3 +219,16 @@ func (s *Store) Close() error {
 	}
 	return errors.Join(err, s.lock.Close())
 }
+
+// tidy drops the deltas that folds have replaced, which compactions would get to
+// only with further writes. It does so only where that costs less than the writes have.
+func (s *Store) tidy() error {
+	size := s.db.Metrics().DiskSpaceUsage()
+	if written := s.written.Load(); written < s.settings.MemTableSize || written < size || size > maxTidyBytes {
+		return nil
+	}
+	return s.db.Compact(context.Background(), []byte{0}, []byte{0xff, 0xff}, true)
+}
+
+// maxTidyBytes keeps a stop to some seconds.
+const maxTidyBytes = 1 << 30
