@@ -31,28 +31,33 @@ func manualPages(t *testing.T) map[string]string {
 	return pages
 }
 
-// Each "$ " line of a console block is run, and must print the lines below it.
+// Each "$ " line of a console block is run, and must print the lines below it. A server gets a free port.
 func TestExamplesInTheDocs(t *testing.T) {
-	ran := 0
-	for name, page := range manualPages(t) {
-		dir := t.TempDir()
-		if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(testenv.Root(), "examples"))); err != nil {
-			t.Fatal(err)
-		}
-		for _, block := range consoleBlock.FindAllStringSubmatch(page, -1) {
-			for _, step := range strings.Split("\n"+strings.TrimSuffix(block[1], "\n"), "\n$ ")[1:] {
-				command, want, _ := strings.Cut(strings.ReplaceAll(step, "\\\n", ""), "\n")
-				shell := exec.Command("sh", "-c", strings.ReplaceAll(command, "go run ./cmd/uniques", "uniques"))
-				shell.Dir = dir
-				if got, err := shell.CombinedOutput(); strings.TrimSuffix(string(got), "\n") != want {
-					t.Errorf("%s: $ %s\n%s(%v) want:\n%s", name, command, got, err, want)
-				}
-				ran++
-			}
-		}
-	}
-	if ran == 0 {
+	pages := manualPages(t)
+	if !consoleBlock.MatchString(pages["README.md"]) {
 		t.Error("found no examples")
+	}
+	for name, page := range pages {
+		t.Run(name, func(t *testing.T) {
+			dir, address := t.TempDir(), freeAddress(t)
+			must(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(testenv.Root(), "examples"))))
+			local := strings.NewReplacer("go run ./cmd/uniques", "uniques", "localhost:8647", address)
+			for _, block := range consoleBlock.FindAllStringSubmatch(page, -1) {
+				for _, step := range strings.Split("\n"+strings.TrimSuffix(block[1], "\n"), "\n$ ")[1:] {
+					command, want, _ := strings.Cut(strings.ReplaceAll(step, "\\\n", ""), "\n")
+					if command == "uniques serve &" {
+						testenv.Program(t, "curl")
+						startServer(t, t.TempDir(), address)
+						continue
+					}
+					shell := exec.Command("sh", "-c", local.Replace(command))
+					shell.Dir, shell.Env = dir, append(os.Environ(), "no_proxy=*")
+					if got, err := shell.CombinedOutput(); strings.TrimSuffix(string(got), "\n") != want {
+						t.Errorf("$ %s\n%s(%v) want:\n%s", command, got, err, want)
+					}
+				}
+			}
+		})
 	}
 }
 
