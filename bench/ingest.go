@@ -105,6 +105,10 @@ func (b *bench) raceIngest(work string, r recipe, visits []visit, size, connecti
 	}
 	took, err := ours.send(connections, messages)
 	p99, probeErr := stop()
+	var floor time.Duration
+	if size == 1 && err == nil {
+		floor, err = ours.send(connections, slices.Repeat([]message{httpMessage("GET", "/healthz", nil)}, len(messages)))
+	}
 	lastDay := visits[len(visits)-1].time.Format(time.DateOnly)
 	reply, countErr := ours.Count(background, "s", client.CountQuery{Selection: client.Selection{From: lastDay, To: lastDay}})
 	peak := ours.peakMB()
@@ -128,6 +132,9 @@ func (b *bench) raceIngest(work string, r recipe, visits []visit, size, connecti
 			}
 			sides = append(sides, peer)
 		}
+	}
+	if floor > 0 {
+		sides = append(sides, side{name: "our /healthz, the floor of net/http", time: floor})
 	}
 	compare(work, len(visits), sides...)
 	return nil

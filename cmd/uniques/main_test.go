@@ -36,6 +36,10 @@ func TestScripts(t *testing.T) {
 			}
 			ts.Check(os.WriteFile(ts.MkAbs(args[0]), text, 0o600))
 		},
+		// copydir FROM TO copies a folder of the module.
+		"copydir": func(ts *testscript.TestScript, _ bool, args []string) {
+			ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(filepath.Join(testenv.Root(), args[0]))))
+		},
 		// fails CODE ARGS... wants that exit code, and nothing on standard output.
 		"fails": func(ts *testscript.TestScript, _ bool, args []string) {
 			err := ts.Exec("uniques", args[1:]...)

@@ -40,6 +40,13 @@ func (j *Job) sendOpenFile(ctx context.Context, file *os.File, live bool, read f
 		if err = p.loadLists(); err == nil {
 			err = p.sendMarked(ctx, file)
 		}
+		if err == nil {
+			// One bad file does not stop the following of those after it.
+			if err = p.cursor.Check(); err != nil && live {
+				j.Warn(err.Error())
+				err = nil
+			}
+		}
 		if p.close(); client.StatusOf(err) != http.StatusConflict {
 			return err
 		}
@@ -83,7 +90,7 @@ func (p *pass) sendMarked(ctx context.Context, file *os.File) error {
 	for {
 		text, start, err := p.cursor.Next()
 		if errors.Is(err, io.EOF) {
-			return p.cursor.Check()
+			return nil
 		} else if err != nil {
 			return err
 		}

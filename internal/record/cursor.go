@@ -71,7 +71,10 @@ func (c *Cursor) Parse(from int64) (_ *Batch, end int64, err error) {
 	b.skip, c.resumed = int(max(from-c.job.offset, 0)), from > 0
 	b.fill(c.job.source, c.job.chunk)
 	r.note(c.job, &b.notes)
-	if r.options.Strict && b.notes.skipped > 0 || !c.resumed && c.job.notes.skipped > c.job.notes.read && (b.end > 0 || b.notes.skipped > 1) {
+	// The first few lines of a live input are no measure of it.
+	const enough = 100
+	notes, live := c.job.notes, c.job.source.chunker.live
+	if r.options.Strict && b.notes.skipped > 0 || !c.resumed && notes.skipped > notes.read && (notes.skipped > enough || !live && b.end > 0) {
 		_, err = summarize(r.files, nil, r.options.Strict)
 	}
 	if b.end > 0 {

@@ -20,6 +20,8 @@ const (
 	MaxValueBytes = 1 << 10 // of an id or a dimension's value
 	MaxNameBytes  = 200     // of a stream or a field
 	MaxRows       = 100_000
+	// MaxWindowValues bounds a query's memory, which has each value of its dimension.
+	MaxWindowValues = 4_000_000
 
 	maxIDs, maxDimensions, maxFields = 8, 32, 8
 	maxExactBelow, maxMaxValues      = 100_000, 1_000_000

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/idset"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/record"
@@ -55,7 +56,7 @@ func (q *scope) readWindow(dim int, cells []cell) (*window, error) {
 		shares = make([]ledgerShare, min(runtime.NumCPU(), 4))
 	}
 	err := turn.Each(len(shares), 1, func(i int) error {
-		if shares[i] = (ledgerShare{window: w, byLabel: map[string]*value{}}); few {
+		if shares[i] = (ledgerShare{window: w, byLabel: map[string]*value{}, maxLabels: MaxWindowValues / len(shares)}); few {
 			return w.readBuckets(labels, shares[i].add)
 		}
 		return shares[i].list(i*ledgerBuckets/len(shares), (i+1)*ledgerBuckets/len(shares))
@@ -75,7 +76,8 @@ func (q *scope) readWindow(dim int, cells []cell) (*window, error) {
 // ledgerShare adds up some of a window's buckets.
 type ledgerShare struct {
 	*window
-	byLabel map[string]*value
+	byLabel   map[string]*value
+	maxLabels int
 }
 
 func (l *ledgerShare) list(firstBucket, endBucket int) error {
@@ -111,6 +113,9 @@ func (l *ledgerShare) add(at int, key store.Key, stored []byte) error {
 			v.cells = append(v.cells, int32(at))
 		}
 	})
+	if len(l.byLabel) > l.maxLabels {
+		return fault.Invalid("%s has more than %d values in the range; ask for a shorter one", l.s.Settings.By[l.dim-1], MaxWindowValues)
+	}
 	return err
 }
 
