@@ -69,6 +69,7 @@ func TestWorkbook(t *testing.T) {
 		t.Errorf("got %+v", reply)
 	}
 	failure(t, "the sheets are Sheet1, Cards", "count", path, "--sheet", "other")
+	failure(t, "--sheet", "count", path, "--id", "id")
 	failure(t, "half a list", "dedup", audience, "--not-in", path)
 	failure(t, "cannot write .xlsx", "dedup", path, "-o", path)
 	whole, _ := os.ReadFile(path)

@@ -166,15 +166,20 @@ func (r *Reader) prepareWorkbook(ctx context.Context, s *Source, content io.Read
 	if err != nil {
 		return err
 	}
+	var choice string
 	if len(sheet.Others) > 0 && r.options.Sheet == "" {
 		if r.main != nil {
 			return fmt.Errorf("the workbook has the sheets %q and %q, and half a list would let ids through; save the one you mean by itself", sheet.Name, sheet.Others)
 		}
-		r.warn(s, fmt.Sprintf("read the sheet %q alone; choose another of %q with --sheet", sheet.Name, sheet.Others))
+		choice = fmt.Sprintf("read the sheet %q alone; choose another of %q with --sheet", sheet.Name, sheet.Others)
+		r.warn(s, choice)
 	}
 	options := r.options
 	options.Format, options.Delimiter, options.Encoding, options.Live = CSV, ",", "", false
-	return r.prepareText(ctx, s, bufio.NewReader(sticky(sheet)), options, false)
+	if err = r.prepareText(ctx, s, bufio.NewReader(sticky(sheet)), options, false); err != nil && choice != "" {
+		err = fmt.Errorf("%w (%s)", err, choice)
+	}
+	return err
 }
 
 func (r *Reader) prepareText(ctx context.Context, s *Source, content *bufio.Reader, options Options, isStream bool) (err error) {
