@@ -13,14 +13,14 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/server"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
-	"github.com/uniques-dev/uniques/internal/stream"
 	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
 func newHandler() http.Handler {
-	return server.New(server.Config{Streams: stream.New(storetest.NewMemory(1), time.Now), Log: slog.New(slog.DiscardHandler)})
+	return server.New(server.Config{Engine: engine.New(storetest.NewMemory(1), time.Now), Log: slog.New(slog.DiscardHandler)})
 }
 
 func check(err error) {

@@ -16,15 +16,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/report"
 	"github.com/uniques-dev/uniques/internal/server"
-	"github.com/uniques-dev/uniques/internal/store/pebblestore"
-	"github.com/uniques-dev/uniques/internal/stream"
 )
 
-// connectFlags say where the streams are.
+// connectFlags say where the store is, or the server that has it.
 type connectFlags struct {
-	server, data, token string
+	server, token string
+	store         storeFlags
 	// writes is set for a command that may make the store, and that keeps it in order as a server does.
 	writes bool
 }
@@ -33,21 +33,23 @@ func (f *connectFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.server, "server", "", "the server's `URL` (default: UNIQUES_SERVER, or "+client.DefaultServer+")")
-	flags.StringVar(&f.data, "data", "", "open the store in this `folder`, with no server (default: UNIQUES_DATA)")
+	f.store.register(cmd, "open the store in this `folder`, with no server (default: UNIQUES_DATA)")
 	flags.StringVar(&f.token, "token", "", "the `token` to show the server (default: UNIQUES_TOKEN)")
-	cmd.MarkFlagsMutuallyExclusive("server", "data")
 }
 
 // with runs use with a client of the server, or of the store that it opens.
 func (f *connectFlags) with(cmd *cobra.Command, use func(c *client.Client) error) error {
-	address, dir := f.server, f.data
-	if address == "" && dir == "" {
-		address, dir = os.Getenv("UNIQUES_SERVER"), os.Getenv("UNIQUES_DATA")
+	address := f.server
+	if address != "" && f.store.given() {
+		return wrongCall("give a server or a store, not both")
 	}
-	if address == "" && dir != "" {
+	if address == "" && !f.store.given() {
+		address = os.Getenv("UNIQUES_SERVER")
+	}
+	if f.store.readEnvironment(); address == "" && f.store.given() {
 		log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-		return withStreams(cmd.Context(), dir, log, f.writes, func(streams *stream.Service) error {
-			return use(server.New(server.Config{Streams: streams, Log: slog.New(slog.DiscardHandler)}).Client())
+		return withEngine(cmd.Context(), &f.store, log, f.writes, func(e *engine.Engine) error {
+			return use(server.New(server.Config{Engine: e, Log: slog.New(slog.DiscardHandler)}).Client())
 		})
 	}
 	address = cmp.Or(address, client.DefaultServer)
@@ -62,16 +64,16 @@ func (f *connectFlags) with(cmd *cobra.Command, use func(c *client.Client) error
 	return err
 }
 
-// withStreams opens a store for the length of use. With writes, it also folds and sweeps.
-func withStreams(ctx context.Context, dir string, log *slog.Logger, writes bool, use func(*stream.Service) error) (err error) {
-	s, err := pebblestore.Open(dir, pebblestore.Options{Log: log, MustExist: !writes})
+// withEngine opens a store for the length of use. With writes, it also folds and sweeps.
+func withEngine(ctx context.Context, where *storeFlags, log *slog.Logger, writes bool, use func(*engine.Engine) error) (err error) {
+	s, err := where.open(ctx, log, writes)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	streams := stream.New(s, time.Now)
+	e := engine.New(s, time.Now)
 	if !writes {
-		return use(streams)
+		return use(e)
 	}
 	note := func(err error) {
 		if err != nil {
@@ -80,13 +82,13 @@ func withStreams(ctx context.Context, dir string, log *slog.Logger, writes bool,
 	}
 	upkeep, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
-	running.Go(func() { streams.Run(upkeep, note) })
-	err = use(streams)
+	running.Go(func() { e.Run(upkeep, note) })
+	err = use(e)
 	stop()
 	running.Wait()
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	if failed := errors.Join(streams.Settle(last), streams.Sweep(last)); last.Err() == nil {
+	if failed := e.Tidy(last); last.Err() == nil {
 		note(failed)
 	}
 	return err

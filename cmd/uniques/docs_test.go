@@ -3,10 +3,12 @@
 package main
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,12 +64,12 @@ func TestExamplesInTheDocs(t *testing.T) {
 }
 
 func TestEveryFlagIsInTheDocs(t *testing.T) {
-	reference := manualPages(t)["commands.md"]
+	reference := strings.Join(slices.Collect(maps.Values(manualPages(t))), "\n")
 	var check func(cmd *cobra.Command)
 	check = func(cmd *cobra.Command) {
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			if !regexp.MustCompile("--" + flag.Name + "[` ]").MatchString(reference) {
-				t.Errorf("%s --%s is not in docs/commands.md", cmd.CommandPath(), flag.Name)
+				t.Errorf("%s --%s is not in the docs", cmd.CommandPath(), flag.Name)
 			}
 		})
 		for _, child := range cmd.Commands() {

@@ -65,6 +65,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return exitFailure
 }
 
+var moreCommands []func() *cobra.Command
+
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "uniques",
@@ -83,6 +85,9 @@ The exit code is 0 for success, 1 for a failure and 2 for a wrong call.`,
 	}
 	root.AddCommand(newCountCommand(), newDedupCommand(), newServeCommand(), newStreamCommand(), newIngestCommand(),
 		newQueryCommand(), newMemberCommand(), newCohortsCommand(), newSetsCommand())
+	for _, more := range moreCommands {
+		root.AddCommand(more())
+	}
 	return root
 }
 

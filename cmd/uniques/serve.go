@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/server"
-	"github.com/uniques-dev/uniques/internal/stream"
 )
 
 type serveCommand struct {
-	data, listen    string
+	store           storeFlags
+	listen          string
 	tlsCert, tlsKey string
 	tokens          server.Tokens
 }
@@ -36,7 +37,7 @@ UNIQUES_DATA or UNIQUES_ADMIN_TOKEN, which is the safer place for a token.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&c.data, "data", "", "the store's `folder` (default: ./uniques-data)")
+	c.store.register(cmd, "the store's `folder` (default: ./uniques-data)")
 	flags.StringVar(&c.listen, "listen", "", "the `address` to listen on (default: 127.0.0.1:8647)")
 	flags.StringVar(&c.tlsCert, "tls-cert", "", "serve HTTPS with the certificate chain in this `file`")
 	flags.StringVar(&c.tlsKey, "tls-key", "", "the `file` with the certificate's key")
@@ -48,7 +49,7 @@ UNIQUES_DATA or UNIQUES_ADMIN_TOKEN, which is the safer place for a token.`,
 
 func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	for name, setting := range map[string]*string{
-		"DATA": &c.data, "LISTEN": &c.listen, "TLS_CERT": &c.tlsCert, "TLS_KEY": &c.tlsKey,
+		"LISTEN": &c.listen, "TLS_CERT": &c.tlsCert, "TLS_KEY": &c.tlsKey,
 		"READ_TOKEN": &c.tokens.Read, "WRITE_TOKEN": &c.tokens.Write, "ADMIN_TOKEN": &c.tokens.Admin,
 	} {
 		*setting = cmp.Or(*setting, os.Getenv("UNIQUES_"+name))
@@ -56,7 +57,8 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	if (c.tlsCert == "") != (c.tlsKey == "") {
 		return wrongCall("--tls-cert and --tls-key go together")
 	}
-	dir, log := cmp.Or(c.data, "uniques-data"), slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+	c.store.readEnvironment()
+	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	listener, err := server.Listen(cmp.Or(c.listen, "127.0.0.1:8647"), c.tokens, c.tlsCert, c.tlsKey)
 	if errors.Is(err, server.ErrNeedsToken) {
 		return wrongFlag("listen", err)
@@ -71,13 +73,13 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 		// With spare threads, one that comes back from a disk sync need not queue behind the requests.
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2))
 	}
-	return withStreams(cmd.Context(), dir, log, true, func(streams *stream.Service) error {
+	return withEngine(cmd.Context(), &c.store, log, true, func(e *engine.Engine) error {
 		scheme := "http://"
 		if c.tlsCert != "" {
 			scheme = "https://"
 		}
-		log.Info("listening", "url", scheme+listener.Addr().String(), "data", dir, "version", buildVersion())
+		log.Info("listening", "url", scheme+listener.Addr().String(), "store", c.store.String(), "version", buildVersion())
 		defer log.Info("stopping")
-		return server.New(server.Config{Streams: streams, Tokens: c.tokens, Log: log, Version: buildVersion()}).Serve(cmd.Context(), listener)
+		return server.New(server.Config{Engine: e, Tokens: c.tokens, Log: log, Version: buildVersion()}).Serve(cmd.Context(), listener)
 	})
 }

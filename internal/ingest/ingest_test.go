@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/record"
 	"github.com/uniques-dev/uniques/internal/server"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
-	"github.com/uniques-dev/uniques/internal/stream"
 	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
@@ -29,7 +29,7 @@ func must(t *testing.T, err error) {
 }
 
 func newJob(t *testing.T, chunkBytes int) *Job {
-	c := server.New(server.Config{Streams: stream.New(storetest.NewMemory(2), time.Now), Log: slog.New(slog.DiscardHandler)}).Client()
+	c := server.New(server.Config{Engine: engine.New(storetest.NewMemory(2), time.Now), Log: slog.New(slog.DiscardHandler)}).Client()
 	settings, err := c.PutStream(t.Context(), "s", client.StreamSettings{})
 	must(t, err)
 	return &Job{Client: c, Stream: "s", Settings: settings, Read: record.Options{ChunkBytes: chunkBytes}, Warn: func(string) {}}

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"fmt"
 	"net/http"
 	"reflect"
 
@@ -39,10 +38,12 @@ func serves(handle http.HandlerFunc) endpoint {
 	return endpoint{status: http.StatusOK, handle: func(c *call) error { handle(c.w, c.Request); return nil }}
 }
 
+var moreRoutes []func(s *Server) []route
+
 func (s *Server) routes() []route {
 	const get, put, post, one = http.MethodGet, http.MethodPut, http.MethodPost, "/v1/streams/{stream}"
 	selecting := func(more ...string) []string { return append(more, "id", "where", "from", "to", "last") }
-	return []route{
+	all := []route{
 		{get, "/v1/streams", reader, "listStreams", "List the streams", nil, nil, replies(s.listStreams)},
 		{put, one, admin, "putStream", "Make a stream, or change keep, max_values and by", nil, reflect.TypeFor[client.StreamSettings](), replies(s.putStream)},
 		{get, one, reader, "getStream", "Show a stream's settings and what it stores", nil, nil, replies(s.getStream)},
@@ -59,8 +60,11 @@ func (s *Server) routes() []route {
 		{get, "/readyz", anyone, "readiness", "Answer while the store can be read", nil, nil, replies(s.ready)},
 		{get, "/metrics", reader, "metrics", "Show Prometheus metrics", nil, nil, serves(s.metrics.handler.ServeHTTP)},
 		{get, "/openapi.json", anyone, "openAPI", "Show this document", nil, nil, serves(s.openAPI)},
-		{get, "/{$}", anyone, "home", "Say what this server is", nil, nil, serves(s.home)},
 	}
+	for _, more := range moreRoutes {
+		all = append(all, more(s)...)
+	}
+	return all
 }
 
 // parameter describes a query parameter.
@@ -93,9 +97,4 @@ func (s *Server) ready(c *call) (health, error) {
 		return health{}, fault.New(fault.ErrUnavailable, "the server is stopping, or cannot read its store")
 	}
 	return health{"ready"}, nil
-}
-
-func (s *Server) home(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	fmt.Fprintf(w, "uniques %s\n\nThe routes are described at /openapi.json.\n", s.Version)
 }

@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/memory"
-	"github.com/uniques-dev/uniques/internal/stream"
 )
 
 // Limits. Past those on what is in flight, the answer is 503.
@@ -30,7 +30,7 @@ const (
 
 // Config is what a server needs.
 type Config struct {
-	Streams *stream.Service
+	*engine.Engine
 	Tokens  Tokens
 	Log     *slog.Logger
 	Version string

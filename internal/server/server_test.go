@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -18,19 +19,19 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
-	"github.com/uniques-dev/uniques/internal/stream"
 	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
 // newServer has the stream "s".
 func newServer(t *testing.T, s store.Store, tokens Tokens, log io.Writer) *Server {
-	streams := stream.New(s, time.Now)
-	if _, err := streams.Put(t.Context(), "s", client.StreamSettings{By: []string{"page"}, Mode: "exact"}); err != nil {
+	e := engine.New(s, time.Now)
+	if _, err := e.Streams.Put(t.Context(), "s", client.StreamSettings{By: []string{"page"}, Mode: "exact"}); err != nil {
 		t.Fatal(err)
 	}
-	return New(Config{Streams: streams, Tokens: tokens, Log: slog.New(slog.NewJSONHandler(log, nil))})
+	return New(Config{Engine: e, Tokens: tokens, Log: slog.New(slog.NewJSONHandler(log, nil))})
 }
 
 // ask takes a request line such as "GET /", and headers' names and values in turn.
@@ -106,6 +107,8 @@ func TestRequests(t *testing.T) {
 	}
 }
 
+var moreAllowed = map[string]string{}
+
 func TestTokens(t *testing.T) {
 	var log bytes.Buffer
 	s := newServer(t, storetest.NewMemory(1), Tokens{"secret-r", "secret-w", "secret-a"}, &log)
@@ -114,6 +117,7 @@ func TestTokens(t *testing.T) {
 		"count": "ra", "member": "ra", "cohorts": "ra", "countSet": "ra", "listMembers": "ra", "metrics": "ra",
 		"health": "rwax-", "readiness": "rwax-", "openAPI": "rwax-", "home": "rwax-",
 	}
+	maps.Copy(allowed, moreAllowed)
 	var document struct {
 		Paths map[string]map[string]struct{ OperationID string }
 	}

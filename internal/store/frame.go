@@ -27,6 +27,13 @@ const (
 	TagCounter
 	TagOrdinal
 	TagIDs
+	TagSettings
+	TagItems
+	TagProfile
+	TagQueue
+	TagClaim
+	TagPosition
+	TagImported
 )
 
 // A value is one or more frames. Where there are several, the first is the base and the others are deltas.

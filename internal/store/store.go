@@ -21,6 +21,9 @@ type Store interface {
 	Read(ctx context.Context, shard int, keys []Key, visit func(i int, value []byte) error) error
 	// List visits the keys of a range in the order of their names' bytes.
 	List(ctx context.Context, shard int, r Range, visit func(name, value []byte) error) error
+	// Scan visits every key of a shard, for a backup. Each value is whole. Only the
+	// embedded store shows them all as they were at one moment.
+	Scan(ctx context.Context, shard int, visit func(key Key, value []byte) error) error
 	// Write applies all of w, or none of it. Unless w is lazy, success means that
 	// w is stored for good, and so is all that was read from the shard before.
 	// After any error but a GuardError, w may or may not have been applied.

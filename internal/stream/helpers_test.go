@@ -15,6 +15,7 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/store"
+	"github.com/uniques-dev/uniques/internal/store/eachstore"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
@@ -47,14 +48,8 @@ func openPebble(t *testing.T, fs vfs.FS) *pebblestore.Store {
 	return s
 }
 
-// onEachStore runs a test on Pebble and on several shards.
 func onEachStore(t *testing.T, test func(w *world)) {
-	t.Run("pebble", func(t *testing.T) {
-		s := openPebble(t, vfs.NewMem())
-		defer func() { _ = s.Close() }()
-		test(newWorld(t, s))
-	})
-	t.Run("shards", func(t *testing.T) { test(newWorld(t, storetest.NewMemory(4))) })
+	eachstore.Run(t, func(t *testing.T, s store.Store) { test(newWorld(t, s)) })
 }
 
 func (w *world) must(err error) {

@@ -1,6 +1,7 @@
 package pebblestore
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -112,6 +113,35 @@ func (s *Store) List(ctx context.Context, _ int, r store.Range, visit func(name,
 	}
 	if err := iter.Error(); err != nil {
 		return explain(store.Key{Group: r.Group, Name: r.From}, err)
+	}
+	return nil
+}
+
+// Scan implements [store.Store].
+func (s *Store) Scan(ctx context.Context, _ int, visit func(store.Key, []byte) error) error {
+	iter, err := s.db.NewIter(nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = iter.Close() }() // its error has been seen
+	var key store.Key
+	for iter.First(); iter.Valid(); iter.Next() {
+		length, n := binary.Uvarint(iter.Key())
+		if n <= 0 || length > uint64(len(iter.Key())-n) {
+			return store.Damaged(store.Key{Name: string(iter.Key())}, errors.New("its key is cut off"))
+		}
+		text := string(iter.Key()[n:])
+		key = store.Key{Group: text[:length], Name: text[length:]}
+		value, err := iter.ValueAndErr()
+		if err != nil {
+			break
+		}
+		if err := cmp.Or(ctx.Err(), visit(key, value)); err != nil {
+			return err
+		}
+	}
+	if err := iter.Error(); err != nil {
+		return explain(key, err)
 	}
 	return nil
 }

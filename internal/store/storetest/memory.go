@@ -63,6 +63,20 @@ func (m *Memory) List(ctx context.Context, shard int, r store.Range, visit func(
 	return err
 }
 
+// Scan implements [store.Store].
+func (m *Memory) Scan(ctx context.Context, shard int, visit func(store.Key, []byte) error) error {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	for group, values := range m.shards[shard] {
+		for name, value := range values {
+			if err := visit(store.Key{Group: group, Name: name}, value); err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
+}
+
 // Write implements [store.Store].
 func (m *Memory) Write(ctx context.Context, shard int, w *store.Write) error {
 	m.mu.Lock()
