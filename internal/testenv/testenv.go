@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"testing"
 	"time"
 )
@@ -52,26 +51,6 @@ func FreePort(t testing.TB) int {
 		t.Fatal(err)
 	}
 	return listener.Addr().(*net.TCPAddr).Port
-}
-
-// Redis starts a redis-server for the length of the test, and returns its address.
-func Redis(t testing.TB) string {
-	t.Helper()
-	port := strconv.Itoa(FreePort(t))
-	server := exec.Command(Program(t, "redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", t.TempDir())
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		_ = server.Process.Kill() // it may have ended
-		_ = server.Wait()
-	})
-	address := "127.0.0.1:" + port
-	Eventually(t, "redis-server listens", func() bool {
-		conn, err := net.Dial("tcp", address)
-		return err == nil && conn.Close() == nil
-	})
-	return address
 }
 
 // Eventually waits for a condition, and fails the test if it does not come.
