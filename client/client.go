@@ -62,6 +62,7 @@ type request struct {
 	method, path string
 	header       http.Header
 	body         []byte
+	file         io.Reader // in place of body
 }
 
 // escapeSegment also keeps "." and ".." from being read as steps of a path.
@@ -79,11 +80,15 @@ func callJSON[Reply, Body any](ctx context.Context, c *Client, method, path stri
 	if err != nil {
 		return reply, err
 	}
-	return call[Reply](ctx, c, request{method, path, http.Header{"Content-Type": {"application/json"}}, encoded})
+	return call[Reply](ctx, c, request{method: method, path: path, header: keyedHeader("application/json", ""), body: encoded})
 }
 
 func call[Reply any](ctx context.Context, c *Client, r request) (reply Reply, err error) {
-	out, err := http.NewRequestWithContext(ctx, r.method, strings.TrimRight(c.Server, "/")+r.path, bytes.NewReader(r.body))
+	content := io.Reader(bytes.NewReader(r.body))
+	if r.file != nil {
+		content = io.NopCloser(r.file) // it is the caller's to close
+	}
+	out, err := http.NewRequestWithContext(ctx, r.method, strings.TrimRight(c.Server, "/")+r.path, content)
 	if err != nil {
 		return reply, err
 	}

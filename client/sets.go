@@ -37,11 +37,13 @@ func (c *Client) Cohorts(ctx context.Context, stream string, s Selection, per st
 	return get[CohortsReply](ctx, c, streamPath(stream, "/cohorts"), s.values("per", per))
 }
 
-// Set is either the ids that a stream has seen, or an expression: the ids that
+// Set is the ids that a stream has seen, or a list, or an expression: the ids that
 // are in all of All, in one of Any, and in none of None.
 type Set struct {
 	Stream string `json:"stream,omitempty"`
 	Selection
+
+	List string `json:"list,omitempty"`
 
 	All  []Set `json:"all,omitempty"`
 	Any  []Set `json:"any,omitempty"`
