@@ -1,0 +1,94 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uniques-dev/uniques/internal/backup"
+	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/spill"
+)
+
+type restoreCommand struct {
+	store  storeFlags
+	tmp    string
+	dryRun bool
+}
+
+func newRestoreCommand() *cobra.Command {
+	var c restoreCommand
+	cmd := &cobra.Command{
+		Use:   "restore FILE",
+		Short: "Fill an empty store from a backup",
+		Long: `Fill an empty store of either kind from a backup, or with - from standard input.
+
+All of the backup is checked before the store is opened. A store that has data is
+never overwritten. Start its servers afterwards. If a restore is stopped, run it again.`,
+		Example: `  uniques restore monday.backup --data uniques-data
+  uniques restore monday.backup --dry-run`,
+		Args: cobra.ExactArgs(1),
+		RunE: c.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	c.store.register(cmd, "the new store's `folder` (default: UNIQUES_DATA, or ./uniques-data)")
+	flags.BoolVar(&c.dryRun, "dry-run", false, "check the backup, and open no store")
+	flags.StringVar(&c.tmp, "tmp", "", "the `folder` that holds a piped backup (default: the system's temporary folder)")
+	return cmd
+}
+
+func (c *restoreCommand) run(cmd *cobra.Command, args []string) error {
+	in, name := cmd.InOrStdin(), "standard input"
+	if args[0] != "-" {
+		file, err := os.Open(args[0])
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }() // it is only read
+		in, name = file, args[0]
+	}
+	disk := spill.New(c.tmp)
+	defer disk.Close()
+	content, size, err := rereadable(in, disk)
+	if err != nil {
+		return err
+	}
+	ctx := cmd.Context()
+	file, err := backup.Open(ctx, content, size)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	summary := fmt.Sprintf("%s keys from %s", report.Grouped(file.Keys), file.Taken.Format(time.RFC3339))
+	if c.dryRun {
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), "the backup is whole:", summary)
+		return err
+	}
+	c.store.readEnvironment()
+	s, err := c.store.open(ctx, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)), true)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(file.Restore(ctx, s), s.Close()); err != nil {
+		return fmt.Errorf("restore into %s: %w", &c.store, err)
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "restored %s into %s\n", summary, report.Printable(c.store.String()))
+	return err
+}
+
+// rereadable returns a file as it is, and copies a pipe to disk.
+func rereadable(in io.Reader, disk *spill.File) (io.ReaderAt, int64, error) {
+	if file, ok := in.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return file, info.Size(), nil
+		}
+	}
+	copied := disk.NewBuffer()
+	size, err := io.Copy(copied, in)
+	return copied, size, err
+}
