@@ -18,6 +18,7 @@ type serveCommand struct {
 	listen          string
 	tlsCert, tlsKey string
 	tokens          server.Tokens
+	demo            bool
 }
 
 func newServeCommand() *cobra.Command {
@@ -29,14 +30,19 @@ func newServeCommand() *cobra.Command {
 
 Events are synced to disk before they are acknowledged. With no token set, it
 listens only on loopback. Each flag also comes from a variable, such as
-UNIQUES_DATA or UNIQUES_ADMIN_TOKEN, which is the safer place for a token.`,
+UNIQUES_DATA or UNIQUES_ADMIN_TOKEN, which is the safer place for a token.
+
+With --demo it serves made-up data from memory, with live traffic. No store is
+opened, and nothing is kept.`,
 		Example: `  uniques serve
+  uniques serve --demo
   uniques serve --data /var/lib/uniques --listen :8647 --tls-cert cert.pem --tls-key key.pem`,
 		Args: cobra.NoArgs,
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	flags.BoolVar(&c.demo, "demo", false, "serve a throw-away store with 90 days of made-up traffic")
 	c.store.register(cmd, "the store's `folder` (default: ./uniques-data)")
 	flags.StringVar(&c.listen, "listen", "", "the `address` to listen on (default: 127.0.0.1:8647)")
 	flags.StringVar(&c.tlsCert, "tls-cert", "", "serve HTTPS with the certificate chain in this `file`")
@@ -57,7 +63,9 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	if (c.tlsCert == "") != (c.tlsKey == "") {
 		return wrongCall("--tls-cert and --tls-key go together")
 	}
-	c.store.readEnvironment()
+	if c.demo && c.store.given() {
+		return wrongCall("--demo has a throw-away store of its own; name no other")
+	}
 	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	listener, err := server.Listen(cmp.Or(c.listen, "127.0.0.1:8647"), c.tokens, c.tlsCert, c.tlsKey)
 	if errors.Is(err, server.ErrNeedsToken) {
@@ -73,13 +81,19 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 		// With spare threads, one that comes back from a disk sync need not queue behind the requests.
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2))
 	}
+	address := "http://" + listener.Addr().String()
+	if c.tlsCert != "" {
+		address = "https://" + listener.Addr().String()
+	}
+	config := server.Config{Tokens: c.tokens, Log: log, Version: buildVersion()}
+	if c.demo {
+		return serveDemo(cmd, config, listener, address)
+	}
+	c.store.readEnvironment()
 	return withEngine(cmd.Context(), &c.store, log, true, func(e *engine.Engine) error {
-		scheme := "http://"
-		if c.tlsCert != "" {
-			scheme = "https://"
-		}
-		log.Info("listening", "url", scheme+listener.Addr().String(), "store", c.store.String(), "version", buildVersion())
+		log.Info("listening", "url", address, "store", c.store.String(), "version", config.Version)
 		defer log.Info("stopping")
-		return server.New(server.Config{Engine: e, Tokens: c.tokens, Log: log, Version: buildVersion()}).Serve(cmd.Context(), listener)
+		config.Engine = e
+		return server.New(config).Serve(cmd.Context(), listener)
 	})
 }
