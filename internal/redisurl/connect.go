@@ -30,7 +30,8 @@ func (u *URL) Connect(ctx context.Context) (redis.UniversalClient, error) {
 	silence()
 	c, err := u.connect(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("connect to %s: %w", u, Explain(err))
+		// Only the text is kept: a broken pipe to Redis must not pass for a closed standard output.
+		return nil, fmt.Errorf("connect to %s: %s", u, Explain(err).Error())
 	}
 	return c, nil
 }

@@ -22,6 +22,15 @@ func ReadAll(ctx context.Context, s Store, shard int, keys ...Key) ([][]byte, er
 	})
 }
 
+// Ping reports whether a store is fit to serve. One that depends on other machines has its own test; any other is read from.
+func Ping(ctx context.Context, s Store) error {
+	if remote, ok := s.(interface{ Ping(context.Context) error }); ok {
+		return remote.Ping(ctx)
+	}
+	_, err := ReadAll(ctx, s, 0, Key{})
+	return err
+}
+
 // pageKeys keeps each call of List short, however large a range is.
 const pageKeys = 2000
 

@@ -6,9 +6,12 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/uniques-dev/uniques/internal/redisurl"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
+	"github.com/uniques-dev/uniques/internal/store/redisstore"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
+	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
 // Run runs a test on an empty store of each kind.
@@ -22,4 +25,20 @@ func Run(t *testing.T, test func(t *testing.T, s store.Store)) {
 		test(t, s)
 	})
 	t.Run("shards", func(t *testing.T) { test(t, storetest.NewMemory(4)) })
+	t.Run("redis", func(t *testing.T) { test(t, Redis(t, "redis://"+testenv.Redis(t), redisstore.Options{Shards: 3})) })
+}
+
+// Redis opens a Redis store for the length of a test.
+func Redis(t testing.TB, url string, options redisstore.Options) store.Store {
+	t.Helper()
+	where, err := redisurl.Parse(url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := redisstore.Open(t.Context(), where, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = s.Close() }) // the test may have closed it
+	return s
 }

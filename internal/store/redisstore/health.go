@@ -1,0 +1,101 @@
+package redisstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/redisurl"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+var errUnfit = errors.New("unfit")
+
+func field(info, name string) string {
+	_, rest, _ := strings.Cut(info, "\n"+name+":")
+	value, _, _ := strings.Cut(rest, "\r")
+	return value
+}
+
+// checkPrimaries reads INFO, since hosted services refuse CONFIG. A primary that does not answer hides no other's fault.
+func (s *Store) checkPrimaries(ctx context.Context) error {
+	var mu sync.Mutex
+	var failures []error
+	err := redisurl.EachPrimary(ctx, s.client, func(ctx context.Context, primary *redis.Client) error {
+		info, err := primary.Info(ctx).Result()
+		mu.Lock()
+		defer mu.Unlock()
+		if err == nil {
+			return s.checkInfo(info)
+		}
+		failures = append(failures, err)
+		return nil
+	})
+	return cmp.Or(err, errors.Join(failures...))
+}
+
+func (s *Store) checkInfo(info string) error {
+	version, policy := field(info, "redis_version"), field(info, "maxmemory_policy")
+	first, _, _ := strings.Cut(version, ".")
+	if major, err := strconv.Atoi(first); err == nil && major < 7 {
+		return fault.New(errUnfit, "%w", s.unavailable("it is Redis "+version+", and the store needs 7 or later"))
+	}
+	// The volatile policies evict only keys that have a TTL, and ours have none.
+	if strings.HasPrefix(policy, "allkeys") {
+		return fault.New(errUnfit, "%w", s.unavailable("its maxmemory-policy is "+policy+", so it may evict what is stored; set that to noeviction"))
+	}
+	return nil
+}
+
+// watch stops all calls while a primary may evict, as after a CONFIG SET or a failover.
+func (s *Store) watch(ctx context.Context) {
+	for ticks := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		if err := s.checkPrimaries(ctx); err == nil {
+			s.evicts.Store(nil)
+		} else if errors.Is(err, errUnfit) {
+			s.evicts.Store(&err)
+		}
+	}
+}
+
+// Ping reports whether every shard would take a write.
+func (s *Store) Ping(ctx context.Context) error {
+	// A request's own bytes count as used, so a Redis that refuses real writes may still take an empty one.
+	const fullFor = 3 * time.Second
+	if last := s.lastFull.Load(); last != nil && time.Since(*last) < fullFor {
+		return s.full()
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(DefaultShards)
+	for shard := range s.shards {
+		group.Go(func() error { return s.write(ctx, shard, &store.Write{}, writeScript) })
+	}
+	return group.Wait()
+}
+
+// checkMark is given what a shard's mark was at the moment of a call.
+func (s *Store) checkMark(mark string) error {
+	if mark == s.record {
+		return nil
+	}
+	if _, err := shardsOf(mark); err != nil && mark != "" {
+		return s.unavailable(fmt.Sprint("the store has changed: ", err))
+	}
+	// Going on would give smaller numbers, and ordinals from this process's cache that the store no longer knows.
+	return s.unavailable("it has lost the store or a part of it, as by a flush or a restart with no persistence; " +
+		"bring its data back, or delete what is left and start uniques again")
+}

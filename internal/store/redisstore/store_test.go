@@ -1,0 +1,52 @@
+package redisstore
+
+import (
+	"crypto/rand"
+	"testing"
+
+	"github.com/uniques-dev/uniques/internal/redisurl"
+	"github.com/uniques-dev/uniques/internal/store"
+	"github.com/uniques-dev/uniques/internal/store/storetest"
+	"github.com/uniques-dev/uniques/internal/testenv"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func tryOpen(t *testing.T, url string, options Options) (*Store, error) {
+	where, err := redisurl.Parse(url)
+	must(t, err)
+	s, err := Open(t.Context(), where, options)
+	if err == nil {
+		t.Cleanup(func() { _ = s.Close() }) // the test may have closed it
+	}
+	return s, err
+}
+
+func open(t *testing.T, url string, options Options) *Store {
+	t.Helper()
+	s, err := tryOpen(t, url, options)
+	must(t, err)
+	return s
+}
+
+func conform(t *testing.T, url string, replicas int) {
+	storetest.Run(t, func(t *testing.T) func() store.Store {
+		options := Options{Prefix: "u:" + rand.Text(), Shards: 5, Replicas: replicas}
+		return func() store.Store { return open(t, url, options) }
+	})
+}
+
+func TestSingle(t *testing.T) {
+	t.Parallel()
+	conform(t, "redis://"+testenv.Redis(t), 0)
+}
+
+func TestCluster(t *testing.T) {
+	t.Parallel()
+	conform(t, testenv.StartCluster(t, 1).URL, 1)
+}
