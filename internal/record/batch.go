@@ -184,7 +184,7 @@ func (b *batcher) time() (int64, error) {
 	r, slots := &b.row, b.source.plan.time
 	text := r.values[slots[0]]
 	if len(text) == 0 && b.checkTime != nil {
-		return b.now, nil
+		return b.now, b.checkTime(b.now)
 	} else if len(text) == 0 {
 		return 0, errNoTime
 	}

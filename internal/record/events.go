@@ -21,7 +21,8 @@ var ErrTooManyEvents = fmt.Errorf("the body has more than %d events; send them i
 // is the files' parser without their detection, and serves one goroutine at a time.
 type EventReader struct {
 	batcher
-	json *jsonParser
+	json   *jsonParser
+	events int // since Begin, with those rejected
 }
 
 // NewEventReader returns a reader for the selection's ids and groups, whose fields must all be named.
@@ -43,9 +44,25 @@ func NewEventReader(selection Selection, timeField string, zone *time.Location) 
 	return e
 }
 
-// Read returns a new batch, which refers to body. An event with no time has now.
-// Each event that cannot be read, or whose time check refuses, goes to reject with its line.
+// Read returns a new batch of one body, as Begin, Add and Batch do.
 func (e *EventReader) Read(body []byte, now int64, check func(t int64) error, reject func(line int, err error)) (Batch, error) {
+	e.Begin(check, min(countLines(body)+1, 4096))
+	err := e.Add(body, now, reject)
+	return e.batch, err
+}
+
+// Begin starts a new batch, for about so many events. check may refuse a time.
+func (e *EventReader) Begin(check func(t int64) error, events int) {
+	e.checkTime, e.batch, e.row.scratch, e.events = check, Batch{}, nil, 0
+	e.batch.reserve(len(e.selection.IDs), len(e.selection.Groups), events)
+}
+
+// Batch returns what has been added since Begin. It refers to the bodies.
+func (e *EventReader) Batch() Batch { return e.batch }
+
+// Add reads a body. An event with no time has now. Each event that cannot
+// be read, or whose time is refused, goes to reject with its line.
+func (e *EventReader) Add(body []byte, now int64, reject func(line int, err error)) error {
 	text := idrule.Trim(body)
 	first, _ := firstLine(text)
 	isArray := len(text) > 0 && text[0] == '['
@@ -53,9 +70,8 @@ func (e *EventReader) Read(body []byte, now int64, check func(t int64) error, re
 	if e.json.begin(""); e.json.flowing {
 		body = text
 	}
-	e.now, e.checkTime, e.batch, e.row.scratch = now, check, Batch{}, nil
-	e.batch.reserve(len(e.selection.IDs), len(e.selection.Groups), min(countLines(body)+1, 4096))
-	for line, events := 1, 0; len(body) > 0; line++ {
+	e.now = now
+	for line := 1; len(body) > 0; line++ {
 		n, err := e.json.parse(body, &e.row)
 		value := idrule.Trim(body[:n])
 		if e.json.flowing {
@@ -64,8 +80,8 @@ func (e *EventReader) Read(body []byte, now int64, check func(t int64) error, re
 		if body = body[n:]; errors.Is(err, errNoRecord) {
 			continue
 		}
-		if events++; events > MaxEvents {
-			return Batch{}, ErrTooManyEvents
+		if e.events++; e.events > MaxEvents {
+			return ErrTooManyEvents
 		}
 		if err == nil && value[0] != '{' {
 			err = errors.New("an event must be a JSON object")
@@ -78,9 +94,9 @@ func (e *EventReader) Read(body []byte, now int64, check func(t int64) error, re
 		}
 	}
 	if e.json.flow.inArray {
-		return Batch{}, errors.New("the JSON array is not closed")
+		return errors.New("the JSON array is not closed")
 	}
-	return e.batch, nil
+	return nil
 }
 
 // reserve makes the columns of a new batch, with room for so many records.

@@ -31,6 +31,7 @@ type request struct {
 	members [][]uint64 // for each id and event: its hash or its ordinal
 	receipt *receipt   // nil with no idempotency key
 	step    *client.FileStep
+	topic   topicSteps
 	counted client.EventsReply
 
 	// The outcome, which is set before done is closed.
@@ -63,48 +64,66 @@ func (v *Service) Ingest(ctx context.Context, name string, batch client.Batch) (
 	if err := checkStep(batch.Step); err != nil {
 		return reply, false, err
 	}
+	r, err := v.submit(ctx, name, func(s *stream) (*request, error) {
+		r := &request{stream: s, step: batch.Step, receipt: newReceipt(batch)}
+		r.counted.Errors = []client.EventError{}
+		return r, v.read(r, func(reader *record.EventReader, now int64) error {
+			_, err := reader.Read(batch.JSON, now, s.timeCheck(now), func(line int, err error) {
+				if r.counted.Rejected++; len(r.counted.Errors) < maxErrors {
+					r.counted.Errors = append(r.counted.Errors, client.EventError{Line: line, Reason: err.Error()})
+				}
+			})
+			return err
+		})
+	})
+	if err != nil {
+		return reply, false, err
+	}
+	return r.reply, r.replayed, nil
+}
+
+// submit stores the request that prepare makes. If the stream changes its shape meanwhile, it is made again.
+func (v *Service) submit(ctx context.Context, name string, prepare func(s *stream) (*request, error)) (*request, error) {
 	for range 5 {
-		var r *request
-		if r, err = v.prepare(ctx, name, batch); err != nil {
-			return reply, false, err
+		s, err := v.cached(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		r, err := prepare(s)
+		if err != nil {
+			return nil, err
+		}
+		r.members, r.done = make([][]uint64, len(r.events.IDs), len(s.idNames)), make(chan struct{})
+		for i, ids := range r.events.IDs {
+			if r.members[i], err = v.members(ctx, s, ids); err != nil {
+				return nil, err
+			}
 		}
 		v.enqueue(r)
 		// The write goes on even if the caller has gone, so it must hold its place until then.
 		if <-r.done; r.err != errReshaped { //nolint:errorlint // never wrapped
-			return r.reply, r.replayed, r.err
+			return r, r.err
 		}
 	}
-	return reply, false, errReshaped
+	return nil, errReshaped
 }
 
-func (v *Service) prepare(ctx context.Context, name string, batch client.Batch) (*request, error) {
-	s, err := v.cached(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	r := &request{stream: s, step: batch.Step, receipt: newReceipt(batch), done: make(chan struct{})}
-	r.counted.Errors = []client.EventError{}
+// read gives a request the events that fill puts in a reader.
+func (v *Service) read(r *request, fill func(reader *record.EventReader, now int64) error) error {
+	s := r.stream
 	reader, _ := s.readers.Get().(*record.EventReader)
 	if reader == nil {
 		reader = record.NewEventReader(record.Selection{IDs: s.ids, Groups: s.dims[1:], MaxValueBytes: MaxValueBytes}, s.Settings.Time, s.zone)
 	}
-	now := v.now().Unix()
-	r.events, err = reader.Read(batch.JSON, now, s.timeCheck(now), func(line int, err error) {
-		if r.counted.Rejected++; len(r.counted.Errors) < maxErrors {
-			r.counted.Errors = append(r.counted.Errors, client.EventError{Line: line, Reason: err.Error()})
-		}
-	})
-	s.readers.Put(reader)
-	if errors.Is(err, record.ErrTooManyEvents) {
-		return nil, fault.New(fault.ErrTooLarge, "%w", err)
+	defer s.readers.Put(reader)
+	if err := fill(reader, v.now().Unix()); errors.Is(err, record.ErrTooManyEvents) {
+		return fault.New(fault.ErrTooLarge, "%w", err)
 	} else if err != nil {
-		return nil, fault.Invalid("%w", err)
+		return fault.Invalid("%w", err)
 	}
-	r.counted.Accepted, r.members = int64(r.events.Len), make([][]uint64, len(s.ids), len(s.idNames))
-	for i := 0; i < len(s.ids) && err == nil; i++ {
-		r.members[i], err = v.members(ctx, s, r.events.IDs[i])
-	}
-	return r, err
+	r.events = reader.Batch()
+	r.counted.Accepted = int64(r.events.Len)
+	return nil
 }
 
 func (s *stream) timeCheck(now int64) func(int64) error {
@@ -148,7 +167,7 @@ func (v *Service) enqueue(r *request) {
 	}
 }
 
-// nextGroup leaves a request for later if it has the key or the file of one in the group.
+// nextGroup leaves a request for later if it has the key, the file or a partition of one in the group.
 func (f *flow) nextGroup() (group []*request) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -160,6 +179,9 @@ func (f *flow) nextGroup() (group []*request) {
 		}
 		if r.step != nil {
 			claims = append(claims, r.step.File)
+		}
+		for i := range r.topic.steps {
+			claims = append(claims, r.topic.name(i))
 		}
 		if len(group) > 0 && events+r.events.Len > maxGroupEvents || slices.ContainsFunc(claims, func(claim string) bool { return taken[claim] }) {
 			return false

@@ -73,6 +73,9 @@ func (c *commit) checkReceipts(group []*request) (live []*request, err error) {
 		if r.err == nil && !r.replayed && r.step != nil {
 			r.err = c.takeStep(r.step)
 		}
+		if r.err == nil && len(r.topic.steps) > 0 {
+			r.err = c.moveOffsets(r.topic)
+		}
 		if r.err != nil || r.replayed {
 			continue
 		}

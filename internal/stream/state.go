@@ -116,12 +116,14 @@ func (s *stream) horizonsAt(now int64) [grainCount]int64 {
 //	incarnation | 'a' | days | dimension      period | 'n' or 'v'          home
 //	incarnation | 'r'                         UTC day | the key's hash     home
 //	incarnation | 'f'                         the first record's hash      home
+//	incarnation | 'k'                         topic | partition | its id   home
 //	incarnation | 'l'                         'u' or 'd' | id              home
 const (
 	streamsGroup, deletedGroup = "streams", "deleted"
 
 	ledgerKind, setKind, admittedKind = 'c', 's', 'a'
 	receiptKind, fileKind, linkKind   = 'r', 'f', 'l'
+	topicKind                         = 'k'
 )
 
 func stateKey(name string) store.Key { return store.Key{Group: streamsGroup, Name: name} }

@@ -84,7 +84,7 @@ func (v *Service) purge(ctx context.Context, ranges []store.Range) error {
 // sweepDeleted goes on for an hour, since another server's last sets may arrive after the deletion.
 func (v *Service) sweepDeleted(ctx context.Context, s *stream) error {
 	ranges := s.cellRanges(func(int) string { return "" })
-	for _, kind := range []byte{receiptKind, fileKind, linkKind} {
+	for _, kind := range []byte{receiptKind, fileKind, topicKind, linkKind} {
 		ranges = append(ranges, store.Range{Group: s.group(kind)})
 	}
 	if err := v.purge(ctx, ranges); err != nil || v.now().Unix() < s.DeletedAt+3600 {

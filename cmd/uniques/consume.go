@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"reflect"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/kafka"
+	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/stream"
+)
+
+func init() { moreCommands = append(moreCommands, newConsumeCommand) }
+
+type consumeCommand struct {
+	kafka    kafkaFlags
+	consumer kafka.Consumer
+	settings settingsFlags
+	time, tz string
+	connect  connectFlags
+	json     bool
+}
+
+func newConsumeCommand() *cobra.Command {
+	c := &consumeCommand{connect: connectFlags{writes: true}}
+	cmd := &cobra.Command{
+		Use:   "consume STREAM",
+		Short: "Count the JSON events of a Kafka topic, each once",
+		Long: `Count the JSON events of a Kafka topic, each once.
+
+It joins a consumer group, and makes the stream from the flags if it is new. Offsets are
+stored with the counts, so any number may run, and any may be killed. A message that
+cannot be counted is logged and passed over. It runs until it is interrupted.`,
+		Example: `  uniques consume site --brokers localhost:9092 --topic user_visit --id user --by page
+  uniques consume site --brokers localhost:9092 --topic user_visit --data ./uniques-data --until-end`,
+		Args: cobra.ExactArgs(1),
+		RunE: c.run,
+	}
+	c.kafka.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&c.consumer.Group, "group", "", "the consumer group's `name` (default: uniques-STREAM)")
+	flags.StringVar(&c.consumer.DeadLetter, "dead-letter", "", "copy the messages that cannot be counted to this `topic`")
+	flags.BoolVar(&c.consumer.UntilEnd, "until-end", false, "stop once all that the topic has now is counted")
+	c.settings.register(cmd)
+	flags.StringVar(&c.time, "time", "", "the `field` with an event's time (default: time, or else the record's timestamp)")
+	flags.StringVar(&c.tz, "tz", "", "the `zone` of periods, and of times that carry none (default: UTC)")
+	flags.BoolVar(&c.json, "json", false, "write the summary as JSON")
+	c.connect.register(cmd)
+	return cmd
+}
+
+func (c *consumeCommand) run(cmd *cobra.Command, args []string) (err error) {
+	ctx, consumer := cmd.Context(), &c.consumer
+	if consumer.Options, err = c.kafka.options(); err != nil {
+		return err
+	}
+	if consumer.DeadLetter == c.kafka.topic {
+		return wrongCall("--dead-letter must be another topic than the one that is read")
+	}
+	consumer.Stream, consumer.Topic, consumer.Group = args[0], c.kafka.topic, cmp.Or(consumer.Group, "uniques-"+args[0])
+	if consumer.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil)); consumer.UntilEnd {
+		consumer.RetryFor = 15 * time.Second
+	}
+	if err := consumer.Check(ctx); err != nil {
+		return err
+	}
+	return c.connect.with(cmd, func(server *client.Client) error {
+		consumer.Client = server
+		if err := c.bindStream(cmd, server, args[0]); err != nil {
+			return err
+		}
+		if err := consumer.Run(ctx); err != nil {
+			return err
+		}
+		if err := c.summarize(cmd.OutOrStdout(), consumer.Summary()); err != nil || !consumer.UntilEnd {
+			return err
+		}
+		return ctx.Err() // it has not reached the end
+	})
+}
+
+// bindStream makes the stream if it is new. Flags that differ from its settings change it if they may.
+func (c *consumeCommand) bindStream(cmd *cobra.Command, server *client.Client, name string) error {
+	existing, err := server.StreamSettings(cmd.Context(), name)
+	if err != nil && client.StatusOf(err) != http.StatusNotFound {
+		return err
+	}
+	for _, id := range c.settings.id {
+		if err == nil && stream.IndexOf(existing.ID, id) < 0 {
+			return fmt.Errorf("the stream %q has the ids %q, and %q cannot be added to them", name, existing.ID, id)
+		}
+	}
+	base := existing
+	base.Time, base.TZ = cmp.Or(c.time, base.Time), cmp.Or(c.tz, base.TZ)
+	settings, err := c.settings.apply(cmd, base)
+	if err == nil && !reflect.DeepEqual(settings, existing) {
+		_, err = server.PutStream(cmd.Context(), name, settings)
+	}
+	return err
+}
+
+func (c *consumeCommand) summarize(w io.Writer, summary kafka.Summary) error {
+	if c.json {
+		return report.WriteJSON(w, summary, report.Style{})
+	}
+	n := report.Grouped
+	_, err := fmt.Fprintf(w, "accepted %s, rejected %s, empty %s, lost %s\n", n(summary.Accepted), n(summary.Rejected), n(summary.Empty), n(summary.Lost))
+	return err
+}

@@ -1,0 +1,116 @@
+package kafka
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/uniques-dev/uniques/client"
+)
+
+// partition is one that this member has been given.
+type partition struct {
+	client.TopicOffset       // as the stream has it
+	committed          int64 // as Kafka has it, or -1
+}
+
+func (s *session) partitions() map[int32]*partition {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.owned)
+}
+
+// assign starts new partitions where the stream has them, whatever the group has committed.
+func (s *session) assign(ctx context.Context, given map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
+	numbers := slices.Sorted(maps.Keys(given[s.Topic]))
+	if len(numbers) == 0 {
+		return given, nil
+	}
+	offsets, err := s.settle(ctx, numbers)
+	for client.StatusOf(err) == http.StatusConflict {
+		offsets, err = s.settle(ctx, numbers)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err() // the group is balancing again
+	} else if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, offset := range offsets {
+		s.owned[offset.Partition] = &partition{TopicOffset: offset, committed: -1}
+		given[s.Topic][offset.Partition] = kgo.NewOffset().At(offset.Offset).WithEpoch(-1)
+	}
+	s.Log.Info("reading", "topic", s.Topic, "group", s.Group, "partitions", slices.Sorted(maps.Keys(s.owned)))
+	return given, nil
+}
+
+// settle returns an offset for each partition that both the stream and Kafka have.
+func (s *session) settle(ctx context.Context, numbers []int32) ([]client.TopicOffset, error) {
+	// The stream comes first: whatever it has counted by then is before the ends.
+	stored, err := s.storedOffsets(ctx)
+	if err != nil {
+		return nil, err
+	}
+	starts, err := s.listOffsets(ctx, (*kadm.Client).ListStartOffsets)
+	if err != nil {
+		return nil, err
+	}
+	ends, err := s.listOffsets(ctx, (*kadm.Client).ListEndOffsets)
+	if err != nil {
+		return nil, err
+	}
+	if id, err := describe(ctx, s.kafka, s.Topic); err != nil {
+		return nil, err
+	} else if id != s.topicID {
+		return nil, errMadeAnew
+	}
+	var offsets []client.TopicOffset
+	var steps []client.TopicStep
+	for _, number := range numbers {
+		if _, listed := ends[number]; !listed {
+			return nil, errUnlisted
+		}
+		step := s.findOffset(stored, number, starts[number], ends[number])
+		if offsets = append(offsets, step.To); step.From != step.To.Offset {
+			steps = append(steps, step)
+		}
+	}
+	if len(steps) > 0 {
+		_, err = s.send(ctx, steps, nil)
+	}
+	return offsets, err
+}
+
+// findOffset returns the step to where a partition goes on, given the offsets that Kafka has of it.
+func (s *session) findOffset(stored []client.TopicOffset, number int32, start, end int64) client.TopicStep {
+	step := client.TopicStep{From: -1, To: client.TopicOffset{TopicID: s.topicID, Partition: number, Offset: start}}
+	stored = slices.DeleteFunc(slices.Clone(stored), func(o client.TopicOffset) bool { return o.Partition != number })
+	log := s.Log.With("topic", s.Topic, "partition", number)
+	switch own := slices.IndexFunc(stored, func(o client.TopicOffset) bool { return o.TopicID == s.topicID }); {
+	case own >= 0:
+		step.From, step.To = stored[own].Offset, stored[own]
+	case len(stored) == 1 && stored[0].TopicID == "":
+		// The brokers have been upgraded to a version that gives topics ids.
+		step.To.Offset, step.To.Rejected = stored[0].Offset, stored[0].Rejected
+	case len(stored) > 0:
+		log.Error("the topic was made anew, or is another cluster's; reading it from its start, and what was unread of the old one is lost", "topic_id", s.topicID)
+	}
+	switch counted := step.To.Offset; {
+	case counted < start:
+		log.Error("records are lost: retention removed them before they were read", "first", counted, "last", start-1)
+		s.lost.Add(start - counted)
+		step.To.Offset = start
+	case counted > end && s.topicID == "":
+		log.Error("the partition ends before what has been counted, so the topic was made anew; reading it from its start", "counted", counted, "end", end)
+		step.To.Offset = start
+	case counted > end:
+		log.Error("the brokers have lost records that had been counted; going on from the partition's end", "counted", counted, "end", end)
+		step.To.Offset = end
+	}
+	return step
+}

@@ -1,0 +1,195 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/uniques-dev/uniques/client"
+)
+
+const (
+	// maxBatchBytes is the values of one request, unless one alone has more.
+	maxBatchBytes = 4 << 20
+	// maxLetterBytes leaves it to the brokers to say what is too large.
+	maxLetterBytes = 64 << 20
+)
+
+var (
+	errUnlisted = errors.New("the brokers do not list a new partition yet")
+	errWentBack = errors.New("the stream's offsets have gone back, as after a restore; reading again from there")
+)
+
+// count sends records to the stream. Those of a partition are in order, and follow its offset with none left out.
+func (s *session) count(ctx context.Context, records []*kgo.Record) error {
+	owned := s.partitions()
+	for len(records) > 0 {
+		n, size := 1, len(records[0].Value)
+		for ; n < len(records) && size+len(records[n].Value) <= maxBatchBytes; n++ {
+			size += len(records[n].Value)
+		}
+		if err := s.countBatch(ctx, owned, records[:n], map[*kgo.Record]bool{}); err != nil {
+			return err
+		}
+		records = records[n:]
+	}
+	return nil
+}
+
+// batch is the request for some records.
+type batch struct {
+	steps    []client.TopicStep
+	messages []client.Message
+	records  []*kgo.Record // of the messages
+
+	rejected, empty int64
+}
+
+// newBatch leaves out what has been counted, and steps over what has been rejected.
+func newBatch(owned map[int32]*partition, records []*kgo.Record, rejected map[*kgo.Record]bool) *batch {
+	b := &batch{messages: make([]client.Message, 0, len(records)), records: make([]*kgo.Record, 0, len(records))}
+	var p *partition
+	at := -1
+	for _, r := range records {
+		if p == nil || p.Partition != r.Partition {
+			p, at = owned[r.Partition], slices.IndexFunc(b.steps, func(step client.TopicStep) bool { return step.To.Partition == r.Partition })
+		}
+		if p == nil || r.Offset < p.Offset {
+			continue
+		}
+		if at < 0 {
+			at, b.steps = len(b.steps), append(b.steps, client.TopicStep{From: p.Offset, To: p.TopicOffset})
+		}
+		switch b.steps[at].To.Offset = r.Offset + 1; {
+		case r.Attrs.IsControl():
+		case len(r.Value) == 0:
+			b.empty++
+		case rejected[r]:
+			b.steps[at].To.Rejected++
+			b.rejected++
+		default:
+			// A record with no timestamp has -1 ms.
+			message := client.Message{JSON: withoutSchemaID(r.Value), Time: min(max(r.Timestamp.Unix(), 0), 1<<40)}
+			b.messages, b.records = append(b.messages, message), append(b.records, r)
+		}
+	}
+	return b
+}
+
+// withoutSchemaID drops the zero and four-byte id that a schema registry's serializer puts before JSON.
+func withoutSchemaID(value []byte) []byte {
+	if len(value) > 5 && value[0] == 0 && value[5] == '{' {
+		return value[5:]
+	}
+	return value
+}
+
+func (s *session) countBatch(ctx context.Context, owned map[int32]*partition, records []*kgo.Record, rejected map[*kgo.Record]bool) error {
+	for {
+		b := newBatch(owned, records, rejected)
+		if len(b.steps) == 0 {
+			return nil
+		}
+		reply, err := s.send(ctx, b.steps, b.messages)
+		switch status := client.StatusOf(err); {
+		case status == http.StatusConflict:
+			err = s.catchUp(ctx, owned)
+		case status == http.StatusRequestEntityTooLarge && len(b.messages) > 1:
+			err = s.countBatch(ctx, owned, records[:len(records)/2], rejected)
+			records = records[len(records)/2:]
+		case status == http.StatusRequestEntityTooLarge && len(b.messages) == 1:
+			err = s.reject(ctx, b, []client.EventError{{Line: 1, Reason: err.Error()}}, rejected)
+		case err == nil && len(reply.Errors) > 0:
+			err = s.reject(ctx, b, reply.Errors, rejected)
+		case err == nil:
+			s.finish(owned, b, reply)
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// send is safe to repeat: if only the reply was lost, the next is a conflict.
+func (s *session) send(ctx context.Context, steps []client.TopicStep, messages []client.Message) (reply client.MessagesReply, err error) {
+	err = s.persist(ctx, func() (err error) {
+		reply, err = s.Client.SendMessages(ctx, s.Stream, s.Topic, steps, messages)
+		return err
+	})
+	return reply, err
+}
+
+func (s *session) finish(owned map[int32]*partition, b *batch, reply client.MessagesReply) {
+	for _, step := range b.steps {
+		owned[step.To.Partition].TopicOffset = step.To
+		s.reach(step.To.Partition, step.To.Offset)
+	}
+	s.accepted.Add(reply.Accepted)
+	s.rejected.Add(b.rejected)
+	s.empty.Add(b.empty)
+	if reply.NoID > 0 && reply.NoID == reply.Accepted && !s.warnedOfIDs {
+		s.warnedOfIDs = true
+		s.Log.Warn("no event of a batch has any of the stream's ids; check their fields' names", "stream", s.Stream, "events", reply.NoID)
+	}
+}
+
+// catchUp takes the offsets that somebody else has stored. The records before them are then left out.
+func (s *session) catchUp(ctx context.Context, owned map[int32]*partition) error {
+	offsets, err := s.storedOffsets(ctx)
+	if err != nil {
+		return err
+	}
+	found := 0
+	for _, offset := range offsets {
+		if p := owned[offset.Partition]; p != nil && offset.TopicID == s.topicID && offset.Offset >= p.Offset {
+			p.TopicOffset, found = offset, found+1
+		}
+	}
+	if found < len(owned) {
+		return errWentBack
+	}
+	return nil
+}
+
+// reject logs messages and copies them to the dead letters, before any offset passes them.
+func (s *session) reject(ctx context.Context, b *batch, reasons []client.EventError, rejected map[*kgo.Record]bool) error {
+	var sending sync.WaitGroup
+	for _, reason := range reasons {
+		if reason.Line < 1 || reason.Line > len(b.records) {
+			return gaveUp{fmt.Errorf("the server rejected message %d of %d", reason.Line, len(b.records))}
+		}
+		r := b.records[reason.Line-1]
+		rejected[r] = true
+		log := s.Log.With("topic", r.Topic, "partition", r.Partition, "offset", r.Offset)
+		if log.Warn("rejected a message", "reason", reason.Reason); s.DeadLetter == "" {
+			continue
+		}
+		sending.Add(1)
+		s.kafka.Produce(ctx, s.letter(r, reason.Reason), func(_ *kgo.Record, err error) {
+			defer sending.Done()
+			if err != nil && ctx.Err() == nil {
+				log.Error("the message could not be copied to the dead letters", "error", err.Error())
+			}
+		})
+	}
+	sending.Wait()
+	return ctx.Err()
+}
+
+func (s *session) letter(r *kgo.Record, reason string) *kgo.Record {
+	letter := &kgo.Record{Topic: s.DeadLetter, Key: r.Key, Value: r.Value, Headers: slices.Clip(r.Headers)}
+	for _, header := range [][2]string{
+		{"topic", r.Topic}, {"partition", strconv.Itoa(int(r.Partition))}, {"offset", strconv.FormatInt(r.Offset, 10)},
+		{"timestamp", strconv.FormatInt(r.Timestamp.UnixMilli(), 10)}, {"reason", reason},
+	} {
+		letter.Headers = append(letter.Headers, kgo.RecordHeader{Key: "uniques-" + header[0], Value: []byte(header[1])})
+	}
+	return letter
+}

@@ -1,0 +1,194 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+const (
+	// maxPolled is as many events as the stream puts in one write.
+	maxPolled = 50_000
+	// sessionTimeout is how long the partitions of a killed member wait. Brokers take 6 s at the least.
+	sessionTimeout = 10 * time.Second
+	// tendEvery is the time between commits to Kafka, and between looks at the topic.
+	tendEvery = time.Second
+	// stopTimeout is how long a stop waits for the last write, and then for Kafka.
+	stopTimeout = 5 * time.Second
+)
+
+// session is one stay in the group. It ends on any surprise, such as an offset that
+// is gone, since joining again puts every partition where the stream says that it is.
+type session struct {
+	*Consumer
+	kafka     *kgo.Client
+	topicID   string
+	ends      map[int32]int64 // of the partitions that UntilEnd still waits for
+	hasWorked bool
+
+	mu    sync.Mutex // guards the map; a partition that is in it belongs to the polling goroutine
+	owned map[int32]*partition
+}
+
+var errMadeAnew = errors.New("the topic has a new id")
+
+func (s *session) options() []kgo.Opt {
+	drop := func(_ context.Context, _ *kgo.Client, revoked map[string][]int32) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		for _, number := range revoked[s.Topic] {
+			delete(s.owned, number)
+		}
+	}
+	return slices.Concat([]kgo.Opt{
+		kgo.ConsumerGroup(s.Group), kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(time.Second), kgo.DisableAutoCommit(),
+		// No partition is taken away, and so none is given again, while its records are in hand.
+		kgo.BlockRebalanceOnPoll(), kgo.AdjustFetchOffsetsFn(s.assign), kgo.OnPartitionsRevoked(drop), kgo.OnPartitionsLost(drop),
+		// A transaction's marker moves the offset too, or the lag would never reach zero.
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
+		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
+		// These are compressed bytes, and a fetch from each broker is held whole.
+		kgo.FetchMaxBytes(4 << 20), kgo.FetchMaxWait(500 * time.Millisecond),
+		kgo.RecordDeliveryTimeout(30 * time.Second), kgo.ProducerBatchMaxBytes(maxLetterBytes),
+	}, s.Options)
+}
+
+func (s *session) run(ctx context.Context) (err error) {
+	// A stop lets the write that is on its way finish, so that its offsets reach Kafka.
+	finishing, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopTimeout, abandon) })()
+
+	if s.kafka, err = kgo.NewClient(append(s.options(), kgo.WithContext(finishing))...); err != nil {
+		return gaveUp{err}
+	}
+	defer s.kafka.CloseAllowingRebalance()
+	defer func() {
+		time.AfterFunc(stopTimeout, abandon)
+		s.commit(finishing)
+	}()
+	if err := s.join(ctx); err != nil {
+		return err
+	}
+	trouble := outage{Consumer: s.Consumer}
+	for due := time.Now().Add(tendEvery); !s.UntilEnd || len(s.ends) > 0; s.kafka.AllowRebalance() {
+		polling, cancel := context.WithDeadline(ctx, due)
+		fetches := s.kafka.PollRecords(polling, maxPolled)
+		cancel()
+		if err := s.take(finishing, fetches); err != nil || ctx.Err() != nil {
+			return err
+		}
+		if time.Now().After(due) {
+			if err := s.tend(ctx, &trouble); err != nil {
+				return err
+			}
+			due = time.Now().Add(tendEvery)
+		}
+	}
+	return nil
+}
+
+func (s *session) join(ctx context.Context) (err error) {
+	if s.topicID, err = describe(ctx, s.kafka, s.Topic); err != nil {
+		return err
+	}
+	if s.UntilEnd {
+		starts, err := s.listOffsets(ctx, (*kadm.Client).ListStartOffsets)
+		if err == nil {
+			s.ends, err = s.listOffsets(ctx, (*kadm.Client).ListCommittedOffsets)
+		}
+		if err != nil {
+			return err
+		}
+		for number, end := range s.ends {
+			if end == 0 && starts[number] == 0 {
+				delete(s.ends, number)
+			}
+		}
+	}
+	s.kafka.AddConsumeTopics(s.Topic)
+	return nil
+}
+
+// take counts the records of a poll.
+func (s *session) take(ctx context.Context, fetches kgo.Fetches) (failure error) {
+	var records []*kgo.Record
+	for _, fetch := range fetches {
+		for _, topic := range fetch.Topics {
+			if id := idText(topic.TopicID); id != "" && id != s.topicID {
+				return errMadeAnew
+			}
+			for _, p := range topic.Partitions {
+				records = append(records, p.Records...)
+				if p.Err != nil && failure == nil && !errors.Is(p.Err, context.DeadlineExceeded) && !errors.Is(p.Err, context.Canceled) {
+					failure = fmt.Errorf("read %q: %w", s.Topic, p.Err)
+				}
+			}
+		}
+	}
+	if err := s.count(ctx, records); err != nil {
+		return err
+	}
+	s.hasWorked = s.hasWorked || len(records) > 0
+	return failure
+}
+
+// tend notices a topic that is made anew, brokers that are away, and the progress of other members.
+func (s *session) tend(ctx context.Context, trouble *outage) error {
+	id, err := describe(ctx, s.kafka, s.Topic)
+	if err != nil {
+		return trouble.note(ctx, err)
+	} else if id != s.topicID {
+		return errMadeAnew
+	}
+	trouble.end()
+	if s.commit(ctx); !s.UntilEnd {
+		return nil
+	}
+	offsets, err := s.storedOffsets(ctx)
+	for _, offset := range offsets {
+		if offset.TopicID == s.topicID {
+			s.reach(offset.Partition, offset.Offset)
+		}
+	}
+	return err
+}
+
+func (s *session) reach(number int32, offset int64) {
+	if offset >= s.ends[number] {
+		delete(s.ends, number)
+	}
+}
+
+// commit tells Kafka the offsets that it has not taken yet. A failure costs nothing, and is tried again.
+func (s *session) commit(ctx context.Context) {
+	owned, offsets := s.partitions(), map[int32]kgo.EpochOffset{}
+	for number, p := range owned {
+		if p.committed != p.Offset {
+			offsets[number] = kgo.EpochOffset{Epoch: -1, Offset: p.Offset}
+		}
+	}
+	if len(offsets) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	s.kafka.CommitOffsetsSync(ctx, map[string]map[int32]kgo.EpochOffset{s.Topic: offsets},
+		func(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, reply *kmsg.OffsetCommitResponse, err error) {
+			for i := 0; err == nil && i < len(reply.Topics); i++ {
+				for _, answer := range reply.Topics[i].Partitions {
+					if p := owned[answer.Partition]; p != nil && kerr.ErrorForCode(answer.ErrorCode) == nil {
+						p.committed = offsets[answer.Partition].Offset
+					}
+				}
+			}
+		})
+}
