@@ -102,6 +102,9 @@ func (c *Chunk) or(other *Chunk) {
 	c.used |= other.used
 }
 
+// Remove takes out the members of other.
+func (c *Chunk) Remove(other *Chunk) { c.and(other, true) }
+
 // and keeps the members that are in other, or with negate those that are not.
 func (c *Chunk) and(other *Chunk, negate bool) {
 	var flip uint64

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 
@@ -47,19 +48,29 @@ func NewDictionary(s store.Store) *Dictionary {
 	return &Dictionary{store: s, recent: map[string]uint64{}}
 }
 
+// Unknown is what FindAll gives for an id that has no ordinal. It is in no set.
+const Unknown = math.MaxUint64
+
 // Find returns an id's ordinal, if it has one. It never adds to the dictionary.
 func (d *Dictionary) Find(ctx context.Context, id []byte) (ordinal uint64, ok bool, err error) {
-	if ordinal, ok := naturalOrdinal(id); ok {
-		return ordinal, true, nil
+	ordinals, err := d.FindAll(ctx, [][]byte{id})
+	if err != nil {
+		return 0, false, err
 	}
-	packed := packID(id)
-	found := map[string]uint64{packed: 0}
-	_, err = d.read(ctx, []string{packed}, found)
-	return found[packed], found[packed] != 0, err
+	return ordinals[0], ordinals[0] != Unknown, nil
+}
+
+// FindAll is Find for many ids.
+func (d *Dictionary) FindAll(ctx context.Context, ids [][]byte) ([]uint64, error) {
+	return d.lookUp(ctx, ids, false)
 }
 
 // Ordinals returns the ordinal of each id that is not nil, and gives one to those that have none.
 func (d *Dictionary) Ordinals(ctx context.Context, ids [][]byte) ([]uint64, error) {
+	return d.lookUp(ctx, ids, true)
+}
+
+func (d *Dictionary) lookUp(ctx context.Context, ids [][]byte, add bool) ([]uint64, error) {
 	ordinals, packed := make([]uint64, len(ids)), map[int]string{}
 	wanted := map[string]uint64{}
 	d.caching.Lock()
@@ -76,7 +87,7 @@ func (d *Dictionary) Ordinals(ctx context.Context, ids [][]byte) ([]uint64, erro
 			d.remember(name, ordinals[i])
 			continue
 		}
-		packed[i], wanted[name] = name, 0
+		packed[i], wanted[name] = name, Unknown
 	}
 	d.caching.Unlock()
 	if len(wanted) == 0 {
@@ -84,7 +95,7 @@ func (d *Dictionary) Ordinals(ctx context.Context, ids [][]byte) ([]uint64, erro
 	}
 	// In order, a store finds neighbours without starting its search again.
 	missing, err := d.read(ctx, slices.Sorted(maps.Keys(wanted)), wanted)
-	if err == nil && len(missing) > 0 {
+	if err == nil && len(missing) > 0 && add {
 		err = d.add(ctx, missing, wanted)
 	}
 	if err != nil {
@@ -93,8 +104,9 @@ func (d *Dictionary) Ordinals(ctx context.Context, ids [][]byte) ([]uint64, erro
 	d.caching.Lock()
 	defer d.caching.Unlock()
 	for i, name := range packed {
-		ordinals[i] = wanted[name]
-		d.remember(name, ordinals[i])
+		if ordinals[i] = wanted[name]; ordinals[i] != Unknown {
+			d.remember(name, ordinals[i])
+		}
 	}
 	return ordinals, nil
 }

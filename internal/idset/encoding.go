@@ -45,13 +45,18 @@ func appendRoaring(dst []byte, offsets []uint32) []byte {
 func Fold(key store.Key, value []byte) ([]byte, error) {
 	c := NewChunk()
 	defer c.Release()
-	if err := c.addStored(key, value); err != nil {
+	if err := c.AddStored(key, value); err != nil {
 		return nil, err
 	}
-	return appendRoaring(nil, slices.AppendSeq(make([]uint32, 0, c.Count()), c.From(0))), nil
+	return c.encode(), nil
 }
 
-func (c *Chunk) addStored(key store.Key, value []byte) error {
+func (c *Chunk) encode() []byte {
+	return appendRoaring(nil, slices.AppendSeq(make([]uint32, 0, c.Count()), c.From(0)))
+}
+
+// AddStored validates a stored chunk and adds its members.
+func (c *Chunk) AddStored(key store.Key, value []byte) error {
 	return store.EachFrame(key, value, func(tag store.Tag, payload []byte) error {
 		if tag == store.TagRoaring {
 			return c.addRoaring(payload)

@@ -23,10 +23,10 @@ func DictionaryGroups() []string { return []string{ordinalGroup, idGroup, counte
 
 // ChunkShard returns the shard of a key from [ChunkKey], given what follows the prefix in its name.
 func ChunkShard(info store.Info, suffix string) (shard int, ok bool) {
-	if len(suffix) != chunkNameBytes {
+	if len(suffix) != ChunkNameBytes {
 		return 0, false
 	}
 	var number [8]byte
-	copy(number[8-chunkNameBytes:], suffix)
+	copy(number[8-ChunkNameBytes:], suffix)
 	return shardOf(info, binary.BigEndian.Uint64(number[:])), true
 }

@@ -22,16 +22,18 @@ type Set interface {
 
 // ChunkKey returns where a chunk of the set under a prefix is stored. No prefix may start another.
 func ChunkKey(info store.Info, prefix store.Key, chunk uint64) (shard int, key store.Key) {
-	prefix.Name += chunkName(chunk)
+	prefix.Name += ChunkName(chunk)
 	return shardOf(info, chunk), prefix
 }
 
 func shardOf(info store.Info, chunk uint64) int { return int(chunk % uint64(info.Shards)) }
 
-const chunkNameBytes = 6
+// ChunkNameBytes is the length of a [ChunkName].
+const ChunkNameBytes = 6
 
-func chunkName(chunk uint64) string {
-	return string(binary.BigEndian.AppendUint64(nil, chunk)[8-chunkNameBytes:])
+// ChunkName returns bytes that sort by a chunk's number.
+func ChunkName(chunk uint64) string {
+	return string(binary.BigEndian.AppendUint64(nil, chunk)[8-ChunkNameBytes:])
 }
 
 // Stored is the union of the sets under some prefixes.
@@ -46,16 +48,14 @@ func (s *Stored) Find(ctx context.Context, from uint64, limit int) ([]uint64, er
 	s.found = map[uint64][]store.Key{}
 	for _, prefix := range s.Prefixes {
 		r := store.Prefixed(prefix.Group, prefix.Name)
-		r.From, r.Limit = r.From+chunkName(from), limit
+		r.From, r.Limit = r.From+ChunkName(from), limit
 		for shard := range s.Store.Info().Shards {
 			err := s.Store.List(ctx, shard, r, func(name, _ []byte) error {
 				key := store.Key{Group: prefix.Group, Name: string(name)}
-				if len(name) != len(prefix.Name)+chunkNameBytes {
+				if len(name) != len(prefix.Name)+ChunkNameBytes {
 					return store.Damaged(key, store.ErrPayload)
 				}
-				var number [8]byte
-				copy(number[8-chunkNameBytes:], name[len(prefix.Name):])
-				chunk := binary.BigEndian.Uint64(number[:])
+				chunk := chunkOfName(name[len(prefix.Name):])
 				s.found[chunk] = append(s.found[chunk], key)
 				return nil
 			})
@@ -81,7 +81,7 @@ func (s *Stored) Load(ctx context.Context, chunk uint64, into *Chunk) error {
 	if len(keys) == 0 {
 		return nil
 	}
-	return s.Store.Read(ctx, shardOf(s.Store.Info(), chunk), keys, func(i int, value []byte) error { return into.addStored(keys[i], value) })
+	return into.Read(ctx, s.Store, shardOf(s.Store.Info(), chunk), keys...)
 }
 
 // Has reads only the one chunk that could hold an ordinal.

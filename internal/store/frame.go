@@ -34,6 +34,8 @@ const (
 	TagClaim
 	TagPosition
 	TagImported
+	TagHead
+	TagOrdinals
 )
 
 // A value is one or more frames. Where there are several, the first is the base and the others are deltas.
