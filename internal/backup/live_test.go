@@ -20,7 +20,7 @@ func engineAfterHours(s store.Store, hours time.Duration) *engine.Engine {
 	return engine.New(s, func() time.Time { return sample.Now().Add(hours * time.Hour) })
 }
 
-// busy is scanned as Redis is: in any order, and with writes going on between keys.
+// busy has writes going on between one listing and the next.
 type busy struct {
 	store.Store
 	random    *rand.Rand
@@ -29,18 +29,11 @@ type busy struct {
 
 func (b busy) Info() store.Info { return store.Info{Shards: b.Store.Info().Shards, Resends: true} }
 
-func (b busy) Scan(ctx context.Context, shard int, visit func(store.Key, []byte) error) error {
-	var keys []store.Key
-	err := b.Store.Scan(ctx, shard, func(key store.Key, _ []byte) error { keys = append(keys, key); return nil })
-	for _, i := range b.random.Perm(len(keys)) {
-		if b.random.IntN(len(keys)) < 2 {
-			b.meanwhile()
-		}
-		if err == nil {
-			err = b.Read(ctx, shard, keys[i:i+1], func(_ int, value []byte) error { return visit(keys[i], value) })
-		}
+func (b busy) List(ctx context.Context, shard int, r store.Range, visit func(name, value []byte) error) error {
+	for range b.random.IntN(2) {
+		b.meanwhile()
 	}
-	return err
+	return b.Store.List(ctx, shard, r, visit)
 }
 
 func ask[Reply any](t *testing.T, s store.Store, c sample.Call) (reply Reply) {

@@ -105,7 +105,7 @@ func checkEmpty(ctx context.Context, s store.Store) (err error) {
 	return err
 }
 
-// batch is what waits to be written to one shard. A key that a live store showed twice keeps its later value.
+// batch is what waits to be written to one shard. A write may change a key only once, whatever the file has.
 type batch struct {
 	values map[store.Key][]byte
 	bytes  int

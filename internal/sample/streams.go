@@ -56,6 +56,8 @@ func (f *filler) streams() {
 		f.doAndRepeat("POST"+path+"/events", visits(240, 3), "batch-1")
 		f.do("POST"+path+"/events", visits(243, 20), client.FileStepHeader, `{"file":"f1","to":{"offset":900,"hash":"h1"}}`)
 		f.ask("GET"+path+"/files/f1", "")
+		f.do("POST"+path+"/topics/visits", `[{"from":-1,"to":{"topic_id":"t1","partition":2,"offset":41}}]`+"\n0 10\n"+`{"user":7}`+"\n")
+		f.ask("GET"+path+"/topics/visits", "")
 		f.ask("GET"+path+"/count?per=hour&from=2026-07-09&to=2026-07-09&id=device", "")
 		f.ask("GET"+path+"/count?per=month&by=page", "")
 		// An old user on a new device, a new one on an old device, and a value that was not admitted.

@@ -29,7 +29,7 @@ func CopyStep(group string) (step int, ok bool) {
 		return decisionStep, group == streamsGroup || group == deletedGroup
 	case incarnationBytes + 1:
 		switch group[incarnationBytes] {
-		case receiptKind, fileKind:
+		case receiptKind, fileKind, topicKind:
 			return receiptStep, true
 		case linkKind:
 			return decisionStep, true
