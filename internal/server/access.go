@@ -54,6 +54,7 @@ func (r role) String() string {
 }
 
 func (s *Server) admit(needs role, c *call) error {
+	hideDashboardQuery(c)
 	if s.origins.Check(c.Request) != nil {
 		return refusal(http.StatusForbidden, "a web page from another origin may not make this request")
 	}
@@ -67,15 +68,23 @@ func (s *Server) admit(needs role, c *call) error {
 	if needs == anyone {
 		return nil
 	}
-	scheme, token, _ := strings.Cut(c.Header.Get("Authorization"), " ")
-	switch roles := s.Tokens.rolesOf(strings.TrimSpace(token)); {
-	case roles == 0 || !strings.EqualFold(scheme, "Bearer"):
+	switch roles := s.Tokens.rolesOf(bearer(c.Request)); {
+	case roles == 0:
 		c.w.Header().Set("WWW-Authenticate", "Bearer")
 		return refusal(http.StatusUnauthorized, "this needs "+needs.String()+", as Authorization: Bearer TOKEN, or for a command in UNIQUES_TOKEN")
 	case roles&needs == 0:
 		return refusal(http.StatusForbidden, "this needs "+needs.String())
 	}
 	return nil
+}
+
+// bearer returns a request's token, which is empty if it has none.
+func bearer(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
 }
 
 func isLoopback(host string) bool {

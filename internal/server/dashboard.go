@@ -1,17 +1,47 @@
 package server
 
 import (
-	"fmt"
+	"cmp"
 	"net/http"
+	"strings"
+
+	"github.com/uniques-dev/uniques/internal/web"
 )
 
 func init() { moreRoutes = append(moreRoutes, (*Server).dashboardRoutes) }
 
+const homePath = "/{$}"
+
 func (s *Server) dashboardRoutes() []route {
-	return []route{{http.MethodGet, "/{$}", anyone, "home", "Say what this server is", nil, nil, serves(s.home)}}
+	return []route{
+		{http.MethodGet, homePath, anyone, "home", "Show the dashboard, or where tokens are set a form to sign in to it", nil, nil, serves(s.home)},
+		{http.MethodGet, "/assets/{version}/{file}", anyone, "asset", "Show the dashboard's styles, script or icon", nil, nil, endpoint{handle: asset, status: http.StatusOK}},
+		{http.MethodPost, "/sign-in", anyone, "signIn", "Trade a token, sent in a form, for a cookie that opens the dashboard", nil, nil, endpoint{handle: s.signIn, status: http.StatusSeeOther}},
+		{http.MethodPost, "/sign-out", anyone, "signOut", "Drop the dashboard's cookie", nil, nil, endpoint{handle: signOut, status: http.StatusSeeOther}},
+	}
 }
 
-func (s *Server) home(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	fmt.Fprintf(w, "uniques %s\n\nThe routes are described at /openapi.json.\n", s.Version)
+// hideDashboardQuery keeps the dashboard's parameters from the API's check, since it shows a mistake in them on the page.
+func hideDashboardQuery(c *call) {
+	if c.Pattern == http.MethodGet+" "+homePath {
+		c.URL.RawQuery = ""
+	}
+}
+
+func (s *Server) home(w http.ResponseWriter, r *http.Request) {
+	_, r.URL.RawQuery, _ = strings.Cut(r.RequestURI, "?")
+	if !s.Tokens.isEmpty() && s.Tokens.rolesOf(bearer(r))&reader == 0 && !s.isSignedIn(r) {
+		web.WriteSignIn(w, r.URL.RawQuery, false)
+		return
+	}
+	api := s.Client()
+	api.Token = cmp.Or(s.Tokens.Read, s.Tokens.Admin)
+	(&web.Dashboard{API: api, Now: s.Now, NeedsToken: !s.Tokens.isEmpty()}).ServeHTTP(w, r)
+}
+
+func asset(c *call) error {
+	if !web.ServeAsset(c.w, c.PathValue("version"), c.PathValue("file")) {
+		return refusal(http.StatusNotFound, "there is no such asset")
+	}
+	return nil
 }

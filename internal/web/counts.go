@@ -13,8 +13,8 @@ import (
 
 // figure is a large number.
 type figure struct {
-	Name, Value, Note string
-	Change            *change
+	Name, Value, When, Note string
+	Change                  *change
 }
 
 // table is the rows of a count.

@@ -1,0 +1,205 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/period"
+)
+
+const (
+	defaultLast = "30d"
+	allTime     = "all" // the one value of last that the API does not have
+	daySeconds  = 24 * 3600
+)
+
+var presets = [][2]string{{"1d", "Today"}, {"7d", "7 days"}, {defaultLast, "30 days"}, {"90d", "90 days"}, {"12mo", "12 months"}, {allTime, "All"}}
+
+// timeRange is whole periods of a calendar.
+type timeRange struct {
+	period.Span
+	calendar period.Calendar
+	isAll    bool
+}
+
+func (r timeRange) selection() client.Selection {
+	return client.Selection{From: r.calendar.Label(r.Start), To: r.calendar.Label(r.End - 1)}
+}
+
+func (r timeRange) days() int64 { return (r.End - r.Start + daySeconds/2) / daySeconds }
+
+// dates returns the first and last day, as a date field takes them.
+func (r timeRange) dates() (from, to string) {
+	days := period.Calendar{Grain: period.Day, Zone: r.calendar.Zone}
+	return days.Label(r.Start), days.Label(r.End - 1)
+}
+
+// String returns such as "26 Nov – 25 Dec 2026".
+func (r timeRange) String() string {
+	first, last := time.Unix(r.Start, 0).In(r.calendar.Zone), time.Unix(r.End-1, 0).In(r.calendar.Zone)
+	short, long := "2 Jan", "2 Jan 2006"
+	switch r.calendar.Grain {
+	case period.Hour:
+		short, long = "2 Jan 15:04", "2 Jan 2006 15:04"
+	case period.Month:
+		short, long = "Jan", "Jan 2006"
+	}
+	switch {
+	case first.Format(long) == last.Format(long):
+		return last.Format(long)
+	case first.Format(time.DateOnly) == last.Format(time.DateOnly):
+		return first.Format("2 Jan 2006, 15:04") + last.Format(" – 15:04")
+	case first.Year() != last.Year():
+		short = long
+	}
+	return first.Format(short) + " – " + last.Format(long)
+}
+
+// before returns as many periods again, which end where the range starts.
+func (r timeRange) before() (_ timeRange, ok bool) {
+	starts, err := r.calendar.Starts(r.Span, period.MaxCount)
+	r.Span = period.Span{Start: r.calendar.Back(r.Start, len(starts)), End: r.Start}
+	return r, err == nil && !r.isAll
+}
+
+func (v *visit) calendar(grain period.Grain) period.Calendar {
+	return period.Calendar{Grain: grain, Zone: v.zone}
+}
+
+// rangeOf finds the periods that a span is made of. Months are only taken where they were asked for.
+func (v *visit) rangeOf(span period.Span, inMonths bool) timeRange {
+	grains := []period.Grain{period.Month, period.Day}
+	if !inMonths {
+		grains = grains[1:]
+	}
+	for _, grain := range grains {
+		if c := v.calendar(grain); c.At(span.Start).Start == span.Start && c.At(span.End).Start == span.End {
+			return timeRange{Span: span, calendar: c}
+		}
+	}
+	return timeRange{Span: span, calendar: v.calendar(period.Hour)}
+}
+
+// rangePicker is the presets, and a form for any two days.
+type rangePicker struct {
+	Presets        []choice
+	IsCustom       bool
+	Text, From, To string
+	Kept           url.Values
+}
+
+// chooseRange also finds out whether the stream has no data at all.
+func (v *visit) chooseRange() (err error) {
+	from, to, last := v.address.Get("from"), v.address.Get("to"), v.address.Get("last")
+	defer func() { v.Range = v.rangePicker(last) }()
+	isDefault := from+to+last == ""
+	if isDefault {
+		last = defaultLast
+	}
+	span := period.Always
+	if last != allTime {
+		if span, err = period.ParseRange(from, to, last, v.zone, v.now); err != nil {
+			return mistake(http.StatusUnprocessableEntity, "%v", err)
+		}
+	}
+	data, err := v.extent(period.Month, client.Selection{})
+	if err != nil {
+		return err
+	}
+	if data == (period.Span{}) {
+		v.Start = v.firstSteps()
+		return nil
+	}
+	if data, err = v.narrowToDays(data); err != nil {
+		return err
+	}
+	v.dataStart = data.Start
+	// Somebody who has just read in an old log should not be met by zeros.
+	if isDefault && data.End <= span.Start {
+		span, last = period.Always, allTime
+	}
+	days := v.calendar(period.Day)
+	switch {
+	case last == allTime:
+		span = data
+	case span.Start == period.Always.Start:
+		span.Start = min(data.Start, days.At(span.End-1).Start)
+	case span.End == period.Always.End:
+		span.End = days.At(max(span.Start, v.now.Unix())).End
+	}
+	v.within = v.rangeOf(span, strings.HasSuffix(last, "mo") || len(from) == len("2026-07"))
+	v.within.isAll = last == allTime
+	return nil
+}
+
+// extent returns the span of the periods with data, which is zero if there are none.
+func (v *visit) extent(grain period.Grain, within client.Selection) (period.Span, error) {
+	reply, err := v.API.Count(v.ctx, v.stream.Name, client.CountQuery{Selection: within, Per: string(grain)})
+	rows := slices.DeleteFunc(reply.Rows, func(row client.Row) bool { return isEmpty(row.Count) })
+	if err != nil || len(rows) == 0 {
+		return period.Span{}, err
+	}
+	return period.ParseRange(rows[0].Period, rows[len(rows)-1].Period, "", v.zone, v.now)
+}
+
+// narrowToDays leaves an end as it is where its month's days are not kept.
+func (v *visit) narrowToDays(data period.Span) (period.Span, error) {
+	for i, t := range []int64{data.Start, data.End - 1} {
+		month := v.calendar(period.Month).Label(t)
+		switch days, err := v.extent(period.Day, client.Selection{From: month, To: month}); {
+		case isRefusal(err) || err == nil && days == period.Span{}:
+		case err != nil:
+			return data, err
+		case i == 0:
+			data.Start = days.Start
+		default:
+			data.End = days.End
+		}
+	}
+	return data, nil
+}
+
+func isEmpty(count client.Count) bool {
+	return count.Uniques == 0 && (count.Events == nil || *count.Events == 0)
+}
+
+func (v *visit) rangePicker(last string) *rangePicker {
+	rest := v.address.without(rangeParameters...).without("per", "download")
+	picker := &rangePicker{IsCustom: true, Kept: rest.Values}
+	for _, preset := range presets {
+		picker.Presets = append(picker.Presets, choice{preset[1], rest.with("last", preset[0]).link(), preset[0] == last})
+		picker.IsCustom = picker.IsCustom && preset[0] != last
+	}
+	if v.within.calendar.Zone != nil {
+		picker.Text = v.within.String()
+		picker.From, picker.To = v.within.dates()
+	}
+	return picker
+}
+
+// checkPer reads a period's name, and refuses a range that has more than most of them.
+func (v *visit) checkPer(name string, most int) (period.Grain, error) {
+	per, err := period.ParseGrain(name)
+	if err != nil {
+		return per, mistake(http.StatusUnprocessableEntity, "%v", err)
+	}
+	if _, err := v.calendar(per).Starts(v.within.Span, most); err != nil {
+		return per, mistake(http.StatusUnprocessableEntity, "%v; choose a shorter range or a longer period", err)
+	}
+	return per, nil
+}
+
+// perChoices has those of the grains that cut the range into at most so many periods.
+func (v *visit) perChoices(current period.Grain, most int, grains ...period.Grain) []choice {
+	var names []string
+	for _, grain := range grains {
+		if _, err := v.checkPer(string(grain), most); grain == current || err == nil {
+			names = append(names, string(grain))
+		}
+	}
+	return v.address.choices("per", string(current), names)
+}
