@@ -35,17 +35,25 @@ type process struct {
 	address string
 }
 
-func (b *bench) start(command func(dir, port string) *exec.Cmd) (*process, error) {
+func freePort() (string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+}
+
+func (b *bench) start(command func(dir, port string) *exec.Cmd) (*process, error) {
+	port, err := freePort()
 	if err != nil {
 		return nil, err
 	}
-	p := &process{address: listener.Addr().String()}
-	if p.dir, err = os.MkdirTemp(b.dir, "server-"); errors.Join(err, listener.Close()) != nil {
+	p := &process{address: "127.0.0.1:" + port}
+	if p.dir, err = os.MkdirTemp(b.dir, "server-"); err != nil {
 		return nil, err
 	}
 	syscall.Sync()
-	p.cmd = command(p.dir, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	p.cmd = command(p.dir, port)
 	if err := p.cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -72,7 +80,7 @@ func (p *process) peakMB() float64 {
 }
 
 func numberAfter(label, text string) (n float64) {
-	if match := regexp.MustCompile(label + `\s*(\d+)`).FindStringSubmatch(text); match != nil {
+	if match := regexp.MustCompile(label + `\s*(\d+\.?\d*)`).FindStringSubmatch(text); match != nil {
 		n, _ = strconv.ParseFloat(match[1], 64)
 	}
 	return n
@@ -84,9 +92,13 @@ type ourServer struct {
 	*client.Client
 }
 
-func (b *bench) startOurs(settings client.StreamSettings) (*ourServer, error) {
+// startOurs has an embedded store, unless flags name another.
+func (b *bench) startOurs(settings client.StreamSettings, storeFlags ...string) (*ourServer, error) {
 	p, err := b.start(func(dir, port string) *exec.Cmd {
-		return exec.Command(b.uniques, "serve", "--data", dir, "--listen", "127.0.0.1:"+port)
+		if len(storeFlags) == 0 {
+			storeFlags = []string{"--data", dir}
+		}
+		return exec.Command(b.uniques, append([]string{"serve", "--listen", "127.0.0.1:" + port}, storeFlags...)...)
 	})
 	if err != nil {
 		return nil, err
@@ -124,14 +136,14 @@ type redisServer struct {
 	*redis.Client
 }
 
-func (b *bench) startRedis(synced bool) (*redisServer, error) {
+func (b *bench) startRedis(synced bool, more ...string) (*redisServer, error) {
 	p, err := b.start(func(dir, port string) *exec.Cmd {
 		args := []string{"--bind", "127.0.0.1", "--port", port, "--dir", dir, "--save", ""}
 		if synced {
 			// Rewriting its log would only slow it down.
 			args = append(args, "--appendonly", "yes", "--appendfsync", "always", "--auto-aof-rewrite-percentage", "0")
 		}
-		return exec.Command("redis-server", args...)
+		return exec.Command("redis-server", append(args, more...)...)
 	})
 	if err != nil {
 		return nil, err
@@ -141,6 +153,12 @@ func (b *bench) startRedis(synced bool) (*redisServer, error) {
 
 func (r *redisServer) usedMB() float64 {
 	return numberAfter("used_memory:", r.Info(background, "memory").Val()) / 1e6
+}
+
+// cpuSeconds is all the time that it has run, in its own code and in the kernel.
+func (r *redisServer) cpuSeconds() float64 {
+	info := r.Info(background, "cpu").Val()
+	return numberAfter("used_cpu_sys:", info) + numberAfter("used_cpu_user:", info)
 }
 
 // message is bytes that were made beforehand, so that neither side's figure has the cost of making them.
