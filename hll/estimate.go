@@ -9,7 +9,8 @@ const z95 = 1.959964
 type Estimate struct {
 	// Count equals Redis's PFCOUNT.
 	Count int64
-	// Low and High hold the true count 95 times in 100.
+	// Low and High hold the true count 95 times in 100. For an unbroken run of
+	// numbered ids, which Redis's hash mixes less well, it can be 91 times.
 	Low, High int64
 }
 

@@ -48,6 +48,7 @@ type countCommand struct {
 	files  fileFlags
 	rows   rowFlags
 	output outputFlags
+	page   pageFlag
 	approx bool
 	save   string
 }
@@ -69,6 +70,7 @@ for each row, and 95 in 100 estimates are within 1.6%.`,
 		Example: `  uniques count ids.txt
   uniques count --per day --tz Asia/Shanghai access.log*
   uniques count --per day --rolling 7 --where bot=false access.log
+  uniques count --per day --html report.html access.log
   uniques count --id user_id --by keyword --top 10 searches.csv
   uniques count --approx --save monday.hll ids.txt.gz
   uniques count monday.hll tuesday.hll`,
@@ -79,6 +81,7 @@ for each row, and 95 in 100 estimates are within 1.6%.`,
 	cmd.Flags().BoolVar(&c.approx, "approx", false, "estimate with a HyperLogLog, as Redis's PFCOUNT does")
 	cmd.Flags().StringVar(&c.save, "save", "", "write the total's HyperLogLog to this `file`, as Redis stores it")
 	c.output.register(cmd)
+	c.page.register(cmd)
 	c.files.register(cmd)
 	return cmd
 }
@@ -88,26 +91,21 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	if err := c.page.redirect(cmd, &c.output); err != nil {
+		return err
+	}
 	work, err := c.files.prepare(cmd, paths)
 	if err != nil {
 		return err
 	}
 	defer work.read.Temp.Close()
-	var stopProgress func()
-	work.read.Progress, stopProgress = startProgress(cmd.ErrOrStderr(), work.inputBytes)
-	defer stopProgress()
-	query := tally.Query{
-		Inputs: work.inputs, Read: work.read, ID: work.id, Where: work.where, Lists: work.lists, Span: work.span,
-		By: by, Per: per, Rolling: c.rows.rolling, Top: c.rows.top,
-		Approx: c.approx, WantSketch: c.save != "", TableBytes: work.tableBytes,
-	}
+	query := tally.Query{By: by, Per: per, Rolling: c.rows.rolling, Top: c.rows.top, Approx: c.approx, WantSketch: c.save != ""}
 	return writeOutput(cmd, c.output.path, func(w io.Writer) error {
-		result, err := tally.Count(cmd.Context(), query)
-		if stopProgress(); err != nil {
+		result, err := countFiles(cmd, work, query)
+		if err != nil {
 			return err
 		}
 		defer result.Close()
-		printWarnings(cmd.ErrOrStderr(), result.Reply.Warnings)
 		if c.save != "" {
 			if err := c.saveSketch(cmd, result); err != nil || c.save == "-" {
 				return err
@@ -117,7 +115,7 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 			Reply: result.Reply, HasPeriod: per != "", By: by,
 			EachRow: func(visit func(client.Row) error) error { return result.EachRow(cmd.Context(), visit) },
 		}
-		if err := count.Write(w, c.output.style(w)); err != nil {
+		if err := c.page.write(w, c.output.style(w), pageTitle(cmd, nameOfFiles(paths)), &count); err != nil {
 			return err
 		}
 		if noID := result.Reply.NoID; noID > 0 && terminalColumns(cmd.ErrOrStderr()) > 0 {
@@ -125,6 +123,18 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 		}
 		return nil
 	})
+}
+
+// countFiles runs a query on the files, with a progress bar, and prints its warnings.
+func countFiles(cmd *cobra.Command, work fileWork, query tally.Query) (*tally.Result, error) {
+	var stopProgress func()
+	work.read.Progress, stopProgress = startProgress(cmd.ErrOrStderr(), work.inputBytes)
+	query.Work = work.job()
+	result, err := tally.Count(cmd.Context(), query)
+	if stopProgress(); err == nil {
+		printWarnings(cmd.ErrOrStderr(), result.Reply.Warnings)
+	}
+	return result, err
 }
 
 func (c *countCommand) saveSketch(cmd *cobra.Command, result *tally.Result) error {

@@ -64,13 +64,9 @@ func (c *dedupCommand) run(cmd *cobra.Command, paths []string) error {
 	if work.read.Live && work.inputBytes < 0 {
 		work.read.Notify = warn
 	}
-	job := dedup.Job{
-		Inputs: work.inputs, Read: work.read, ID: work.id, Where: work.where, Lists: work.lists, Span: work.span,
-		Sort: c.sort, TableBytes: work.tableBytes,
-	}
 	var summary dedup.Summary
 	err = writeOutput(cmd, c.output, func(w io.Writer) (err error) {
-		summary, err = dedup.Run(cmd.Context(), job, w)
+		summary, err = dedup.Run(cmd.Context(), dedup.Job{Work: work.job(), Sort: c.sort}, w)
 		if stopProgress(); err != nil {
 			return err
 		}

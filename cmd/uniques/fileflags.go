@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/uniques-dev/uniques/internal/filework"
 	"github.com/uniques-dev/uniques/internal/idlist"
 	"github.com/uniques-dev/uniques/internal/memory"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -49,6 +50,10 @@ type fileWork struct {
 	lists      idlist.Lists
 	span       period.Span
 	tableBytes int64
+}
+
+func (w *fileWork) job() filework.Work {
+	return filework.Work{Inputs: w.inputs, Read: w.read, ID: w.id, Where: w.where, Lists: w.lists, Span: w.span, TableBytes: w.tableBytes}
 }
 
 func (f *fileFlags) prepare(cmd *cobra.Command, paths []string) (w fileWork, err error) {

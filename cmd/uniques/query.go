@@ -31,6 +31,7 @@ func newQueryCommand() *cobra.Command {
 	var a asking
 	var selected selectionFlags
 	var rows rowFlags
+	var page pageFlag
 	cmd := &cobra.Command{
 		Use:   "query STREAM",
 		Short: "Count a stream's events and uniques",
@@ -39,11 +40,15 @@ func newQueryCommand() *cobra.Command {
 With no range it counts all that is kept. The fields of --where and --by together
 must be one of the stream's dimensions. An estimate is marked with ~ and its margin.`,
 		Example: `  uniques query site --last 30d --by page --top 10
-  uniques query site --per day --rolling 7 --id device --where page=/pricing`,
+  uniques query site --per day --rolling 7 --id device --where page=/pricing
+  uniques query site --last 30d --per day --html report.html`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			by, per, err := rows.parse(cmd)
 			if err != nil {
+				return err
+			}
+			if err := page.redirect(cmd, &a.output); err != nil {
 				return err
 			}
 			query := client.CountQuery{Selection: selected.selection(), By: strings.Join(by, ","), Top: rows.top, Per: string(per), Rolling: rows.rolling}
@@ -53,12 +58,13 @@ must be one of the stream's dimensions. An estimate is marked with ~ and its mar
 					return err
 				}
 				printWarnings(cmd.ErrOrStderr(), reply.Warnings)
-				return report.CountOf(reply, per != "", by).Write(w, style)
+				return page.write(w, style, pageTitle(cmd, args[0]), report.CountOf(reply, per != "", by))
 			})
 		},
 	}
 	rows.register(cmd)
 	selected.register(cmd)
 	a.register(cmd)
+	page.register(cmd)
 	return cmd
 }

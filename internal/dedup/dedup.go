@@ -8,7 +8,7 @@ import (
 	"io"
 
 	"github.com/uniques-dev/uniques/internal/distinct"
-	"github.com/uniques-dev/uniques/internal/idlist"
+	"github.com/uniques-dev/uniques/internal/filework"
 	"github.com/uniques-dev/uniques/internal/memory"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/record"
@@ -17,15 +17,8 @@ import (
 
 // Job is what to deduplicate.
 type Job struct {
-	Inputs []record.Input
-	Read   record.Options
-	ID     record.ID
-	Where  []record.Filter
-	Lists  idlist.Lists
-	Span   period.Span // the zero span is all time
-
-	Sort       bool
-	TableBytes int64 // the memory for sets and sorting
+	filework.Work
+	Sort bool
 }
 
 // Summary counts the selected records. Read is Kept + Repeats + Blocked.

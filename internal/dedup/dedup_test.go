@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uniques-dev/uniques/internal/filework"
 	"github.com/uniques-dev/uniques/internal/record"
 	"github.com/uniques-dev/uniques/internal/spill"
 	"github.com/uniques-dev/uniques/internal/testenv"
@@ -51,7 +52,7 @@ func TestAgreesWithMaps(t *testing.T) {
 			}
 			return ids, piped(text)
 		}
-		job := Job{ID: record.ID{Fields: []string{"id"}}, Sort: seed&2 != 0}
+		job := Job{Work: filework.Work{ID: record.ID{Fields: []string{"id"}}}, Sort: seed&2 != 0}
 		var blocked, allowed map[string]bool
 		if seed&4 != 0 {
 			blocked, job.Lists.NotIn = list(2000)
@@ -105,7 +106,7 @@ func TestRawSortEqualsSortU(t *testing.T) {
 		peer := exec.Command(program, "-u")
 		peer.Env, peer.Stdin = []string{"LC_ALL=C"}, bytes.NewReader(input)
 		want, err := peer.Output()
-		if got, _ := run(t, seed, Job{Inputs: piped(string(input)), Read: record.Options{Raw: true}, Sort: true}); err != nil || got != string(want) {
+		if got, _ := run(t, seed, Job{Work: filework.Work{Inputs: piped(string(input)), Read: record.Options{Raw: true}}, Sort: true}); err != nil || got != string(want) {
 			t.Errorf("seed %d: the output differs (%v)", seed, err)
 		}
 	}
@@ -119,7 +120,7 @@ func TestInt64(t *testing.T) {
 		for range 20_000 {
 			values = append(values, random.Int64N(9000)-4500)
 		}
-		job := Job{Sort: seed&2 != 0, Read: record.Options{Format: record.Int64BE}}
+		job := Job{Sort: seed&2 != 0, Work: filework.Work{Read: record.Options{Format: record.Int64BE}}}
 		var order binary.ByteOrder = binary.BigEndian
 		if seed&4 != 0 {
 			order, job.Read.Format = binary.LittleEndian, record.Int64LE

@@ -10,7 +10,7 @@ import (
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/distinct"
-	"github.com/uniques-dev/uniques/internal/idlist"
+	"github.com/uniques-dev/uniques/internal/filework"
 	"github.com/uniques-dev/uniques/internal/memory"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/record"
@@ -18,12 +18,7 @@ import (
 
 // Query is what to count.
 type Query struct {
-	Inputs []record.Input
-	Read   record.Options
-	ID     record.ID
-	Where  []record.Filter
-	Lists  idlist.Lists
-	Span   period.Span // the zero span is all time
+	filework.Work
 
 	By      []string
 	Per     period.Grain
@@ -32,7 +27,6 @@ type Query struct {
 
 	Approx     bool
 	WantSketch bool
-	TableBytes int64 // the memory for sets, groups and sorting
 }
 
 func (q *Query) hasRows() bool { return len(q.By) > 0 || q.Per != "" }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/filework"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/record"
 	"github.com/uniques-dev/uniques/internal/spill"
@@ -135,11 +136,11 @@ func TestAgreesWithMaps(t *testing.T) {
 		}
 		events[0].day = 12
 		dir, data := t.TempDir(), encodeEvents(events, seed%3 == 0)
-		q := Query{
+		q := Query{Approx: seed%5 == 0, Work: filework.Work{
 			Inputs: []record.Input{{Name: "pipe", Reader: bytes.NewReader(data)}}, ID: record.ID{Fields: []string{"id"}},
-			Read:   record.Options{Threads: 1 + random.IntN(4), ChunkBytes: 1 << (4 + random.IntN(14)), Temp: spill.New(dir)},
-			Approx: seed%5 == 0, TableBytes: 1 << 28,
-		}
+			Read:       record.Options{Threads: 1 + random.IntN(4), ChunkBytes: 1 << (4 + random.IntN(14)), Temp: spill.New(dir)},
+			TableBytes: 1 << 28,
+		}}
 		if coin() {
 			q.Inputs[0] = record.Input{Name: filepath.Join(dir, "events")}
 			if err := os.WriteFile(q.Inputs[0].Name, data, 0o600); err != nil {
