@@ -140,10 +140,10 @@ func (c Chart) drawLabels(out *strings.Builder, width int) {
 	narrowStep := (needed/(narrowWidth*step) + 1) * step
 	for i := 0; i < len(c.Labels); i += step {
 		class := "label"
-		if i%narrowStep != 0 {
+		if i%narrowStep != 0 || c.x(i) > 90 { // on a phone, one so near the end would stick out
 			class += " wide"
 		}
-		if c.x(i) > 96 {
+		if c.x(i) > 98 {
 			class += " last"
 		}
 		fmt.Fprintf(out, `<text class="%s" x="%.2f%%" y="%d">%s</text>`, class, c.x(i), height-6, escape(c.Labels[i]))

@@ -43,6 +43,7 @@ type page struct {
 	Retention *retention
 	Overlap   *overlap
 	Lookup    *lookup
+	Campaigns *campaigns
 	Storage   []client.StreamDetails
 }
 
@@ -77,6 +78,7 @@ var views = []view{
 	{"retention", "Retention", true, true, (*visit).fillRetention},
 	{"overlap", "Overlap", true, true, (*visit).fillOverlap},
 	{"lookup", "Look up", true, true, (*visit).fillLookup},
+	{"campaigns", "Campaigns", false, false, (*visit).fillCampaigns},
 	{"storage", "Storage", false, false, (*visit).fillStorage},
 }
 
@@ -139,16 +141,10 @@ func (v *visit) open(query string) (current view, err error) {
 		v.stream = v.streams[at]
 		v.address = v.address.with("stream", v.stream.Name)
 	}
-	for _, view := range views {
-		isCurrent := view.name == v.address.Get("view")
-		if isCurrent {
-			current = view
-		}
-		if isCurrent || !view.needsExact || v.stream.Mode == client.ModeExact {
-			link := v.address.keeping("stream", "id", "where", "last", "from", "to").with("view", view.name).link()
-			v.Tabs = append(v.Tabs, choice{view.title, link, isCurrent})
-		}
+	if at := slices.IndexFunc(views, func(w view) bool { return w.name == v.address.Get("view") }); at >= 0 {
+		current = views[at]
 	}
+	v.Tabs = v.tabs()
 	if v.Title = current.title; current.ofStream && len(v.streams) > 0 {
 		v.Streams = v.streamMenu(current)
 	}
@@ -168,6 +164,22 @@ func (v *visit) open(query string) (current view, err error) {
 		return current, mistake(http.StatusUnprocessableEntity, "this view needs an exact stream; %.200q is approx, and does not keep who came", v.stream.Name)
 	}
 	return current, v.openStream()
+}
+
+// tabs leads to the first exact stream from those views that this one cannot have.
+func (v *visit) tabs() (tabs []choice) {
+	exact := slices.IndexFunc(v.streams, func(s client.Stream) bool { return s.Mode == client.ModeExact })
+	for _, view := range views {
+		to := v.address.keeping("stream", "id", "where", "last", "from", "to")
+		if view.needsExact && v.stream.Mode != client.ModeExact {
+			if exact < 0 {
+				continue
+			}
+			to = to.keeping(rangeParameters...).with("stream", v.streams[exact].Name)
+		}
+		tabs = append(tabs, choice{view.title, to.with("view", view.name).link(), view.name == v.address.Get("view")})
+	}
+	return tabs
 }
 
 func (v *visit) streamMenu(current view) *menu {

@@ -45,7 +45,7 @@ func (v *visit) fillOverlap() error {
 		if s.From, s.To = usual.dates(); v.address.Has(s.Prefix+"from") || v.address.Has(s.Prefix+"where") {
 			s.From, s.To, s.Where = v.address.Get(s.Prefix+"from"), v.address.Get(s.Prefix+"to"), nonEmpty(v.address.Values[s.Prefix+"where"])
 		}
-		sets[i] = client.Set{Stream: v.stream.Name, Selection: client.Selection{ID: v.id, Where: s.Where, From: s.From, To: s.To}}
+		sets[i] = client.Set{Stream: v.stream.Name, Selection: client.Selection{ID: v.id, Where: withRawBytes(s.Where), From: s.From, To: s.To}}
 		s.Where = append(make([]string, 0, blanks), s.Where...)
 		s.Where = s.Where[:max(blanks, len(s.Where))]
 		o.Sides[i] = s

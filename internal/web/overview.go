@@ -119,7 +119,7 @@ func (v *visit) countBefore(o *overview) (*client.CountReply, error) {
 		case err != nil:
 			return nil, err
 		case isEmpty(reply.Total):
-			o.Comparison = "nothing was counted in the period before"
+			o.Comparison = "with nothing counted in the period before"
 			return nil, nil
 		}
 		v.warn(reply.Warnings...)
@@ -128,7 +128,7 @@ func (v *visit) countBefore(o *overview) (*client.CountReply, error) {
 		}
 		return &reply, nil
 	}
-	o.Comparison = "the period before is not kept"
+	o.Comparison = "with no comparison, since the period before is not kept"
 	return nil, nil
 }
 

@@ -45,7 +45,10 @@ func certainty(count client.Count) string {
 	if count.Exact {
 		return "Exact"
 	}
-	return "Estimate: " + intervalText(count)
+	if count.High == nil {
+		return "May be too low: " + intervalText(count)
+	}
+	return "Estimate: likely " + intervalText(count)
 }
 
 // share is part in percent of whole.
