@@ -75,7 +75,7 @@ func (c *accuracyCommand) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if len(paths) > 0 {
+	if c.output.inferFormat(); len(paths) > 0 {
 		return c.compare(cmd, paths)
 	}
 	return c.runTrials(cmd)
@@ -92,7 +92,7 @@ func (c *accuracyCommand) runTrials(cmd *cobra.Command) error {
 		return wrongCall("--union: want 1 to " + report.Grouped(maxUnion))
 	}
 	if cmd.Flags().Changed("svg") {
-		if err := checkPictureFile("svg", c.svg); err != nil {
+		if err := checkTarget("svg", c.svg, ".svg"); err != nil {
 			return err
 		}
 	}

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/report"
 	"github.com/uniques-dev/uniques/internal/tally"
@@ -91,8 +94,13 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.page.redirect(cmd, &c.output); err != nil {
+	if err := c.page.settle(cmd, &c.output); err != nil {
 		return err
+	}
+	if cmd.Flags().Changed("save") && !isSketchFile(c.save) {
+		if err := checkTarget("save", c.save, ".hll"); err != nil {
+			return err
+		}
 	}
 	work, err := c.files.prepare(cmd, paths)
 	if err != nil {
@@ -131,10 +139,23 @@ func countFiles(cmd *cobra.Command, work fileWork, query tally.Query) (*tally.Re
 	work.read.Progress, stopProgress = startProgress(cmd.ErrOrStderr(), work.inputBytes)
 	query.Work = work.job()
 	result, err := tally.Count(cmd.Context(), query)
-	if stopProgress(); err == nil {
-		printWarnings(cmd.ErrOrStderr(), result.Reply.Warnings)
+	if stopProgress(); err != nil {
+		return nil, err
 	}
-	return result, err
+	reply := &result.Reply
+	if events := reply.Total.Events; events != nil && *events == 0 && (len(work.where) > 0 || work.span != period.Always) {
+		reply.Warnings = append(reply.Warnings, "no record matches; check --where and the range of time")
+	}
+	printWarnings(cmd.ErrOrStderr(), reply.Warnings)
+	return result, nil
+}
+
+func isSketchFile(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > hll.MaxEncodedBytes {
+		return false
+	}
+	data, err := os.ReadFile(path)
+	return err == nil && bytes.HasPrefix(data, []byte(hll.Magic))
 }
 
 func (c *countCommand) saveSketch(cmd *cobra.Command, result *tally.Result) error {

@@ -1,7 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +28,31 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 
 func registerOutputPath(cmd *cobra.Command, path *string) {
 	cmd.Flags().StringVarP(path, "output", "o", "", "write to this `file`, whole or not at all; .gz and .zst compress")
+}
+
+// inferFormat goes by the file's name where no format is given, and then returns its ending.
+func (f *outputFlags) inferFormat() (ending string) {
+	if !f.json && !f.csv {
+		ending = endingOf(f.path)
+		f.json, f.csv = ending == ".json", ending == ".csv"
+	}
+	return ending
+}
+
+// endingOf looks past that of a compression.
+func endingOf(path string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".zst"))
+}
+
+// checkTarget keeps one who takes a flag for a switch from losing the input that follows it.
+func checkTarget(flag, path, ending string) error {
+	if path == "" || len(path) > 1 && path[0] == '-' {
+		return wrongCall(fmt.Sprintf("--%s takes the name of a file to write, such as out%s", flag, ending))
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && endingOf(path) != ending {
+		return wrongCall(fmt.Sprintf("--%s would write over %s; name a new file, or one that ends in %s", flag, path, ending))
+	}
+	return nil
 }
 
 func (f *outputFlags) style(w io.Writer) report.Style {

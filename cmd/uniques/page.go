@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -24,23 +23,14 @@ func (f *pageFlag) register(cmd *cobra.Command) {
 	}
 }
 
-// redirect points the output at the page, if one is wanted.
-func (f *pageFlag) redirect(cmd *cobra.Command, output *outputFlags) error {
-	if !cmd.Flags().Changed("html") {
-		return nil
+// settle points the output at the page, if one is wanted. With no format given, the output's name decides.
+func (f *pageFlag) settle(cmd *cobra.Command, output *outputFlags) error {
+	if cmd.Flags().Changed("html") {
+		output.path = f.path
+		return checkTarget("html", f.path, ".html")
 	}
-	output.path = f.path
-	return checkPictureFile("html", f.path)
-}
-
-// checkPictureFile keeps one who takes --html or --svg for a switch from losing the input that follows it.
-func checkPictureFile(flag, path string) error {
-	if path == "" || len(path) > 1 && path[0] == '-' {
-		return wrongCall(fmt.Sprintf("--%s takes the name of a file to write, such as report.%[1]s", flag))
-	}
-	info, err := os.Stat(path)
-	if err == nil && info.Mode().IsRegular() && info.Size() > 0 && !strings.Contains(strings.ToLower(filepath.Base(path)), "."+flag[:3]) {
-		return wrongCall(fmt.Sprintf("--%s would write over %s; name a new file, or one that ends in .%[1]s", flag, path))
+	if output.inferFormat() == ".html" {
+		f.path = output.path
 	}
 	return nil
 }

@@ -48,7 +48,7 @@ must be one of the stream's dimensions. An estimate is marked with ~ and its mar
 			if err != nil {
 				return err
 			}
-			if err := page.redirect(cmd, &a.output); err != nil {
+			if err := page.settle(cmd, &a.output); err != nil {
 				return err
 			}
 			query := client.CountQuery{Selection: selected.selection(), By: strings.Join(by, ","), Top: rows.top, Per: string(per), Rolling: rows.rolling}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -97,7 +98,9 @@ func (c *simulateCommand) check(cmd *cobra.Command, toStream bool) error {
 		return wrongCall("--rate: want more than 0, and at most " + report.Grouped(maxRate))
 	case cmd.Flags().Changed("duration") && (c.duration <= 0 || c.rate == 0):
 		return wrongCall("--duration takes a time above 0, and needs --rate")
-	case c.rate > 0 && slices.Contains([]string{".gz", ".zst"}, filepath.Ext(c.output.path)):
+	case slices.Contains([]string{".csv", ".tsv"}, endingOf(c.output.path)):
+		return wrongCall("the events are JSON Lines; name a file such as events.jsonl")
+	case c.rate > 0 && slices.Contains([]string{".gz", ".zst"}, strings.ToLower(filepath.Ext(c.output.path))):
 		return wrongCall("with --rate the file grows as events happen, so it cannot be compressed")
 	}
 	return nil
