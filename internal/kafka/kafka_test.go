@@ -211,7 +211,7 @@ func TestBrokersAwayAndBack(t *testing.T) {
 	w := newWorld(t, kafkatest.NewTopicOn(t, cluster.ListenAddrs(), 1), storetest.NewMemory(1))
 	w.produceIDs(1, 5)
 	c := w.consumer()
-	c.Options = append(c.Options, kgo.RetryTimeout(100*time.Millisecond))
+	c.Options = append(c.Options, kgo.RetryTimeout(100*time.Millisecond), kgo.SessionTimeout(time.Second))
 	stop := w.start(c)
 	w.await("5/5")
 	cluster.Close()

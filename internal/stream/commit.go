@@ -29,6 +29,7 @@ type commit struct {
 	decisions store.Write
 	sets      []store.Write // by shard
 	counts    store.Write
+	importing *importing
 	ledgers   int // how many of the changes in counts are to ledgers; they come last
 }
 
@@ -40,23 +41,19 @@ type bundle struct {
 	events  int64
 	members [][]uint64 // for each id
 	deltas  [][]byte   // for each id: the members as a frame of an approx set, once made
+
+	// These are for ids that are imported, with no events.
+	imports  int64
+	finest   int    // the first grain that they go to
+	sketches []byte // frames of an approx set
 }
 
 // periodFinders finds periods for a zone.
 type periodFinders [grainCount]period.Finder
 
 func (c *commit) run(group []*request) error {
-	// Writes skip what has expired, so the stored horizons must say so first.
-	if horizons := c.s.horizonsAt(c.now); horizons != c.s.Horizons {
-		next := c.s.state
-		next.Horizons = horizons
-		if err := c.replace(c.ctx, c.s, next); err != nil {
-			return err
-		}
-		var err error
-		if c.s, err = c.load(c.ctx, c.s.name); err != nil {
-			return err
-		}
+	if err := c.updateState(group[0]); err != nil {
+		return err
 	}
 	if c.flow.periods == nil || c.flow.periods[hours].Zone.String() != c.s.zone.String() {
 		c.flow.periods = &periodFinders{{Calendar: c.s.calendar(hours)}, {Calendar: c.s.calendar(days)}, {Calendar: c.s.calendar(months)}}
@@ -72,7 +69,10 @@ func (c *commit) run(group []*request) error {
 		}
 	}
 	live, err := c.checkReceipts(group)
-	if err == nil && c.s.Settings.Link != nil {
+	if len(live) > 0 {
+		c.importing = live[0].importing
+	}
+	if err == nil && c.s.Settings.Link != nil && c.importing == nil {
 		err = c.link(live)
 	}
 	if err != nil {
@@ -86,7 +86,27 @@ func (c *commit) run(group []*request) error {
 	return c.write()
 }
 
+// updateState stores first what the write rests on: that it may skip what has expired, and what it imports.
+func (c *commit) updateState(first *request) (err error) {
+	next := c.s.state
+	if next.Horizons = c.s.horizonsAt(c.now); first.importing != nil && bytes.Equal(first.stream.Incarnation, c.s.Incarnation) {
+		for _, span := range first.importing.spans {
+			next.Imported = withImported(next.Imported, span)
+		}
+	}
+	if next.Horizons == c.s.Horizons && slices.Equal(next.Imported, c.s.Imported) {
+		return nil
+	}
+	if err = c.replace(c.ctx, c.s, next); err == nil {
+		c.s, err = c.load(c.ctx, c.s.name)
+	}
+	return err
+}
+
 func (c *commit) bundle(requests []*request) []*bundle {
+	if c.importing != nil {
+		return c.importing.newBundles()
+	}
 	var bundles []*bundle
 	var name []byte
 	ids := len(c.s.idNames)
@@ -118,7 +138,7 @@ func (c *commit) bundle(requests []*request) []*bundle {
 
 // merge adds the events of another bundle.
 func (b *bundle) merge(other *bundle) {
-	b.events += other.events
+	b.events, b.imports, b.sketches = b.events+other.events, b.imports+other.imports, append(b.sketches, other.sketches...)
 	for id := range b.members {
 		b.members[id] = append(b.members[id], other.members[id]...)
 	}
@@ -138,7 +158,7 @@ func (c *commit) fillCells(bundles []*bundle) {
 		cells, starts, merged := make([]*bundle, 0, len(bundles)), make([]int64, 0, len(bundles)), map[int]bool{}
 		for _, b := range bundles {
 			start := c.flow.periods[grain].Start(b.hour)
-			if start < c.s.Horizons[grain] {
+			if start < c.s.Horizons[grain] || grain < b.finest {
 				continue
 			}
 			at, known := places[place{b.dim, start, b.label}]
@@ -164,22 +184,28 @@ func (c *commit) appendCells(grain int, cells []*bundle, starts []int64) {
 		number byte
 	}
 	entries, setGroups := map[bucket][]byte{}, make([]string, len(c.s.dims))
+	tag := ledgerTag(c.importing != nil)
 	for dim := range setGroups {
 		setGroups[dim] = c.s.cellGroup(setKind, grain, dim)
 	}
 	for i, cell := range cells {
-		sums := counts{cell.events}
+		setKey := func(id int) store.Key {
+			return store.Key{Group: setGroups[cell.dim], Name: setName(starts[i], id, cell.label)}
+		}
+		sums := counts{0: cell.events, importsColumn: cell.imports}
 		for id, members := range cell.members {
-			if sums[1+id] = cell.events - int64(len(members)); len(members) > 0 {
-				c.appendSet(store.Key{Group: setGroups[cell.dim], Name: setName(starts[i], id, cell.label)}, cell, id)
+			if c.importing != nil && id == c.importing.id {
+				c.appendImported(setKey(id), cell, id)
+			} else if sums[1+id] = cell.events - int64(len(members)); len(members) > 0 {
+				c.appendSet(setKey(id), cell, id)
 			}
 		}
 		at := bucket{cell.dim, starts[i], bucketOf(cell.label)}
-		entries[at] = appendEntry(entries[at], len(cell.members), cell.label, &sums)
+		entries[at] = appendEntry(entries[at], tag, len(cell.members), cell.label, &sums)
 	}
 	for at, payload := range entries {
 		key := store.Key{Group: c.s.cellGroup(ledgerKind, grain, at.dim), Name: string(append(appendPeriod(nil, at.start), at.number))}
-		c.counts.Add(store.Append, key, store.AppendFrame(make([]byte, 0, len(payload)+8), store.TagLedger, payload))
+		c.counts.Add(store.Append, key, store.AppendFrame(make([]byte, 0, len(payload)+8), tag, payload))
 	}
 }
 

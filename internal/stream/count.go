@@ -80,14 +80,15 @@ func (c *counting) count(w *window, values []*value, choices [][]string) (client
 
 // count is safe for concurrent use.
 func (w *window) count(values []*value) (client.Count, error) {
-	var events int64
-	for _, v := range values {
-		events += v.events
-	}
 	uniques, exact, err := w.uniques(values)
 	// This also hides ids whose events are still on their way to the ledger.
-	uniques = uniques.AtMost(events)
-	return client.Count{Events: &events, Uniques: uniques.Count, Exact: exact, Low: uniques.Low, High: &uniques.High}, err
+	most := mostUniques(values)
+	uniques = uniques.AtMost(most)
+	count := client.Count{Uniques: uniques.Count, Exact: exact, Low: uniques.Low, High: &uniques.High}
+	if most != unbounded {
+		count.Events = &most
+	}
+	return count, err
 }
 
 func (c *counting) markPartial(w *window, count *client.Count, choices [][]string) error {
@@ -175,9 +176,10 @@ func compareGroups(a, b *group) int {
 
 // topGroups counts groups by falling events. Uniques are never more than events,
 // so it can stop at a group that could not make the top even if all its events were by different ids.
+// A group with imports has no such bound, so it is always counted.
 func (w *window) topGroups(groups []*group, top int) ([]*group, error) {
 	for _, g := range groups {
-		g.count.Uniques = g.events
+		g.count.Uniques = mostUniques(g.values)
 	}
 	slices.SortFunc(groups, compareGroups)
 	var best []*group

@@ -118,6 +118,9 @@ func brief(c client.Count) string {
 	} else if !c.Exact {
 		mark = "~"
 	}
+	if c.Events == nil {
+		return fmt.Sprintf("?/%d%s", c.Uniques, mark)
+	}
 	return fmt.Sprintf("%d/%d%s", *c.Events, c.Uniques, mark)
 }
 

@@ -33,6 +33,8 @@ type request struct {
 	step    *client.FileStep
 	topic   topicSteps
 	counted client.EventsReply
+	// importing is set in place of all the above. Such a request has a write to itself.
+	importing *importing
 
 	// The outcome, which is set before done is closed.
 	reply    client.EventsReply
@@ -183,7 +185,8 @@ func (f *flow) nextGroup() (group []*request) {
 		for i := range r.topic.steps {
 			claims = append(claims, r.topic.name(i))
 		}
-		if len(group) > 0 && events+r.events.Len > maxGroupEvents || slices.ContainsFunc(claims, func(claim string) bool { return taken[claim] }) {
+		isFull := len(group) > 0 && (events+r.events.Len > maxGroupEvents || r.importing != nil || group[0].importing != nil)
+		if isFull || slices.ContainsFunc(claims, func(claim string) bool { return taken[claim] }) {
 			return false
 		}
 		for _, claim := range claims {

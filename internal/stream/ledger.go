@@ -16,6 +16,9 @@ import (
 //
 //	the number of ids (1), and then entries of
 //	length (uvarint) | label | events (uvarint) | for each id, the events without it (uvarint)
+//
+// In a TagImported frame, each entry ends with the number of imports to the cell (uvarint).
+// Where there has been one, the cell has ids whose events are unknown.
 const ledgerBuckets = 16
 
 func ledgerName(start int64, label string) string {
@@ -25,8 +28,17 @@ func ledgerName(start int64, label string) string {
 
 func bucketOf(label string) byte { return byte(xxh3.HashString(label) % ledgerBuckets) }
 
-// counts is the events of a cell, and then for each id those that lack it.
-type counts [1 + maxIDs + 1]int64
+// counts is the events of a cell, and then for each id those that lack it. Its imports come last.
+type counts [importsColumn + 1]int64
+
+const importsColumn = 1 + maxIDs + 1
+
+func ledgerTag(hasImports bool) store.Tag {
+	if hasImports {
+		return store.TagImported
+	}
+	return store.TagLedger
+}
 
 func (c *counts) add(other *counts) {
 	for i, n := range other {
@@ -34,13 +46,16 @@ func (c *counts) add(other *counts) {
 	}
 }
 
-func appendEntry(payload []byte, ids int, label string, c *counts) []byte {
+func appendEntry(payload []byte, tag store.Tag, ids int, label string, c *counts) []byte {
 	if len(payload) == 0 {
 		payload = append(payload, byte(ids))
 	}
 	payload = append(binary.AppendUvarint(payload, uint64(len(label))), label...)
 	for _, n := range c[:1+ids] {
 		payload = binary.AppendUvarint(payload, uint64(n))
+	}
+	if tag == store.TagImported {
+		payload = binary.AppendUvarint(payload, uint64(c[importsColumn]))
 	}
 	return payload
 }
@@ -49,10 +64,10 @@ func appendEntry(payload []byte, ids int, label string, c *counts) []byte {
 func eachEntry(key store.Key, value []byte, visit func(label []byte, c *counts)) (ids int, err error) {
 	var c counts
 	err = store.EachFrame(key, value, func(tag store.Tag, payload []byte) error {
-		if tag != store.TagLedger || len(payload) == 0 || int(payload[0]) >= len(c) {
+		if tag != store.TagLedger && tag != store.TagImported || len(payload) == 0 || int(payload[0]) >= importsColumn {
 			return store.ErrPayload
 		}
-		ids = int(payload[0])
+		ids, c[importsColumn] = int(payload[0]), 0
 		for rest := payload[1:]; len(rest) > 0; {
 			length, n := uvarint(rest)
 			if n <= 0 || length == 0 || length > uint64(len(rest)-n) {
@@ -66,6 +81,13 @@ func eachEntry(key store.Key, value []byte, visit func(label []byte, c *counts))
 					return store.ErrPayload
 				}
 				c[i], rest = int64(count), rest[n:]
+			}
+			if tag == store.TagImported {
+				count, n := uvarint(rest)
+				if n <= 0 {
+					return store.ErrPayload
+				}
+				c[importsColumn], rest = int64(count), rest[n:]
 			}
 			visit(label, &c)
 		}
@@ -97,8 +119,9 @@ func sumEntries(key store.Key, value []byte) (sums map[string]*counts, ids int, 
 func foldLedger(key store.Key, value []byte) ([]byte, error) {
 	sums, ids, err := sumEntries(key, value)
 	var payload []byte
+	tag := ledgerTag(slices.ContainsFunc(slices.Collect(maps.Values(sums)), func(c *counts) bool { return c[importsColumn] > 0 }))
 	for _, label := range slices.Sorted(maps.Keys(sums)) {
-		payload = appendEntry(payload, ids, label, sums[label])
+		payload = appendEntry(payload, tag, ids, label, sums[label])
 	}
-	return store.AppendFrame(nil, store.TagLedger, payload), err
+	return store.AppendFrame(nil, tag, payload), err
 }

@@ -115,9 +115,7 @@ func (v *Service) CountSet(ctx context.Context, set client.Set) (client.SetCount
 		if err := w.unite(u, w.values); err != nil {
 			return client.SetCount{}, err
 		}
-		for _, value := range w.values {
-			events += value.events
-		}
+		events += mostUniques(w.values)
 	}
 	// The members of exact streams join the union by their hashes.
 	for from, more := new(uint64(0)), true; more; more = from != nil {

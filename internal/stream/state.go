@@ -35,6 +35,8 @@ type state struct {
 	Horizons [grainCount]int64 `json:"horizons"`
 	// Since has, for each dimension, when it was added, or 0 if it was there from the start.
 	Since []int64 `json:"since"`
+	// Imported has the time that imports span.
+	Imported []imported `json:"imported,omitempty"`
 	// Forgot is set once some events have expired from every grain.
 	Forgot    bool  `json:"forgot,omitempty"`
 	DeletedAt int64 `json:"deleted_at,omitempty"`

@@ -11,10 +11,11 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// An approx set is frames of two types:
+// An approx set is frames of three types:
 //
 //	TagHashes:    Redis's 64-bit hashes, little-endian, in any order and perhaps repeated
 //	TagRegisters: a HyperLogLog, one byte for each register
+//	TagImported:  a HyperLogLog as Redis stores it, which is much shorter while it is sparse
 //
 // It is exact while it has only hashes, and no more different ones than exact_below.
 // So whether it is exact does not depend on when it was folded.
@@ -34,6 +35,8 @@ type union struct {
 	hashes []uint64    // until then; they may repeat
 	unique int         // how many there were when they last did not
 	slots  []uint64    // scratch space
+
+	hasImported bool
 }
 
 var unions = sync.Pool{New: func() any { return new(union) }}
@@ -42,7 +45,7 @@ var unions = sync.Pool{New: func() any { return new(union) }}
 func newUnion() *union { return unions.Get().(*union) }
 
 func (u *union) release() {
-	u.sketch, u.hashes, u.unique = nil, u.hashes[:0], 0
+	u.sketch, u.hashes, u.unique, u.hasImported = nil, u.hashes[:0], 0, false
 	unions.Put(u)
 }
 
@@ -72,6 +75,14 @@ func (u *union) addStored(key store.Key, value []byte, exactBelow int) error {
 		if tag == store.TagRegisters {
 			u.becomeEstimate()
 			return u.sketch.MergeRegisters(payload)
+		}
+		if tag == store.TagImported {
+			var sketch hll.Sketch
+			err := sketch.UnmarshalBinary(payload)
+			u.becomeEstimate()
+			u.sketch.Merge(&sketch)
+			u.hasImported = true
+			return err
 		}
 		if tag != store.TagHashes || len(payload)%8 != 0 {
 			return store.ErrPayload
@@ -128,6 +139,11 @@ func foldApprox(exactBelow int) store.Fold {
 		defer u.release()
 		if err := u.addStored(key, value, exactBelow); err != nil {
 			return nil, err
+		}
+		if u.hasImported {
+			if encoded, _ := u.sketch.MarshalBinary(); len(encoded) < hll.Registers/2 { // sparse
+				return store.AppendFrame(nil, store.TagImported, encoded), nil
+			}
 		}
 		if u.sketch != nil {
 			return store.AppendFrame(nil, store.TagRegisters, u.sketch.AppendRegisters(nil)), nil

@@ -30,9 +30,23 @@ type window struct {
 type value struct {
 	label        string
 	events, noID int64
+	imports      int64   // with any, it has more events than those
 	cells        []int32 // those in which it has ids
 	isTaken      bool    // by the conditions
 	next         *value  // what followed it in the last bucket that was read
+}
+
+// unbounded is more than any count, and far from overflowing when it is added up.
+const unbounded = 1 << 50
+
+// mostUniques returns a bound on the ids of some values: their events, if those are known.
+func mostUniques(values []*value) (most int64) {
+	for _, v := range values {
+		if most += v.events; v.imports > 0 {
+			return unbounded
+		}
+	}
+	return most
 }
 
 func (q *scope) windowOf(dim int, span period.Span) (*window, error) {
@@ -45,6 +59,7 @@ func (q *scope) windowOf(dim int, span period.Span) (*window, error) {
 
 func (q *scope) readWindow(dim int, cells []cell) (*window, error) {
 	w := &window{scope: q, dim: dim, cells: cells}
+	q.warnOfImports(dim, cells)
 	labels, few := []string{labelOf("")}, true
 	if dim > 0 {
 		labels, few = labelsOf(q.where)
@@ -108,8 +123,8 @@ func (l *ledgerShare) add(at int, key store.Key, stored []byte) error {
 				last.next = v
 			}
 		}
-		last, v.events, v.noID = v, v.events+c[0], v.noID+c[1+id]
-		if v.isTaken && c[0] > c[1+id] && (len(v.cells) == 0 || v.cells[len(v.cells)-1] != int32(at)) {
+		last, v.events, v.noID, v.imports = v, v.events+c[0], v.noID+c[1+id], v.imports+c[importsColumn]
+		if v.isTaken && c[0]+c[importsColumn] > c[1+id] && (len(v.cells) == 0 || v.cells[len(v.cells)-1] != int32(at)) {
 			v.cells = append(v.cells, int32(at))
 		}
 	})

@@ -1,0 +1,116 @@
+package stream
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/idset"
+	"github.com/uniques-dev/uniques/internal/period"
+)
+
+// An export's page ends at about this many bytes of sketches, or once it has hashed this many ids of an exact stream.
+const exportPageBytes, exportPageIDs = 4 << 20, 50_000_000
+
+// exporting is a page of an export being filled. Its cursor is the next cell's period and label.
+type exporting struct {
+	*scope
+	page       client.ExportPage
+	bytes, ids int
+}
+
+// Export returns a page of the cells that have ids, in the order of their periods and values.
+func (v *Service) Export(ctx context.Context, name string, query client.ExportQuery) (page client.ExportPage, err error) {
+	per, _ := period.ParseGrain(query.Per)
+	if !slices.Contains(grains[:], per) {
+		return page, fault.Invalid("per: want hour, day or month, not %.40q", query.Per)
+	}
+	cursor, err := base64.RawURLEncoding.DecodeString(query.Cursor)
+	if err != nil || len(cursor) > 0 && len(cursor) <= periodBytes {
+		return page, fault.Invalid("cursor: it is damaged")
+	}
+	var by []string
+	if query.By != "" {
+		by = Fields(query.By)
+	}
+	e := exporting{page: client.ExportPage{Cells: []client.Cell{}}}
+	if e.scope, err = v.newScope(ctx, name, query.Selection, by, coarsestFor(per)); err != nil {
+		return page, err
+	}
+	if len(by) != len(e.s.dims[e.dim]) {
+		return page, fault.Invalid("where: an export's conditions must be on the fields of by")
+	}
+	calendar, starts, err := e.periods(per, MaxRows)
+	for i := 0; i < len(starts) && err == nil && e.page.Cursor == nil; i++ {
+		if len(cursor) == 0 || starts[i] >= periodOf(cursor) {
+			err = e.addPeriod(calendar, starts[i], string(cursor))
+		}
+	}
+	e.page.Warnings = e.warnings
+	return e.page, err
+}
+
+func (e *exporting) addPeriod(calendar period.Calendar, start int64, from string) error {
+	w, err := e.windowOf(e.dim, calendar.At(start))
+	if err != nil {
+		return err
+	}
+	if w.other != nil {
+		e.warn(fmt.Sprintf("%s had more than max_values values on some day; the ids of the later ones are left out", e.s.Settings.By[e.dim-1]))
+	}
+	slices.SortFunc(w.values, func(a, b *value) int { return strings.Compare(a.label, b.label) })
+	for _, v := range w.values {
+		place := periodName(start) + v.label
+		if place < from || len(v.cells) == 0 {
+			continue
+		}
+		if e.bytes >= exportPageBytes || e.ids >= exportPageIDs {
+			e.page.Cursor = new(base64.RawURLEncoding.EncodeToString([]byte(place)))
+			return nil
+		}
+		sketch, err := e.sketchOf(w, v)
+		if err != nil {
+			return err
+		} else if sketch.Estimate().Count == 0 {
+			continue
+		}
+		cell := client.Cell{Period: calendar.Label(start)}
+		cell.Sketch, _ = sketch.MarshalBinary() // it never fails
+		for _, at := range e.by {
+			cell.Values = append(cell.Values, []byte(w.parts(v)[at]))
+		}
+		const cellBytes = 200 // stands for the work on a small one
+		e.page.Cells, e.bytes = append(e.page.Cells, cell), e.bytes+len(cell.Sketch)+len(v.label)+cellBytes
+	}
+	return nil
+}
+
+func (e *exporting) sketchOf(w *window, v *value) (*hll.Sketch, error) {
+	if !e.s.isExact() {
+		u := newUnion()
+		defer u.release()
+		u.becomeEstimate()
+		return u.sketch, w.unite(u, []*value{v})
+	}
+	const pageIDs = 1 << 18
+	sketch, set := new(hll.Sketch), w.exactSet([]*value{v})
+	for from := uint64(0); ; {
+		ordinals, err := idset.Page(e.ctx, set, from, pageIDs)
+		if err != nil {
+			return nil, err
+		}
+		ids, err := e.dictionary.IDs(e.ctx, ordinals)
+		for _, id := range ids {
+			sketch.AddString(id)
+		}
+		if e.ids += len(ids); err != nil || len(ordinals) < pageIDs {
+			return sketch, err
+		}
+		from = ordinals[pageIDs-1] + 1
+	}
+}
