@@ -4,28 +4,66 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
+	"github.com/uniques-dev/uniques/internal/campaign"
+	"github.com/uniques-dev/uniques/internal/deck"
+	"github.com/uniques-dev/uniques/internal/list"
+	"github.com/uniques-dev/uniques/internal/resource"
+	"github.com/uniques-dev/uniques/internal/seen"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/stream"
 )
 
 // Engine is safe for concurrent use. Several may share a store.
 type Engine struct {
-	Store   store.Store
-	Now     func() time.Time
-	Streams *stream.Service
+	Store store.Store
+	Now   func() time.Time
+
+	Streams   *stream.Service
+	Seen      *seen.Service
+	Decks     *deck.Service
+	Lists     *list.Service
+	Campaigns *campaign.Service
+
+	catalog *resource.Catalog
 }
 
 // New returns the engine of a store, with now as its clock.
 func New(s store.Store, now func() time.Time) *Engine {
-	return &Engine{Store: s, Now: now, Streams: stream.New(s, now)}
+	e := &Engine{Store: s, Now: now, Streams: stream.New(s, now), catalog: resource.NewCatalog(s, now)}
+	dictionary := e.Streams.Dictionary()
+	e.Seen = seen.New(e.catalog, dictionary)
+	e.Decks = deck.New(e.catalog, dictionary, e.Seen)
+	e.Lists = list.New(e.catalog, dictionary, e.Streams.Folder())
+	e.Campaigns = campaign.New(e.catalog, e.Streams, e.Lists)
+	e.Streams.Lists = e.Lists.Bind
+	return e
 }
 
 // Run folds, and sweeps once a minute, until ctx ends. Failures are reported, and tried again later.
-func (e *Engine) Run(ctx context.Context, report func(error)) { e.Streams.Run(ctx, report) }
+func (e *Engine) Run(ctx context.Context, report func(error)) {
+	var folding sync.WaitGroup
+	defer folding.Wait()
+	folding.Go(func() { e.Streams.Folder().Run(ctx, report) })
+	for ticks := time.Tick(time.Minute); ; {
+		if err := e.sweep(ctx); err != nil && ctx.Err() == nil {
+			report(err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+	}
+}
+
+func (e *Engine) sweep(ctx context.Context) error {
+	return errors.Join(e.Streams.Sweep(ctx), e.catalog.Sweep(ctx), e.Decks.Sweep(ctx), e.Campaigns.Sweep(ctx), e.Seen.Sweep(ctx))
+}
 
 // Tidy does the folding and sweeping that is pending, as is worth doing before a clean stop.
 func (e *Engine) Tidy(ctx context.Context) error {
-	return errors.Join(e.Streams.Settle(ctx), e.Streams.Sweep(ctx))
+	return errors.Join(e.Streams.Settle(ctx), e.sweep(ctx))
 }

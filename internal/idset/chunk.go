@@ -21,6 +21,9 @@ const (
 	partWords = 1 << 16 / 64
 )
 
+// Offset returns an ordinal's place in its chunk.
+func Offset(ordinal uint64) uint32 { return uint32(ordinal & offsetMask) }
+
 type part = [partWords]uint64
 
 // Chunk is the members of one chunk as plain bits, which is the quickest form to
@@ -102,8 +105,24 @@ func (c *Chunk) or(other *Chunk) {
 	c.used |= other.used
 }
 
-// Remove takes out the members of other.
-func (c *Chunk) Remove(other *Chunk) { c.and(other, true) }
+// Remove takes out the members of other, and returns how many there were.
+func (c *Chunk) Remove(other *Chunk) (removed int64) {
+	for i := range eachPart(c.used & other.used) {
+		ours := &c.parts[i]
+		for w, word := range &other.parts[i] {
+			removed += int64(bits.OnesCount64(ours[w] & word))
+			ours[w] &^= word
+		}
+	}
+	return removed
+}
+
+// RemoveAll takes out ordinals of this chunk.
+func (c *Chunk) RemoveAll(ordinals []uint64) {
+	for _, ordinal := range ordinals {
+		c.parts[ordinal>>16%partCount][ordinal/64%partWords] &^= 1 << (ordinal % 64)
+	}
+}
 
 // and keeps the members that are in other, or with negate those that are not.
 func (c *Chunk) and(other *Chunk, negate bool) {

@@ -48,6 +48,25 @@ func (l Local) Load(ctx context.Context, chunk uint64, into *Chunk) error {
 	return into.Read(ctx, l.Store, l.Shard, l.Key(chunk))
 }
 
+// Fill stores a set in an empty group, and returns its size. It is stored for good once a later write to the shard is.
+func (l Local) Fill(ctx context.Context, set Set) (size int64, err error) {
+	chunks, err := set.Find(ctx, 0, 0)
+	batch, members := store.Batch{Store: l.Store, Shard: l.Shard}, NewChunk()
+	defer members.Release()
+	for i := 0; i < len(chunks) && err == nil; i++ {
+		members.Clear()
+		if err = set.Load(ctx, chunks[i], members); err == nil {
+			size += members.Count()
+			members.Save(&batch.Write, l.Key(chunks[i]))
+			err = batch.Pace(ctx)
+		}
+	}
+	if err != nil {
+		return 0, err
+	}
+	return size, batch.Flush(ctx)
+}
+
 // Read adds the members of stored chunks.
 func (c *Chunk) Read(ctx context.Context, s store.Store, shard int, keys ...store.Key) error {
 	return s.Read(ctx, shard, keys, func(i int, value []byte) error { return c.AddStored(keys[i], value) })
@@ -69,6 +88,12 @@ type Sorted []uint64
 func Sort(ordinals []uint64) Sorted {
 	slices.Sort(ordinals)
 	return slices.Compact(ordinals)
+}
+
+// Has reports whether an ordinal is a member.
+func (s Sorted) Has(ordinal uint64) bool {
+	_, has := slices.BinarySearch(s, ordinal)
+	return has
 }
 
 func (s Sorted) from(chunk uint64) Sorted {
@@ -106,7 +131,7 @@ func (s Sorted) Load(_ context.Context, chunk uint64, into *Chunk) error {
 		if ordinal>>ChunkBits != chunk {
 			break
 		}
-		into.Add(uint32(ordinal & offsetMask))
+		into.Add(Offset(ordinal))
 	}
 	return nil
 }
@@ -121,7 +146,8 @@ func (s Sorted) Append(dst []byte) []byte {
 }
 
 // ReadSorted undoes [Sorted.Append], to the end of a payload.
-func ReadSorted(f *store.Fields) (s Sorted) {
+func ReadSorted(f *store.Fields) Sorted {
+	s := make(Sorted, 0, len(f.Rest))
 	for last := uint64(0); len(f.Rest) > 0; {
 		last += f.Number()
 		s = append(s, last)

@@ -95,7 +95,7 @@ func (s *Stored) Has(ctx context.Context, ordinal uint64) (bool, error) {
 	c := NewChunk()
 	defer c.Release()
 	err := s.Load(ctx, chunk, c)
-	return c.Has(uint32(ordinal & offsetMask)), err
+	return c.Has(Offset(ordinal)), err
 }
 
 // Expression is the ordinals that are in all of All, in one of Any, and in none of None. All or Any must have a set.

@@ -21,6 +21,9 @@ import (
 
 // Service is the streams of one store. It is safe for concurrent use.
 type Service struct {
+	// Lists lets lists take part in expressions. Set it before the first call.
+	Lists Lists
+
 	store      store.Store
 	info       store.Info
 	now        func() time.Time
@@ -36,22 +39,11 @@ func New(s store.Store, now func() time.Time) *Service {
 	return &Service{store: s, info: s.Info(), now: now, folder: store.NewFolder(s), dictionary: idset.NewDictionary(s), flows: map[string]*flow{}}
 }
 
-// Run folds, and sweeps once a minute, until ctx ends. Failures are reported, and tried again later.
-func (v *Service) Run(ctx context.Context, report func(error)) {
-	var folding sync.WaitGroup
-	defer folding.Wait()
-	folding.Go(func() { v.folder.Run(ctx, report) })
-	for ticks := time.Tick(time.Minute); ; {
-		if err := v.Sweep(ctx); err != nil && ctx.Err() == nil {
-			report(err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-		}
-	}
-}
+// Dictionary returns the store's dictionary, for other features to share.
+func (v *Service) Dictionary() *idset.Dictionary { return v.dictionary }
+
+// Folder returns the store's folder, for other features to share. It must be run.
+func (v *Service) Folder() *store.Folder { return v.folder }
 
 // Settle does the folding that is pending, as is worth doing before a clean stop.
 func (v *Service) Settle(ctx context.Context) error { return v.folder.Settle(ctx) }

@@ -1,38 +1,52 @@
 package stream
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/binary"
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/idrule"
 	"github.com/uniques-dev/uniques/internal/idset"
+	"github.com/uniques-dev/uniques/internal/resource"
 )
 
 // Limits on an expression and on a page of its members.
-const (
-	MaxDepth, MaxSets        = 16, 256
-	MaxPageIDs, usualPageIDs = 100_000, 1000
-)
+const MaxDepth, MaxSets, MaxPageIDs = 16, 256, idset.MaxPageIDs
+
+// Bound is a set that is ready to be read.
+type Bound struct {
+	idset.Set
+	Spelling     idrule.Spelling
+	Incarnations string // of all its parts
+	HasStreams   bool
+	Warnings     []string
+}
+
+// Lists binds the list with a name.
+type Lists func(ctx context.Context, name string) (Bound, error)
 
 // expression is a set that is being bound to the store.
 type expression struct {
 	*Service
-	ctx context.Context
+	ctx   context.Context
+	lists Lists
 
-	sets         int
-	first        *scope    // whose id rules all others must share
-	approx       []*window // the parts that are from approx streams
-	incarnations []byte
-	warnings     []string
+	sets   int
+	first  string    // the name of the part whose id rules all others must share
+	approx []*window // the parts that are from approx streams
+	whole  Bound
+}
+
+// Bind makes an exact set ready to be read.
+func (v *Service) Bind(ctx context.Context, set client.Set, lists Lists) (Bound, error) {
+	e := expression{Service: v, ctx: ctx, lists: lists}
+	bound, err := e.bind(set, 1, false)
+	e.whole.Set = bound
+	return e.whole, err
 }
 
 // bind returns the exact part of a set. Approx streams may take part only if approxOK.
@@ -41,11 +55,17 @@ func (e *expression) bind(set client.Set, depth int, approxOK bool) (idset.Set, 
 	if e.sets++; e.sets > MaxSets || depth > MaxDepth {
 		return nil, fault.Invalid("an expression has at most %d sets, nested at most %d deep", MaxSets, MaxDepth)
 	}
-	switch {
-	case set.Stream != "" && parts == 0:
+	switch selects := !reflect.ValueOf(set.Selection).IsZero(); {
+	case set.Stream != "" && parts == 0 && set.List == "":
 		return e.bindStream(set, approxOK)
-	case set.Stream != "" || !reflect.ValueOf(set.Selection).IsZero():
-		return nil, fault.Invalid("a set is either a stream with its id, where and range, or all, any and none")
+	case set.List != "" && parts == 0 && set.Stream == "" && !selects:
+		list, err := e.lists(e.ctx, set.List)
+		if err != nil {
+			return nil, err
+		}
+		return list.Set, e.include(set.List, list)
+	case set.Stream != "" || set.List != "" || selects:
+		return nil, fault.Invalid("a set is either a stream with its id, where and range, or a list, or all, any and none")
 	case parts == len(set.None):
 		return nil, fault.Invalid("an expression needs a set in all or in any; none alone would be everybody else")
 	}
@@ -70,18 +90,13 @@ func (e *expression) bindStream(set client.Set, approxOK bool) (idset.Set, error
 	if err := q.needExact("anything but counting a union"); err != nil && !approxOK {
 		return nil, err
 	}
-	if e.first == nil {
-		e.first = q
-	} else if q.spelling() != e.first.spelling() {
-		return nil, fault.Invalid("the ids of %.200q (%s) and of %.200q (%s) are normalized differently, so they cannot be compared",
-			e.first.s.name, e.first.spelling(), q.s.name, q.spelling())
-	}
 	w, err := q.wholeSelection()
+	if err == nil {
+		err = e.include(q.s.name, Bound{Spelling: q.spelling(), Incarnations: string(q.s.Incarnation), HasStreams: true, Warnings: q.warnings})
+	}
 	if err != nil {
 		return nil, err
 	}
-	e.incarnations = append(e.incarnations, q.s.Incarnation...)
-	e.warnings = slices.Compact(append(e.warnings, q.warnings...))
 	if !q.s.isExact() {
 		e.approx = append(e.approx, w)
 		return &idset.Stored{}, nil
@@ -89,24 +104,36 @@ func (e *expression) bindStream(set client.Set, approxOK bool) (idset.Set, error
 	return w.exactSet(w.values), nil
 }
 
-// spelling is the same for ids that can be compared. Each stream has its own links, and so its own persons.
-func (q *scope) spelling() string {
-	if q.id == len(q.s.ids) {
-		return fmt.Sprintf("persons of %q", q.s.name)
+func (e *expression) include(name string, part Bound) error {
+	if e.first == "" {
+		e.first, e.whole.Spelling = name, part.Spelling
+	} else if !part.Spelling.Equal(e.whole.Spelling) {
+		return fault.Invalid("the ids of %.200q (%s) and of %.200q (%s) are normalized differently, so they cannot be compared",
+			e.first, e.whole.Spelling, name, part.Spelling)
 	}
-	return fmt.Sprintf("rules %q", q.s.ids[q.id].Rules.Names())
+	e.whole.Incarnations += part.Incarnations
+	e.whole.HasStreams = e.whole.HasStreams || part.HasStreams
+	e.whole.Warnings = slices.Compact(append(e.whole.Warnings, part.Warnings...))
+	return nil
+}
+
+func (q *scope) spelling() idrule.Spelling {
+	if q.id == len(q.s.ids) {
+		return idrule.Spelling{PersonsOf: q.s.name}
+	}
+	return idrule.Spelling{Rules: q.s.ids[q.id].Rules.Names()}
 }
 
 // CountSet returns the size of a set.
 func (v *Service) CountSet(ctx context.Context, set client.Set) (client.SetCount, error) {
-	e := expression{Service: v, ctx: ctx}
+	e := expression{Service: v, ctx: ctx, lists: v.Lists}
 	exact, err := e.bind(set, 1, true)
 	if err != nil {
 		return client.SetCount{}, err
 	}
 	if len(e.approx) == 0 {
 		n, err := idset.Count(ctx, exact)
-		return client.SetCount{Uniques: n, Exact: true, Low: n, High: n, Warnings: e.warnings}, err
+		return client.SetCount{Uniques: n, Exact: true, Low: n, High: n, Warnings: e.whole.Warnings}, err
 	}
 	u := newUnion()
 	defer u.release()
@@ -134,7 +161,7 @@ func (v *Service) CountSet(ctx context.Context, set client.Set) (client.SetCount
 	}
 	estimate, isExact := u.count()
 	estimate = estimate.AtMost(events)
-	return client.SetCount{Uniques: estimate.Count, Exact: isExact, Low: estimate.Low, High: estimate.High, Warnings: e.warnings}, nil
+	return client.SetCount{Uniques: estimate.Count, Exact: isExact, Low: estimate.Low, High: estimate.High, Warnings: e.whole.Warnings}, nil
 }
 
 // page returns ids from an ordinal on, and the ordinal after them if there are more.
@@ -152,35 +179,18 @@ func (v *Service) page(ctx context.Context, set idset.Set, from uint64, limit in
 
 // Members returns a page of a set's ids, in the order of their ordinals, which never change.
 func (v *Service) Members(ctx context.Context, query client.MembersQuery) (page client.MembersPage, err error) {
-	limit := usualPageIDs
-	if query.Limit != nil {
-		limit = *query.Limit
-	}
-	if limit < 1 || limit > MaxPageIDs {
-		return page, fault.Invalid("limit: %d is not from 1 to %d", limit, MaxPageIDs)
-	}
-	e := expression{Service: v, ctx: ctx}
-	set, err := e.bind(query.Set, 1, false)
+	limit, err := resource.CheckLimit(query.Limit, idset.UsualPageIDs, MaxPageIDs)
 	if err != nil {
 		return page, err
 	}
-	// A cursor is an ordinal, and a hash of it with the expression.
+	set, err := v.Bind(ctx, query.Set, v.Lists)
+	if err != nil {
+		return page, err
+	}
 	asked, _ := json.Marshal(query.Set) // it has only plain values
-	cursorAt := func(ordinal []byte) []byte {
-		sum := sha256.Sum256(slices.Concat(ordinal, e.incarnations, asked))
-		return append(slices.Clip(ordinal), sum[:10]...)
-	}
-	var from uint64
-	if query.Cursor != "" {
-		cursor, err := base64.RawURLEncoding.DecodeString(query.Cursor)
-		if err != nil || len(cursor) < 8 || !bytes.Equal(cursor, cursorAt(cursor[:8])) {
-			return page, fault.Invalid("cursor: it is damaged, or belongs to another expression")
-		}
-		from = binary.BigEndian.Uint64(cursor)
-	}
-	ids, next, err := v.page(ctx, set, from, limit)
-	if page.IDs, page.Warnings = ids, e.warnings; next != nil {
-		page.Cursor = new(base64.RawURLEncoding.EncodeToString(cursorAt(binary.BigEndian.AppendUint64(nil, *next))))
-	}
+	page.Warnings = set.Warnings
+	page.IDs, page.Cursor, err = v.dictionary.Paged(ctx, set.Incarnations+string(asked), query.Cursor, limit, func(from uint64, limit int) ([]uint64, error) {
+		return idset.Page(ctx, set, from, limit)
+	})
 	return page, err
 }

@@ -1,0 +1,47 @@
+package resource
+
+import (
+	"context"
+	"sync"
+)
+
+// Locks lets the writers of one resource in this process take turns, which spares them
+// work that a guard would throw away. Only guards keep data right. The zero value is ready.
+type Locks struct {
+	mu   sync.Mutex
+	held map[string]*lock
+}
+
+type lock struct {
+	turn  chan struct{}
+	users int
+}
+
+// With runs do once nobody else in this process holds the name.
+func (l *Locks) With(ctx context.Context, name string, do func() error) error {
+	turn := l.use(name, 1)
+	defer l.use(name, -1)
+	select {
+	case turn <- struct{}{}:
+		defer func() { <-turn }()
+		return do()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (l *Locks) use(name string, more int) chan struct{} {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.held == nil {
+		l.held = map[string]*lock{}
+	}
+	if l.held[name] == nil {
+		l.held[name] = &lock{turn: make(chan struct{}, 1)}
+	}
+	k := l.held[name]
+	if k.users += more; k.users == 0 {
+		delete(l.held, name)
+	}
+	return k.turn
+}
