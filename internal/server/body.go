@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/resource"
 )
 
 // body reads and unzips the request's body. It charges the budget as the bytes
@@ -57,9 +58,9 @@ func (c *call) body(limit int) ([]byte, error) {
 	case overLimit:
 		return nil, tooLarge()
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, refusal(http.StatusRequestTimeout, "the body took too long to arrive; nothing was counted")
+		return nil, refusal(http.StatusRequestTimeout, "the body took too long to arrive; nothing was changed")
 	case !errors.Is(err, io.EOF):
-		return nil, refusal(http.StatusBadRequest, "the body is damaged or cut off, so nothing was counted: "+err.Error())
+		return nil, refusal(http.StatusBadRequest, "the body is damaged or cut off, so nothing was changed: "+err.Error())
 	}
 	return body, nil
 }
@@ -67,8 +68,24 @@ func (c *call) body(limit int) ([]byte, error) {
 // decode reads a JSON body, in which an unknown key is an error. No body is an empty object.
 func decode[Body any](c *call) (decoded Body, err error) {
 	body, err := c.body(maxJSONBytes)
-	if err != nil || len(bytes.TrimSpace(body)) == 0 {
+	if err != nil {
 		return decoded, err
+	}
+	return parse[Body](body)
+}
+
+// decodeKeyed is decode for a request that changes something, and may have many ids.
+func decodeKeyed[Body any](c *call) (decoded Body, receipt resource.Receipt, err error) {
+	body, err := c.body(MaxBodyBytes)
+	if err == nil {
+		decoded, err = parse[Body](body)
+	}
+	return decoded, c.receipt(body), err
+}
+
+func parse[Body any](body []byte) (decoded Body, err error) {
+	if len(bytes.TrimSpace(body)) == 0 {
+		return decoded, nil
 	}
 	if !utf8.Valid(body) {
 		return decoded, fault.Invalid("the body is not UTF-8")

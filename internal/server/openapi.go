@@ -59,6 +59,8 @@ func describe(r route, schemas huma.Registry) *huma.Operation {
 			p.Schema = &huma.Schema{Type: huma.TypeArray, Items: text}
 		} else if parameters[name].isNumber {
 			p.Schema = &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0)}
+		} else if parameters[name].isBoolean {
+			p.Schema = &huma.Schema{Type: huma.TypeBoolean}
 		}
 		op.Parameters = append(op.Parameters, p)
 	}
@@ -69,10 +71,15 @@ func describe(r route, schemas huma.Registry) *huma.Operation {
 			"application/x-ndjson": {Schema: text},
 		}}
 		op.Parameters = append(op.Parameters,
-			&huma.Param{Name: "Idempotency-Key", In: "header", Schema: text, Description: "For 24 hours, a repeat changes nothing and gets the first reply."},
 			&huma.Param{Name: client.FileStepHeader, In: "header", Schema: text, Description: "Sent by uniques ingest, to keep its place in a file."})
+	} else if r.request == fileType {
+		op.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}}
 	} else if r.request != nil {
 		op.RequestBody = &huma.RequestBody{Required: true, Content: content("application/json", r.request)}
+	}
+	if r.method == http.MethodPost && r.role&(writer|admin) != 0 && r.role&reader == 0 {
+		op.Parameters = append(op.Parameters,
+			&huma.Param{Name: "Idempotency-Key", In: "header", Schema: text, Description: "For 24 hours, a repeat changes nothing and gets the first reply."})
 	}
 	return op
 }

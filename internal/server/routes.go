@@ -3,6 +3,7 @@ package server
 import (
 	"net/http"
 	"reflect"
+	"slices"
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/fault"
@@ -61,6 +62,7 @@ func (s *Server) routes() []route {
 		{get, "/metrics", reader, "metrics", "Show Prometheus metrics", nil, nil, serves(s.metrics.handler.ServeHTTP)},
 		{get, "/openapi.json", anyone, "openAPI", "Show this document", nil, nil, serves(s.openAPI)},
 	}
+	all = slices.Concat(all, s.seenRoutes(), s.deckRoutes(), s.listRoutes(), s.campaignRoutes())
 	for _, more := range moreRoutes {
 		all = append(all, more(s)...)
 	}
@@ -69,13 +71,13 @@ func (s *Server) routes() []route {
 
 // parameter describes a query parameter.
 type parameter struct {
-	doc               string
-	repeats, isNumber bool
+	doc                          string
+	repeats, isNumber, isBoolean bool
 }
 
 var parameters = map[string]parameter{
-	"id":      {doc: "One of the stream's ids. Default: the first."},
-	"where":   {doc: "A condition F=V. Several on one field mean any of them.", repeats: true},
+	"id":      {doc: "One of the stream's ids, by default the first. For a file, the id's fields, with commas between them."},
+	"where":   {doc: "A condition F=V, or for a file also F!=V, F~REGEXP or F!~REGEXP. Several = on one field mean any of them.", repeats: true},
 	"from":    {doc: "The first period, as it is printed, or today or yesterday."},
 	"to":      {doc: "The last period, which is included."},
 	"last":    {doc: "The latest periods, such as 24h, 7d, 4w or 3mo."},
@@ -84,6 +86,23 @@ var parameters = map[string]parameter{
 	"per":     {doc: "hour, day, week or month."},
 	"rolling": {doc: "Each row covers this many periods that end there.", isNumber: true},
 	"value":   {doc: "The id. A composed one takes a value for each of its fields.", repeats: true},
+	"limit":   {doc: "The size of a page. Default: 1000.", isNumber: true},
+	"cursor":  {doc: "That of the page before."},
+
+	"normalize":   {doc: "Id rules, in order: lower, strip-prefix:TEXT, ip, phone:REGION. Default: those already in force.", repeats: true},
+	"format":      {doc: "The file's format. Default: detected."},
+	"delimiter":   {doc: "The text between fields. Default: detected."},
+	"encoding":    {doc: "The text's encoding, such as gbk. Default: UTF-8, or as marked."},
+	"sheet":       {doc: "A workbook's sheet, by name or number. Default: the first."},
+	"header":      {doc: "The first row is a header.", isBoolean: true},
+	"no_header":   {doc: "The first row is data.", isBoolean: true},
+	"raw":         {doc: "Take lines byte for byte.", isBoolean: true},
+	"strict":      {doc: "An unreadable row fails the upload. Default: true.", isBoolean: true},
+	"time":        {doc: "The time field. Default: detected."},
+	"time_format": {doc: "The times' strftime layout."},
+	"tz":          {doc: "The zone of times that carry none. Default: UTC, or the channel's."},
+	"trust_proxy": {doc: "Take a web log's ip from the forwarded chain, past proxies in this CIDR.", repeats: true},
+	"date":        {doc: "The day of all the sends, such as 2026-07-01, for a file with no times."},
 }
 
 type health struct {

@@ -43,9 +43,9 @@ type Server struct {
 	origins *http.CrossOriginProtection
 	metrics *metrics
 
-	inFlight, readsInFlight atomic.Int64
-	bodies                  *memory.Budget
-	stopping                atomic.Bool
+	inFlight, readsInFlight, uploadsInFlight atomic.Int64
+	bodies                                   *memory.Budget
+	stopping                                 atomic.Bool
 }
 
 // New returns a server.

@@ -115,6 +115,12 @@ func TestTokens(t *testing.T) {
 	allowed := map[string]string{
 		"listStreams": "ra", "putStream": "a", "getStream": "ra", "deleteStream": "a", "getStreamSettings": "rwa", "sendEvents": "wa", "getFileMarks": "wa",
 		"count": "ra", "member": "ra", "cohorts": "ra", "countSet": "ra", "listMembers": "ra", "metrics": "ra",
+		"listSeenFilters": "ra", "putSeenFilter": "a", "getSeenFilter": "ra", "deleteSeenFilter": "a", "unseen": "wa", "mark": "wa", "unmark": "wa",
+		"countSeen": "ra", "listSeenMembers": "ra", "forget": "wa",
+		"listDecks": "ra", "putDeck": "a", "getDeck": "ra", "deleteDeck": "a", "sendProfiles": "wa", "getProfile": "ra", "deleteProfile": "wa", "next": "wa",
+		"listLists": "ra", "putList": "a", "getList": "ra", "deleteList": "a", "addToList": "a", "removeFromList": "a", "listListMembers": "ra",
+		"listChannels": "ra", "putChannel": "a", "getChannel": "ra", "deleteChannel": "a", "addSends": "a",
+		"listCampaigns": "ra", "putCampaign": "a", "getCampaign": "ra", "deleteCampaign": "a", "reach": "ra", "claim": "wa", "release": "wa", "listClaims": "ra", "getClaim": "ra",
 		"health": "rwax-", "readiness": "rwax-", "openAPI": "rwax-", "home": "rwax-",
 	}
 	maps.Copy(allowed, moreAllowed)
