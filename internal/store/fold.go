@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -20,7 +21,13 @@ const (
 	idleShare = 8
 	idleAfter = 3 * time.Second
 
+	// A pause between rounds makes for fewer and larger folds. A busy value grows meanwhile by 8 bytes an event.
+	remotePause = time.Second
+
 	maxTracked = 100_000
+
+	// A batch of folds holds up other writes for about a millisecond.
+	batchValues, batchCost = 128, 256 << 10
 )
 
 // Folder replaces deltas by a new base once they outweigh the old one. So a write
@@ -112,6 +119,12 @@ func (f *Folder) Run(ctx context.Context, report func(error)) {
 		if err := f.foldDue(ctx); err != nil && ctx.Err() == nil {
 			report(err)
 		}
+		if f.store.Info().Remote {
+			select {
+			case <-ctx.Done():
+			case <-time.After(remotePause):
+			}
+		}
 	}
 }
 
@@ -135,47 +148,92 @@ func (f *Folder) scheduleIdle() {
 
 func (f *Folder) foldDue(ctx context.Context) (first error) {
 	f.mu.Lock()
-	due := f.due
+	byShard := map[int][]Key{}
+	for _, at := range f.due {
+		byShard[at.shard] = append(byShard[at.shard], at.key)
+	}
 	f.due = nil
 	f.mu.Unlock()
-	for _, at := range due {
-		f.mu.Lock()
-		g := f.tracked[at]
-		if g != nil {
-			g.added, g.headStart, g.isDue = 0, 0, false
+	for shard, keys := range byShard {
+		for len(keys) > 0 {
+			var batch []folding
+			if batch, keys = f.nextBatch(shard, keys); ctx.Err() == nil {
+				first = cmp.Or(first, f.fold(ctx, shard, batch))
+			}
+			f.mu.Lock()
+			for _, one := range batch {
+				// What a stop has cut short is left for Settle.
+				if one.growth.base = one.base; ctx.Err() != nil {
+					f.schedule(place{shard, one.key}, one.growth)
+				}
+			}
+			f.mu.Unlock()
 		}
-		f.mu.Unlock()
-		if g == nil || ctx.Err() != nil {
-			continue
-		}
-		base, err := f.fold(ctx, at, g.fold)
-		if _, lost := errors.AsType[GuardError](err); err != nil && !lost && first == nil {
-			first = err
-		}
-		f.mu.Lock()
-		g.base = base
-		f.mu.Unlock()
 	}
 	return first
 }
 
-// fold replaces the frames that it read, and keeps any that are appended meanwhile. It returns the base's size.
-func (f *Folder) fold(ctx context.Context, at place, fold Fold) (int, error) {
-	values, err := ReadAll(ctx, f.store, at.shard, at.key)
+// folding is one value of a batch.
+type folding struct {
+	key    Key
+	growth *growth
+	base   int
+}
+
+// nextBatch takes values that are read and written together, since a call to a remote store costs more than a small fold.
+func (f *Folder) nextBatch(shard int, keys []Key) (batch []folding, rest []Key) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for cost := 0; len(keys) > 0 && len(batch) < batchValues && cost < batchCost; keys = keys[1:] {
+		// A key that was forgotten and tracked anew may be listed twice.
+		if g := f.tracked[place{shard, keys[0]}]; g != nil && g.isDue {
+			batch, cost = append(batch, folding{keys[0], g, g.base}), cost+g.base+g.added
+			g.added, g.headStart, g.isDue = 0, 0, false
+		}
+	}
+	return batch, keys
+}
+
+// fold replaces the frames that it reads, and keeps any that are appended meanwhile. It notes each base's size.
+func (f *Folder) fold(ctx context.Context, shard int, batch []folding) (first error) {
+	keys := make([]Key, len(batch))
+	for i := range batch {
+		keys[i] = batch[i].key
+	}
+	values, err := ReadAll(ctx, f.store, shard, keys...)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	old := values[0]
-	if _, base := frameBytes(old); len(old)-base <= base/(4*idleShare) {
-		return base, nil
+	w := Write{Lazy: true}
+	for i, old := range values {
+		one := &batch[i]
+		if _, one.base = frameBytes(old); len(old)-one.base <= one.base/(4*idleShare) {
+			continue
+		}
+		folded, err := one.growth.fold(one.key, old)
+		if one.base = len(folded); err != nil {
+			one.base, first = len(old), cmp.Or(first, err)
+			continue
+		}
+		w.Guards = append(w.Guards, Guard{Key: one.key, Test: StartsWith, Value: old})
+		w.Changes = append(w.Changes, Change{Key: one.key, Action: ReplaceStart, Value: folded, Size: len(old)})
 	}
-	folded, err := fold(at.key, old)
-	if err != nil {
-		return len(old), err
+	return cmp.Or(first, f.replace(ctx, shard, w))
+}
+
+// replace leaves out the values that another folder has got to first. By halving, it sends none more than a few times.
+func (f *Folder) replace(ctx context.Context, shard int, w Write) error {
+	if len(w.Changes) == 0 {
+		return nil
 	}
-	return len(folded), f.store.Write(ctx, at.shard, &Write{
-		Guards:  []Guard{{Key: at.key, Test: StartsWith, Value: old}},
-		Changes: []Change{{Key: at.key, Action: ReplaceStart, Value: folded, Size: len(old)}},
-		Lazy:    true,
-	})
+	err := f.store.Write(ctx, shard, &w)
+	lost, ok := errors.AsType[GuardError](err)
+	if !ok {
+		return err
+	}
+	part := func(from, to int) error {
+		return f.replace(ctx, shard, Write{Guards: w.Guards[from:to], Changes: w.Changes[from:to], Lazy: true})
+	}
+	middle := (lost.Index + 1 + len(w.Changes)) / 2
+	return cmp.Or(part(0, lost.Index), part(lost.Index+1, middle), part(middle, len(w.Changes)))
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 )
@@ -38,6 +39,8 @@ type Info struct {
 	Shards int
 	// Resends means that one call of Write may be tried twice. The second try's outcome is reported.
 	Resends bool
+	// Remote means that each call, and each byte of it, costs time on a machine that others share.
+	Remote bool
 }
 
 // ShardOf returns the shard for a name.
@@ -131,6 +134,19 @@ type Change struct {
 	Action Action
 	Value  []byte
 	Size   int
+}
+
+// Apply returns what the change makes of a value, whose spare capacity it may use.
+func (c *Change) Apply(value []byte) []byte {
+	switch c.Action {
+	case Put:
+		return bytes.Clone(c.Value)
+	case Append:
+		return append(value, c.Value...)
+	case ReplaceStart:
+		return slices.Concat(c.Value, value[c.Size:])
+	}
+	return nil
 }
 
 // Expect guards on a key's value, or with nil on its absence.

@@ -15,7 +15,6 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/redisurl"
-	"github.com/uniques-dev/uniques/internal/store"
 )
 
 var errUnfit = errors.New("unfit")
@@ -82,7 +81,7 @@ func (s *Store) Ping(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(DefaultShards)
 	for shard := range s.shards {
-		group.Go(func() error { return s.write(ctx, shard, &store.Write{}, writeScript) })
+		group.Go(func() error { return s.apply(ctx, &s.shards[shard], &plan{script: writeScript, confirm: confirmed}) })
 	}
 	return group.Wait()
 }

@@ -12,19 +12,20 @@ import (
 //
 //	{store}         a string: the store's record
 //	{TAG}mark       a string: the record again. Every call checks it, and so finds a shard that Redis has lost
-//	{TAG}index      a sorted set with each entry that has a value, for listing
-//	{TAG}:ENTRY     a string: a value
+//	{TAG}index      a sorted set with what follows the tag in each key below, for listing
+//	{TAG}:ENTRY     a string: a value, but for what is in its bin
+//	{TAG}+ENTRY     a string: a bin, which has the latest appends to the values whose entries start so
 //
 // An entry is: the group's length (uvarint) | group | name. Braces in it do no harm, since only a key's first pair counts.
-type shard struct{ mark, index, values string }
+type shard struct{ start, mark, index string }
 
-const recordKey = "{store}"
+const recordKey, ownKind, binKind = "{store}", ":", "+"
 
 func newShards(prefix string, count int) []shard {
 	shards := make([]shard, count)
 	for i, tag := range spreadTags(count) {
 		start := prefix + "{" + tag + "}"
-		shards[i] = shard{mark: start + "mark", index: start + "index", values: start + ":"}
+		shards[i] = shard{start: start, mark: start + "mark", index: start + "index"}
 	}
 	return shards
 }

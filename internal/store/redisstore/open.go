@@ -156,7 +156,9 @@ func (s *Store) setOnce(ctx context.Context, key, value string) (string, error) 
 }
 
 // Info implements [store.Store].
-func (s *Store) Info() store.Info { return store.Info{Shards: len(s.shards), Resends: true} }
+func (s *Store) Info() store.Info {
+	return store.Info{Shards: len(s.shards), Resends: true, Remote: true}
+}
 
 // Reclaim has nothing to do: Redis frees what is deleted.
 func (*Store) Reclaim(context.Context, int, store.Range) error { return nil }

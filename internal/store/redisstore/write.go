@@ -2,83 +2,129 @@ package redisstore
 
 import (
 	"context"
-	_ "embed"
-	"fmt"
-
-	"github.com/redis/go-redis/v9"
+	"errors"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-//go:embed write.lua
-var writeSource string
-
-// sources has each script by its hash.
-var sources = map[string]string{}
-
-func newScript(source string) (hash string) {
-	hash = redis.NewScript(source).Hash()
-	sources[hash] = source
-	return hash
-}
-
-// With such a first line, a full Redis refuses a script before it starts or not at all.
-var writeScript, freeingScript = newScript("#!lua\n" + writeSource), newScript("#!lua flags=allow-oom\n" + writeSource)
-
 // Write implements [store.Store].
-func (s *Store) Write(ctx context.Context, shard int, w *store.Write) error {
-	if w.Frees || len(w.Changes) == 0 {
-		return s.write(ctx, shard, w, freeingScript)
+func (s *Store) Write(ctx context.Context, number int, w *store.Write) error {
+	shard, onlyAppends, folds := &s.shards[number], len(w.Guards) == 0, false
+	for i := range w.Changes {
+		onlyAppends = onlyAppends && w.Changes[i].Action == store.Append
+		folds = folds || w.Changes[i].Action == store.ReplaceStart
 	}
-	return s.write(ctx, shard, w, writeScript)
+	switch {
+	case onlyAppends:
+		err := s.appendToBins(ctx, shard, w, true)
+		if isGuardError(err) {
+			return s.appendToBins(ctx, shard, w, false)
+		}
+		return err
+	case folds: // they are large, and would mostly be sent in vain
+		return s.writeWithBins(ctx, shard, w)
+	}
+	// Most values never have a bin, so first take it that these have none.
+	p, entries := newPlan(w), entriesOf(w)
+	bins := binsOf(entries)
+	for _, bin := range bins {
+		p.guard(binKind+bin, store.Guard{Test: store.HasSize})
+	}
+	for i, guard := range w.Guards {
+		p.guard(ownKind+entries[i], guard)
+	}
+	for i, change := range w.Changes {
+		p.change(ownKind+entries[len(w.Guards)+i], change)
+	}
+	err := s.apply(ctx, shard, p)
+	if failed, ok := errors.AsType[store.GuardError](err); ok && failed.Index < len(bins) {
+		return s.writeWithBins(ctx, shard, w)
+	} else if ok {
+		return store.GuardError{Index: failed.Index - len(bins)}
+	}
+	return err
 }
 
-func (s *Store) write(ctx context.Context, number int, w *store.Write, script string) error {
-	shard, count := &s.shards[number], 2+len(w.Guards)+len(w.Changes)
-	command := make([]any, 3+2*count+1)
-	command[0], command[1], command[2] = "evalsha", script, count
-	keys, args, letters := command[3:], command[3+count:], make([]byte, 0, count)
-	keys[0], keys[1], args[0], args[1] = shard.mark, shard.index, s.record, len(shard.values)
-	add := func(letter byte, key store.Key, arg any) {
-		at := 2 + len(letters)
-		keys[at], args[at], letters = shard.values+entryOf(key), arg, append(letters, letter)
+func isGuardError(err error) bool {
+	_, ok := errors.AsType[store.GuardError](err)
+	return ok
+}
+
+// entriesOf has one for each guard, and then one for each change.
+func entriesOf(w *store.Write) []string {
+	entries := make([]string, 0, len(w.Guards)+len(w.Changes))
+	for i := range w.Guards {
+		entries = append(entries, entryOf(w.Guards[i].Key))
 	}
-	for _, guard := range w.Guards {
-		switch {
-		case guard.Test == store.StartsWith:
-			add('^', guard.Key, guard.Value)
-		case guard.Test == store.HasSize:
-			add('#', guard.Key, guard.Size)
-		case len(guard.Value) == 0:
-			add('#', guard.Key, 0)
-		default:
-			add('=', guard.Key, guard.Value)
+	for i := range w.Changes {
+		entries = append(entries, entryOf(w.Changes[i].Key))
+	}
+	return entries
+}
+
+// binsOf has each bin once, in order.
+func binsOf(entries []string) (bins []string) {
+	for _, entry := range entries {
+		if bin := binOf(entry); bin != "" && (len(bins) == 0 || bin != bins[len(bins)-1]) {
+			bins = append(bins, bin)
 		}
 	}
-	for _, change := range w.Changes {
-		switch change.Action {
-		case store.Put:
-			add('p', change.Key, change.Value)
-		case store.Append:
-			add('a', change.Key, change.Value)
-		case store.Delete:
-			add('d', change.Key, "")
-		case store.ReplaceStart:
-			add('r', change.Key, fmt.Appendf(nil, "%010d%s", change.Size, change.Value))
+	slices.Sort(bins)
+	return slices.Compact(bins)
+}
+
+// appendToBins, with mayBypass, sends a large append that would be alone in its bin to its own key. That fails a guard if the bin exists.
+func (s *Store) appendToBins(ctx context.Context, shard *shard, w *store.Write, mayBypass bool) error {
+	p, entries, byBin := newPlan(w), entriesOf(w), map[string][]int{}
+	for i, entry := range entries {
+		if bin := binOf(entry); bin == "" {
+			p.change(ownKind+entry, w.Changes[i])
+		} else {
+			byBin[bin] = append(byBin[bin], i)
 		}
 	}
-	args[count] = letters
-	// A failed guard is confirmed too: it may have failed on this very write, sent before.
-	reply, err := s.call(ctx, shard.mark, !w.Lazy, command...)
+	var grown []string
+	var payload []byte
+	for bin, members := range byBin {
+		if first := members[0]; mayBypass && len(members) == 1 && len(w.Changes[first].Value) >= ownBytes {
+			p.guard(binKind+bin, store.Guard{Test: store.HasSize})
+			p.change(ownKind+entries[first], w.Changes[first])
+			continue
+		}
+		payload = payload[:0]
+		for _, i := range members {
+			payload = appendRecord(payload, entries[i][len(bin):], w.Changes[i].Value)
+		}
+		p.change(binKind+bin, store.Change{Action: store.Append, Value: store.AppendFrame(nil, tagRecords, payload)})
+		// Left to chance, a look at its size needs no memory, and comes as often however many processes append.
+		if rand.N(spillBytes/2) < len(payload) {
+			grown = append(grown, bin)
+		}
+	}
+	err := s.apply(ctx, shard, p)
+	for i := 0; i < len(grown) && err == nil; i++ {
+		_ = s.spill(ctx, shard, grown[i]) // the write stands, and a later one will try again
+	}
+	return err
+}
+
+// spill moves a bin's records to their own keys, if it is large.
+func (s *Store) spill(ctx context.Context, shard *shard, bin string) error {
+	stored, err := s.readBin(ctx, shard, bin)
+	if err != nil || len(stored) < spillBytes/2 {
+		return err
+	}
+	held, err := decodeRecords(bin, stored)
 	if err != nil {
 		return err
 	}
-	if mark, err := reply.Text(); err == nil {
-		return s.checkMark(mark)
+	p := &plan{script: writeScript}
+	p.guard(binKind+bin, store.Guard{Test: store.StartsWith, Value: stored})
+	p.change(binKind+bin, store.Change{Action: store.ReplaceStart, Size: len(stored)})
+	for rest, value := range held {
+		p.change(ownKind+bin+rest, store.Change{Action: store.Append, Value: *value})
 	}
-	failed, err := reply.Int()
-	if err == nil && failed >= 0 {
-		return store.GuardError{Index: failed}
-	}
-	return err
+	return s.apply(ctx, shard, p)
 }

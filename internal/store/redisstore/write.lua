@@ -1,7 +1,7 @@
 -- One write to one shard. Redis does not undo a script that fails, so all that can refuse comes before the first change.
 --
 -- KEYS: the mark, the index, a key for each guard, a key for each change
--- ARGV: the record, the length of what comes before an entry in a key, an argument for each of those other keys,
+-- ARGV: the record, the length of a key up to its tag's end, an argument for each of those other keys,
 --       and last a letter for each, which says what to do
 --
 -- It returns -1 once the changes are made, the index of a guard that does not hold, or a mark that is not the record.
@@ -22,7 +22,7 @@ for i = 3, #keys do
   elseif letter == SIZE then
     if call('STRLEN', key) ~= tonumber(arg) then return i - 3 end
   elseif letter == EQUALS then
-    if call('GET', key) ~= arg then return i - 3 end
+    if (call('GET', key) or '') ~= arg then return i - 3 end
   elseif letter == STARTS then
     if #arg > 0 and call('GETRANGE', key, '0', #arg - 1) ~= arg then return i - 3 end
   elseif letter == PUT then
@@ -31,7 +31,12 @@ for i = 3, #keys do
   elseif letter == DELETE then
     if call('DEL', key) == 1 then removed[#removed + 1] = key:sub(entryAt) end
   else -- replace the start: the argument is ten digits for the old one's size, and then the new one
-    call('SET', key, arg:sub(11) .. call('GETRANGE', key, tonumber(arg:sub(1, 10)), '-1'))
+    local value = arg:sub(11) .. call('GETRANGE', key, tonumber(arg:sub(1, 10)), '-1')
+    if value ~= '' then
+      call('SET', key, value)
+    elseif call('DEL', key) == 1 then
+      removed[#removed + 1] = key:sub(entryAt)
+    end
   end
 end
 

@@ -94,15 +94,9 @@ func (m *Memory) Write(ctx context.Context, shard int, w *store.Write) error {
 		if groups[change.Key.Group] == nil {
 			groups[change.Key.Group] = map[string][]byte{}
 		}
-		switch group, name := groups[change.Key.Group], change.Key.Name; change.Action {
-		case store.Put:
-			group[name] = slices.Clone(change.Value)
-		case store.Append:
-			group[name] = append(group[name], change.Value...)
-		case store.Delete:
+		group, name := groups[change.Key.Group], change.Key.Name
+		if group[name] = change.Apply(group[name]); len(group[name]) == 0 {
 			delete(group, name)
-		case store.ReplaceStart:
-			group[name] = slices.Concat(change.Value, group[name][change.Size:])
 		}
 	}
 	return nil

@@ -1,0 +1,140 @@
+package redisstore
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// span is the entries from low up to, but not including, high.
+type span struct {
+	low, high string
+	reverse   bool
+}
+
+var everything = span{high: strings.Repeat("\xff", 10)} // no uvarint starts so
+
+// List implements [store.Store].
+func (s *Store) List(ctx context.Context, shard int, r store.Range, visit func(name, value []byte) error) error {
+	group := entryOf(store.Key{Group: r.Group})
+	all := span{group + r.From, group + r.To, r.Reverse}
+	if r.To == "" {
+		all.high = store.Successor(group)
+	}
+	return s.walk(ctx, &s.shards[shard], all, r.Limit, func(entry string, value []byte) error {
+		return visit([]byte(entry[len(group):]), value)
+	})
+}
+
+// Scan implements [store.Store].
+func (s *Store) Scan(ctx context.Context, shard int, visit func(store.Key, []byte) error) error {
+	return s.walk(ctx, &s.shards[shard], everything, 0, func(entry string, value []byte) error {
+		key, err := keyOf(entry)
+		if err != nil {
+			return err
+		}
+		return visit(key, value)
+	})
+}
+
+// pageEntries keeps one reply to some tens of megabytes, since a chunk of an exact set is up to 128 KB.
+const pageEntries = 256
+
+// walk finds a page of entries, and then reads their values. One that is deleted between the two does not count towards the limit.
+func (s *Store) walk(ctx context.Context, shard *shard, left span, limit int, visit func(entry string, value []byte) error) error {
+	for visited := 0; left.low < left.high && (limit == 0 || visited < limit); {
+		size := pageEntries
+		if limit > 0 {
+			size = min(size, limit-visited)
+		}
+		entries, covered, err := s.nextPage(ctx, shard, left, size)
+		if err == nil && len(entries) > 0 {
+			err = s.read(ctx, shard, entries, func(i int, value []byte) error {
+				visited++
+				return visit(entries[i], value)
+			})
+		}
+		if err != nil {
+			return err
+		}
+		if left.reverse {
+			left.high = covered.low
+		} else {
+			left.low = covered.high
+		}
+	}
+	return ctx.Err()
+}
+
+// nextPage returns all the entries of a span's first part, which ends after so many of them, or with its first bin.
+func (s *Store) nextPage(ctx context.Context, shard *shard, part span, size int) (entries []string, _ span, err error) {
+	bin, entries, err := s.readIndex(ctx, shard, part, size)
+	if err == nil && bin != "" {
+		if part.reverse {
+			part.low = max(part.low, bin)
+		} else {
+			part.high = min(part.high, store.Successor(bin))
+		}
+		entries, err = s.entriesWithBin(ctx, shard, part, size, bin)
+	}
+	if err != nil || len(entries) < size {
+		return entries, part, err
+	}
+	if last := entries[size-1]; part.reverse {
+		part.low = last
+	} else {
+		part.high = last + "\x00"
+	}
+	return entries[:size], part, nil
+}
+
+// entriesWithBin reads the index after the bin. Records only ever leave a bin for their own keys, so none is missed.
+func (s *Store) entriesWithBin(ctx context.Context, shard *shard, part span, size int, bin string) ([]string, error) {
+	stored, err := s.readBin(ctx, shard, bin)
+	if err != nil {
+		return nil, err
+	}
+	_, entries, err := s.readIndex(ctx, shard, part, size)
+	if err != nil {
+		return nil, err
+	}
+	var entry []byte
+	err = eachRecord(bin, stored, func(rest, _ []byte) {
+		if entry = append(append(entry[:0], bin...), rest...); string(entry) >= part.low && string(entry) < part.high {
+			entries = append(entries, string(entry))
+		}
+	})
+	if slices.Sort(entries); part.reverse {
+		slices.Reverse(entries)
+	}
+	return slices.Compact(entries), err
+}
+
+var indexScript = newScript(`#!lua flags=no-writes
+local found = redis.call(ARGV[1], KEYS[2], ARGV[4], ARGV[5], 'LIMIT', 0, ARGV[6])
+table.insert(found, 1, redis.call(ARGV[1], KEYS[2], ARGV[2], ARGV[3], 'LIMIT', 0, 1)[1] or '')
+table.insert(found, 1, redis.call('GET', KEYS[1]) or '')
+return found`)
+
+// readIndex returns the first bin that may have entries of a span, if there is one, and the first entries that have their own keys.
+func (s *Store) readIndex(ctx context.Context, shard *shard, part span, size int) (bin string, entries []string, err error) {
+	command := "ZRANGEBYLEX"
+	bins := []string{"[" + binKind + cmp.Or(binOf(part.low), part.low), "(" + binKind + part.high}
+	own := []string{"[" + ownKind + part.low, "(" + ownKind + part.high}
+	if part.reverse {
+		command = "ZREVRANGEBYLEX"
+		slices.Reverse(bins)
+		slices.Reverse(own)
+	}
+	found, err := s.texts(ctx, shard, unconfirmed, "evalsha", indexScript, 2, shard.mark, shard.index, command, bins[0], bins[1], own[0], own[1], size)
+	if err != nil {
+		return "", nil, err
+	}
+	for i := range found {
+		found[i] = found[i][min(1, len(found[i])):] // its kind
+	}
+	return found[0], found[1:], nil
+}

@@ -1,0 +1,98 @@
+package redisstore
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+//go:embed write.lua
+var writeSource string
+
+// sources has each script by its hash.
+var sources = map[string]string{}
+
+func newScript(source string) (hash string) {
+	hash = redis.NewScript(source).Hash()
+	sources[hash] = source
+	return hash
+}
+
+// With such a first line, a full Redis refuses a script before it starts or not at all.
+var writeScript, freeingScript = newScript("#!lua\n" + writeSource), newScript("#!lua flags=allow-oom\n" + writeSource)
+
+// plan is one call of write.lua.
+type plan struct {
+	script          string
+	confirm         bool
+	guards, changes []step
+}
+
+// step is a guard or a change, on a key as it is after the tag.
+type step struct {
+	letter byte
+	key    string
+	arg    []byte
+}
+
+// newPlan has no steps yet. Even a write that fails is confirmed: it may have failed on itself, sent before.
+func newPlan(w *store.Write) *plan {
+	if w.Frees || len(w.Changes) == 0 {
+		return &plan{script: freeingScript, confirm: !w.Lazy}
+	}
+	return &plan{script: writeScript, confirm: !w.Lazy}
+}
+
+func (p *plan) guard(key string, g store.Guard) {
+	switch {
+	case g.Test == store.StartsWith:
+		p.guards = append(p.guards, step{'^', key, g.Value})
+	case g.Test == store.HasSize:
+		p.guards = append(p.guards, step{'#', key, fmt.Append(nil, g.Size)})
+	default:
+		p.guards = append(p.guards, step{'=', key, g.Value})
+	}
+}
+
+func (p *plan) change(key string, c store.Change) {
+	switch c.Action {
+	case store.Put:
+		p.changes = append(p.changes, step{'p', key, c.Value})
+	case store.Append:
+		p.changes = append(p.changes, step{'a', key, c.Value})
+	case store.Delete:
+		p.changes = append(p.changes, step{'d', key, nil})
+	case store.ReplaceStart:
+		p.changes = append(p.changes, step{'r', key, fmt.Appendf(nil, "%010d%s", c.Size, c.Value)})
+	}
+}
+
+// apply's GuardError counts the plan's guards.
+func (s *Store) apply(ctx context.Context, shard *shard, p *plan) error {
+	steps := slices.Concat(p.guards, p.changes)
+	command := append(make([]any, 0, 8+2*len(steps)), "evalsha", p.script, 2+len(steps), shard.mark, shard.index)
+	for _, step := range steps {
+		command = append(command, shard.start+step.key)
+	}
+	command, letters := append(command, s.record, len(shard.start)), make([]byte, len(steps))
+	for i, step := range steps {
+		command, letters[i] = append(command, step.arg), step.letter
+	}
+	reply, err := s.call(ctx, shard.mark, p.confirm, append(command, letters)...)
+	if err != nil {
+		return err
+	}
+	if mark, err := reply.Text(); err == nil {
+		return s.checkMark(mark)
+	}
+	failed, err := reply.Int()
+	if err == nil && failed >= 0 {
+		return store.GuardError{Index: failed}
+	}
+	return err
+}
