@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,7 +21,7 @@ func engineAfterHours(s store.Store, hours time.Duration) *engine.Engine {
 	return engine.New(s, func() time.Time { return sample.Now().Add(hours * time.Hour) })
 }
 
-// busy has writes going on between one listing and the next.
+// busy has writes going on between one call and the next.
 type busy struct {
 	store.Store
 	random    *rand.Rand
@@ -34,6 +35,13 @@ func (b busy) List(ctx context.Context, shard int, r store.Range, visit func(nam
 		b.meanwhile()
 	}
 	return b.Store.List(ctx, shard, r, visit)
+}
+
+func (b busy) Read(ctx context.Context, shard int, keys []store.Key, visit func(int, []byte) error) error {
+	for range b.random.IntN(2) {
+		b.meanwhile()
+	}
+	return b.Store.Read(ctx, shard, keys, visit)
 }
 
 func ask[Reply any](t *testing.T, s store.Store, c sample.Call) (reply Reply) {
@@ -78,6 +86,67 @@ func TestLiveStore(t *testing.T) {
 		}
 		if ids, events := state(); !slices.Equal(ids, all) || events < int64(len(all)) {
 			t.Fatalf("seed %d: after sending all %d again, %d events of %q", seed, len(all), events, ids)
+		}
+	}
+}
+
+func TestLiveResources(t *testing.T) {
+	const listSize, marksAStep = 200, 400
+	numbers := func(first, count int, between string) string {
+		texts := make([]string, count)
+		for i := range texts {
+			texts[i] = fmt.Sprintf(`"%d"`, first+i)
+		}
+		return strings.Join(texts, between)
+	}
+	for seed := range uint64(10) {
+		source, target, random := storetest.NewMemory(3), storetest.NewMemory(5), rand.New(rand.NewPCG(seed, 0))
+		do := func(request, body string) { ask[struct{}](t, source, sample.Call{Request: request, Body: body}) }
+		claim := func(s store.Store, key, limit int) []string {
+			return ask[client.ClaimReply](t, s, sample.Call{
+				Request: "POST /v1/campaigns/c/claim", Body: fmt.Sprintf(`{"limit":%d}`, limit), Header: map[string]string{"Idempotency-Key": fmt.Sprint(key)},
+			}).IDs
+		}
+		steps := 0
+		step := func() {
+			if steps++; steps == 1 || random.IntN(3) == 0 {
+				do("PUT /v1/lists/l?format=lines", numbers(0, listSize, "\n"))
+				do("PUT /v1/campaigns/c", `{"channel":"sms","audience":{"list":"l"}}`)
+			}
+			do("POST /v1/seen/f/mark", `{"subject":"s","items":[`+numbers(steps*marksAStep, marksAStep, ",")+`]}`)
+			do("POST /v1/decks/d/profiles", fmt.Sprintf(`[{"id":"still","lat":0,"lon":0},{"id":"moving","lat":%f,"lon":0}]`, random.Float64()/5))
+			claim(source, steps, 1)
+		}
+		do("PUT /v1/seen/f", "")
+		do("PUT /v1/decks/d", `{"seen":"f"}`)
+		do("PUT /v1/channels/sms", "")
+		step()
+		must(t, restore(t, take(t, busy{source, random, step}), target))
+		must(t, engineAfterHours(target, 3).Tidy(t.Context())) // every grave is due
+
+		if ids := ask[client.MembersPage](t, target, sample.Call{Request: "GET /v1/lists/l/members"}).IDs; len(ids) != listSize {
+			t.Errorf("seed %d: the list has %d ids", seed, len(ids))
+		}
+		if ids := ask[client.MembersPage](t, target, sample.Call{Request: "GET /v1/seen/f/subjects/s/members?limit=100000"}).IDs; len(ids) == 0 || len(ids)%marksAStep != 0 {
+			t.Errorf("seed %d: the subject has seen %d items", seed, len(ids))
+		}
+		do = func(request, body string) { ask[struct{}](t, target, sample.Call{Request: request, Body: body}) }
+		do("POST /v1/decks/d/profiles", `[{"id":"other","lat":0,"lon":0},{"id":"still","lat":0,"lon":0}]`)
+		for _, c := range []struct {
+			subject string
+			cards   int
+		}{{"still", 2}, {"other", 1}} {
+			if cards := ask[client.NextReply](t, target, sample.Call{Request: "POST /v1/decks/d/next", Body: fmt.Sprintf(`{"subject":%q}`, c.subject)}).Cards; len(cards) != c.cards {
+				t.Errorf("seed %d: %s got %v", seed, c.subject, cards)
+			}
+			do("POST /v1/decks/d/profiles", `{"id":"moving","lat":80,"lon":0}`) // no entry of the index may stay behind
+		}
+		rest := claim(target, -1, listSize)
+		for _, c := range ask[client.ClaimsPage](t, target, sample.Call{Request: "GET /v1/campaigns/c/claims"}).Claims {
+			ids := ask[client.ClaimDetails](t, target, sample.Call{Request: "GET /v1/campaigns/c/claims/" + c.Claim}).IDs
+			if c.Key != "-1" && (len(ids) != 1 || slices.Contains(rest, ids[0])) {
+				t.Errorf("seed %d: the claim %s has %q, and a later one %q", seed, c.Claim, ids, rest)
+			}
 		}
 	}
 }

@@ -1,10 +1,9 @@
 package backup
 
 import (
-	"slices"
-
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/idset"
+	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/stream"
 )
@@ -17,19 +16,8 @@ func shardOf(info store.Info, homes stream.Homes, key store.Key) (int, error) {
 	if shard, ok := homes.ShardOf(info, key); ok {
 		return shard, nil
 	}
-	return 0, fault.New(fault.ErrDamaged, "the key %.200s belongs to nothing that this release knows", key)
-}
-
-var (
-	dictionaryGroups = idset.DictionaryGroups()
-	passes           = stream.CopySteps + len(dictionaryGroups)
-)
-
-// passOf says when a group of a live store is copied: after all that may rest on it.
-func passOf(group string) int {
-	if i := slices.Index(dictionaryGroups, group); i >= 0 {
-		return stream.CopySteps + i
+	if shard, ok := resource.ShardOf(info, key); ok {
+		return shard, nil
 	}
-	step, _ := stream.CopyStep(group)
-	return step
+	return 0, fault.New(fault.ErrDamaged, "the key %.200s belongs to nothing that this release knows", key)
 }

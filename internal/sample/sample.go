@@ -56,6 +56,10 @@ func Fill(t testing.TB, s store.Store) (questions []Call) {
 	t.Helper()
 	f := &filler{t: t, server: newServer(s)}
 	f.streams()
+	f.imports()
+	f.seenFilters()
+	f.decks()
+	f.campaigns()
 	return f.questions
 }
 

@@ -1,9 +1,11 @@
 package sample
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/hll"
 )
 
 // user spells ids in each way that has its own ordinals, and spreads them over several chunks.
@@ -74,4 +76,23 @@ func (f *filler) streams() {
 	f.ask("POST /v1/sets/count", `{"all":[{"stream":"exact"},{"stream":"dense"}]}`)
 	f.ask("PUT /v1/streams/gone", `{"id":["user"]}`)
 	f.ask("GET /v1/streams/gone/count", "")
+}
+
+func (f *filler) imports() {
+	var sketch hll.Sketch
+	for n := range 50 {
+		sketch.Add([]byte(user(n)))
+	}
+	for mode, cell := range map[string]client.Cell{
+		client.ModeApprox: {Period: "2026-07-01", Sketch: sketch.AppendDense(nil)},
+		client.ModeExact:  {Period: "2026-07-01", Bitmap: []byte{0xf0, 0x0f}, IDs: [][]byte{[]byte("user-2")}},
+	} {
+		body, _ := json.Marshal(client.Import{Cells: []client.Cell{cell}}) // it has only plain values
+		path := " /v1/streams/imported-" + mode
+		f.do("PUT"+path, fmt.Sprintf(`{"id":["user"],"mode":%q}`, mode))
+		f.do("POST"+path+"/import", string(body))
+		f.do("POST"+path+"/events", visits(0, 6))
+	}
+	f.ask("GET /v1/streams/imported-approx/count?per=day", "")
+	f.ask("GET /v1/streams/imported-exact/count?per=day", "")
 }
