@@ -3,9 +3,11 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"runtime"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -70,6 +72,8 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	listener, err := server.Listen(cmp.Or(c.listen, "127.0.0.1:8647"), c.tokens, c.tlsCert, c.tlsKey)
 	if errors.Is(err, server.ErrNeedsToken) {
 		return wrongFlag("listen", err)
+	} else if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%w; stop what is there, or give another address with --listen", err)
 	} else if err != nil {
 		return err
 	}

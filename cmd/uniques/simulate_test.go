@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"syscall"
 	"testing"
 	"time"
@@ -46,6 +47,11 @@ func TestSimulateToKafka(t *testing.T) {
 	if events < 1000 || events != *truth.Events || int64(len(devices)) != truth.Uniques {
 		t.Errorf("%d events and %d devices, want %d and %d", events, len(devices), *truth.Events, truth.Uniques)
 	}
+	dir := t.TempDir()
+	call(t, "consume", "site", "--data", dir, "--brokers", broker, "--topic", "visits", "--id", "device", "--mode", "exact", "--until-end")
+	if counted := countReply(t, "query", "site", "--data", dir).Total; !reflect.DeepEqual(counted, truth) {
+		t.Errorf("consumed %d events and %d devices, want %d and %d", *counted.Events, counted.Uniques, *truth.Events, truth.Uniques)
+	}
 }
 
 func eventsOf(ctx context.Context, c *client.Client, stream string) int64 {
@@ -79,7 +85,7 @@ func TestDemo(t *testing.T) {
 	var stdout, stderr bytes.Buffer
 	demo := exec.Command("uniques", "serve", "--demo", "--listen", address)
 	demo.Dir, demo.Stdout, demo.Stderr = dir, &stdout, &stderr
-	demo.Env = append(os.Environ(), "TMPDIR="+dir, "HOME="+dir, "UNIQUES_READ_TOKEN=r",
+	demo.Env = append(os.Environ(), "TMPDIR="+dir, "HOME="+dir, "UNIQUES_READ_TOKEN=r", "UNIQUES_WRITE_TOKEN=w",
 		"UNIQUES_DATA="+filepath.Join(dir, "real"), "UNIQUES_REDIS=redis://"+freeAddress(t))
 	must(t, demo.Start())
 	defer kill(demo)
@@ -90,6 +96,12 @@ func TestDemo(t *testing.T) {
 		if must(t, err); len(reply.Rows) < 89 || len(reply.Rows) > 91 || reply.Rows[1].Uniques < 100 || reply.Rows[1].Exact != exact {
 			t.Errorf("%s: %d days, %+v", stream, len(reply.Rows), reply.Total)
 		}
+	}
+	if reach, err := c.Reach(ctx, "pricing-offer"); err != nil || min(reach.Claimed, reach.Blocked, reach.Capped, reach.Reachable) < 100 {
+		t.Errorf("the campaign's reach: %+v, %v", reach, err)
+	}
+	if cards, err := client.New(c.Server, "w").Next(ctx, "nearby", "", client.NextQuery{Subject: "p1"}); err != nil || len(cards) != 20 {
+		t.Errorf("%d cards, %v", len(cards), err)
 	}
 	before := eventsOf(ctx, c, "site")
 	testenv.Eventually(t, "live traffic comes", func() bool { return eventsOf(ctx, c, "site") > before })

@@ -3,6 +3,7 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -57,7 +58,10 @@ func Fill(ctx context.Context, c *client.Client, now time.Time) (*Demo, error) {
 	}
 	d := &Demo{site: simulate.NewSite(seed, eventsPerDay, time.UTC), send: toStreams(c)}
 	days := period.Calendar{Grain: period.Day, Zone: time.UTC}
-	return d, d.site.History(ctx, period.Span{Start: days.Back(now.Unix(), historyDays-1), End: now.Unix()}, d.send)
+	if err := d.site.History(ctx, period.Span{Start: days.Back(now.Unix(), historyDays-1), End: now.Unix()}, d.send); err != nil {
+		return nil, err
+	}
+	return d, errors.Join(fillCampaign(ctx, c, now), fillDeck(ctx, c))
 }
 
 // Run sends live traffic until ctx ends, or a batch fails.

@@ -61,7 +61,9 @@ func ToTopic(c *kgo.Client, topic string) Sink {
 		}
 		// A record that is in flight ignores its context, so only closing the client ends the wait for a dead broker.
 		defer context.AfterFunc(ctx, c.Close)()
-		if err := c.ProduceSync(ctx, records...).FirstErr(); err != nil {
+		if err := c.ProduceSync(ctx, records...).FirstErr(); err != nil && ctx.Err() != nil {
+			return fmt.Errorf("produce to the topic %q: the brokers did not take a batch within %v", topic, patience)
+		} else if err != nil {
 			return fmt.Errorf("produce to the topic %q: %w", topic, err)
 		}
 		return nil
