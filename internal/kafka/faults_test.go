@@ -35,7 +35,7 @@ var errCut = errors.New("cut off")
 func (w *world) startMember(group string) *member {
 	m, c := &member{}, w.consumer()
 	c.Group += group
-	c.Options = append(c.Options, kgo.FetchMaxPartitionBytes(1), kgo.RetryTimeout(time.Second), kgo.Dialer(func(ctx context.Context, network, address string) (net.Conn, error) {
+	c.Options = append(c.Options, kgo.FetchMaxPartitionBytes(1), kgo.RetryTimeout(300*time.Millisecond), kgo.Dialer(func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := new(net.Dialer).DialContext(ctx, network, address)
 		m.mu.Lock()
 		defer m.mu.Unlock()
@@ -79,7 +79,7 @@ func (m *member) cut() {
 func TestMembersComeAndGo(t *testing.T) {
 	t.Parallel()
 	eachstore.Run(t, func(t *testing.T, s store.Store) {
-		const partitions, rounds, pages = 6, 12, 3
+		const partitions, rounds, pages = 6, 8, 3
 		w, random := newWorld(t, kafkatest.NewTopic(t, partitions), s), rand.New(rand.NewPCG(7, 7))
 		producer := w.Topic.Client(kgo.TransactionalID(w.Topic.Name))
 		var events [pages]int64

@@ -21,8 +21,8 @@ const (
 	sessionTimeout = 10 * time.Second
 	// tendEvery is the time between commits to Kafka, and between looks at the topic.
 	tendEvery = time.Second
-	// stopTimeout is how long a stop waits for the last write, and then for Kafka.
-	stopTimeout = 5 * time.Second
+	// How long a stop waits for the last write, and then for Kafka to take its offsets and our leave.
+	stopTimeout, leaveTimeout = 5 * time.Second, 2 * time.Second
 )
 
 // session is one stay in the group. It ends on any surprise, such as an offset that
@@ -56,7 +56,7 @@ func (s *session) options() []kgo.Opt {
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 		// These are compressed bytes, and a fetch from each broker is held whole.
-		kgo.FetchMaxBytes(4 << 20), kgo.FetchMaxWait(500 * time.Millisecond),
+		kgo.FetchMaxBytes(2 << 20), kgo.FetchMaxWait(500 * time.Millisecond),
 		kgo.RecordDeliveryTimeout(30 * time.Second), kgo.ProducerBatchMaxBytes(maxLetterBytes),
 	}, s.Options)
 }
@@ -72,7 +72,7 @@ func (s *session) run(ctx context.Context) (err error) {
 	}
 	defer s.kafka.CloseAllowingRebalance()
 	defer func() {
-		time.AfterFunc(stopTimeout, abandon)
+		time.AfterFunc(leaveTimeout, abandon)
 		s.commit(finishing)
 	}()
 	if err := s.join(ctx); err != nil {

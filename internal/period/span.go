@@ -14,10 +14,25 @@ import (
 const MaxCount = 100_000
 
 // Span is the moments from Start up to, but not including, End.
-type Span struct{ Start, End int64 }
+type Span struct {
+	Start int64 `json:"start"`
+	End   int64 `json:"end"`
+}
 
 // Always is the span with neither end.
 var Always = Span{math.MinInt64, math.MaxInt64}
+
+// Never is an empty span, which any other replaces when it is joined to it.
+var Never = Span{math.MaxInt64, math.MinInt64}
+
+// IsEmpty reports whether the span has no moment.
+func (s Span) IsEmpty() bool { return s.Start >= s.End }
+
+// Join returns the shortest span that holds both.
+func (s Span) Join(other Span) Span { return Span{min(s.Start, other.Start), max(s.End, other.End)} }
+
+// Clip returns the part of s that is in other, which may be empty.
+func (s Span) Clip(other Span) Span { return Span{max(s.Start, other.Start), min(s.End, other.End)} }
 
 // Contains reports whether t is in the span.
 func (s Span) Contains(t int64) bool { return s.Start <= t && t < s.End }
@@ -57,7 +72,7 @@ func ParseRange(from, to, last string, zone *time.Location, now time.Time) (Span
 		}
 		span.End = final.End
 	}
-	if span.Start >= span.End {
+	if span.IsEmpty() {
 		return Span{}, fmt.Errorf("from (%s) is after to (%s)", from, to)
 	}
 	return span, nil

@@ -35,7 +35,7 @@ func (v *Service) Cohorts(ctx context.Context, name string, selection client.Sel
 	}
 	sets := []idset.Set{earlier}
 	for _, start := range starts {
-		cells, err := q.cover(q.clip(calendar.At(start)))
+		cells, err := q.cover(q.span.Clip(calendar.At(start)))
 		if err != nil {
 			return reply, err
 		}

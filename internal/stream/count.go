@@ -114,7 +114,7 @@ func (c *counting) addPeriods(per period.Grain) error {
 	}
 	windowStarts := append(earlier, starts...)
 	for i := 0; i < len(starts) && err == nil; i++ {
-		span := c.clip(period.Span{Start: windowStarts[i], End: calendar.At(starts[i]).End})
+		span := c.span.Clip(period.Span{Start: windowStarts[i], End: calendar.At(starts[i]).End})
 		if reach > 0 && c.asked.Start != period.Always.Start {
 			span.Start = windowStarts[i]
 		}

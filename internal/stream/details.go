@@ -10,7 +10,7 @@ import (
 
 // Details returns a stream with what it stores. It reads all of that.
 func (v *Service) Details(ctx context.Context, name string) (details client.StreamDetails, err error) {
-	q, err := v.newScope(ctx, name, client.Selection{}, nil, months)
+	q, err := v.openScope(ctx, name)
 	if err != nil {
 		return details, err
 	}
@@ -38,7 +38,7 @@ func (v *Service) Details(ctx context.Context, name string) (details client.Stre
 
 func (q *scope) measure(storage *client.Storage, grain, dim int) error {
 	span, err := q.keptRange(grain, dim)
-	if calendar := q.s.calendar(grain); span.Start < span.End {
+	if calendar := q.s.calendar(grain); !span.IsEmpty() {
 		storage.First, storage.Last = new(calendar.Label(span.Start)), new(calendar.Label(span.End-1))
 	}
 	for _, kind := range []byte{ledgerKind, setKind, admittedKind} {

@@ -32,8 +32,7 @@ type imported struct {
 	ID    int    `json:"id"`
 	Grain int    `json:"grain"`
 	Dims  uint64 `json:"dims"` // a bit for each
-	Start int64  `json:"start"`
-	End   int64  `json:"end"`
+	period.Span
 }
 
 // importing is an import bound to a stream.
@@ -142,7 +141,7 @@ func (im *importing) add(cell *client.Cell) error {
 			im.bundles = append(im.bundles, b)
 		}
 	}
-	im.spans = withImported(im.spans, imported{im.id, grain, im.dims, span.Start, span.End})
+	im.spans = withImported(im.spans, imported{im.id, grain, im.dims, span})
 	return leftOut
 }
 
@@ -212,7 +211,7 @@ func withImported(list []imported, more imported) []imported {
 	list = slices.Clone(list)
 	for i, known := range list {
 		if known.ID == more.ID && known.Grain == more.Grain && known.Dims == more.Dims {
-			list[i].Start, list[i].End = min(known.Start, more.Start), max(known.End, more.End)
+			list[i].Span = known.Join(more.Span)
 			return list
 		}
 	}
@@ -243,7 +242,7 @@ func (q *scope) warnOfImports(dim int, cells []cell) {
 		lacks := ""
 		for _, im := range q.s.Imported {
 			switch {
-			case im.Start >= c.End || c.Start >= im.End:
+			case im.Clip(c.Span).IsEmpty():
 				continue
 			case im.ID != q.id:
 				lacks = "no id " + q.s.idNames[q.id]

@@ -32,20 +32,28 @@ type scope struct {
 	warnings []string
 }
 
-// newScope closes an open range with the periods of the grains up to coarsest.
-func (v *Service) newScope(ctx context.Context, name string, selection client.Selection, by []string, coarsest int) (*scope, error) {
+// openScope returns a scope with nothing selected.
+func (v *Service) openScope(ctx context.Context, name string) (*scope, error) {
 	s, err := v.load(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	now := v.now()
-	q := &scope{Service: v, ctx: ctx, s: s, horizons: s.horizonsAt(now.Unix())}
+	return &scope{Service: v, ctx: ctx, s: s, horizons: s.horizonsAt(v.now().Unix())}, nil
+}
+
+// newScope closes an open range with the periods of the grains up to coarsest.
+func (v *Service) newScope(ctx context.Context, name string, selection client.Selection, by []string, coarsest int) (*scope, error) {
+	q, err := v.openScope(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	s := q.s
 	if selection.ID != "" {
 		if q.id = IndexOf(s.idNames, selection.ID); q.id < 0 {
 			return nil, fault.Invalid("the stream has no id %.200q; its ids are %q", selection.ID, s.idNames)
 		}
 	}
-	if q.asked, err = period.ParseRange(selection.From, selection.To, selection.Last, s.zone, now); err != nil {
+	if q.asked, err = period.ParseRange(selection.From, selection.To, selection.Last, s.zone, v.now()); err != nil {
 		return nil, fault.Invalid("%w", err)
 	}
 	if err := q.chooseDimension(selection.Where, by); err != nil {
@@ -132,12 +140,11 @@ func labelsOf(choices [][]string) (labels []string, ok bool) {
 
 // keptRange returns the first and last kept period of a grain that has events, as one span, which may be empty.
 func (q *scope) keptRange(grain, dim int) (span period.Span, err error) {
-	span = period.Span{Start: period.Always.End, End: period.Always.Start}
+	span = period.Never
 	r := store.Range{Group: q.s.cellGroup(ledgerKind, grain, dim), From: periodName(q.horizons[grain]), Limit: 1}
 	for _, r.Reverse = range []bool{false, true} {
 		err := q.store.List(q.ctx, q.s.home, r, func(name, _ []byte) error {
-			found := q.s.calendar(grain).At(periodOf(name))
-			span = period.Span{Start: min(span.Start, found.Start), End: max(span.End, found.End)}
+			span = span.Join(q.s.calendar(grain).At(periodOf(name)))
 			return nil
 		})
 		if err != nil {
@@ -149,13 +156,13 @@ func (q *scope) keptRange(grain, dim int) (span period.Span, err error) {
 
 // extent returns the span of the kept events, as the grains up to coarsest know it.
 func (q *scope) extent(coarsest int) (period.Span, error) {
-	all := period.Span{Start: period.Always.End, End: period.Always.Start}
+	all := period.Never
 	for grain := range coarsest + 1 {
 		span, err := q.keptRange(grain, 0)
 		if err != nil {
 			return all, err
 		}
-		all = period.Span{Start: min(all.Start, span.Start), End: max(all.End, span.End)}
+		all = all.Join(span)
 	}
 	return all, nil
 }
@@ -215,11 +222,6 @@ func (q *scope) periods(per period.Grain, limit int) (period.Calendar, []int64, 
 		err = fault.Invalid("%w; narrow it with from and to", err)
 	}
 	return calendar, starts, err
-}
-
-// clip returns the part of a span that is in the scope's.
-func (q *scope) clip(span period.Span) period.Span {
-	return period.Span{Start: max(span.Start, q.span.Start), End: min(span.End, q.span.End)}
 }
 
 // coarsestFor returns the coarsest grain that rows of this period can be made of.

@@ -31,7 +31,7 @@ type value struct {
 	label        string
 	events, noID int64
 	imports      int64   // with any, it has more events than those
-	cells        []int32 // those in which it has ids
+	cells        []int32 // those in which it has ids; for the other row, all that it is in
 	isTaken      bool    // by the conditions
 	next         *value  // what followed it in the last bucket that was read
 }
@@ -124,7 +124,7 @@ func (l *ledgerShare) add(at int, key store.Key, stored []byte) error {
 			}
 		}
 		last, v.events, v.noID, v.imports = v, v.events+c[0], v.noID+c[1+id], v.imports+c[importsColumn]
-		if v.isTaken && c[0]+c[importsColumn] > c[1+id] && (len(v.cells) == 0 || v.cells[len(v.cells)-1] != int32(at)) {
+		if v.isTaken && (c[0]+c[importsColumn] > c[1+id] || v.label == otherLabel) && (len(v.cells) == 0 || v.cells[len(v.cells)-1] != int32(at)) {
 			v.cells = append(v.cells, int32(at))
 		}
 	})
@@ -183,18 +183,10 @@ func (w *window) readOverflows() error {
 	}
 	w.isRead = true
 	seen, calendar := map[int64]bool{}, w.s.calendar(days)
-	for _, c := range w.cells {
-		// Only a cell with an other row can have such a day.
-		key := store.Key{Group: w.s.cellGroup(ledgerKind, c.grain, w.dim), Name: ledgerName(c.Start, otherLabel)}
-		hasOther := false
-		err := w.store.Read(w.ctx, w.s.home, []store.Key{key}, func(_ int, stored []byte) error {
-			_, err := eachEntry(key, stored, func(label []byte, _ *counts) { hasOther = hasOther || string(label) == otherLabel })
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		for day := calendar.At(c.Start); hasOther && day.Start < c.End; day = calendar.At(day.End) {
+	// Only a cell with an other row can have such a day.
+	for _, at := range w.other.cells {
+		c := w.cells[at]
+		for day := calendar.At(c.Start); day.Start < c.End; day = calendar.At(day.End) {
 			if w.expired = w.expired || day.Start < w.horizons[days]; w.expired || seen[day.Start] {
 				continue
 			}
