@@ -54,7 +54,7 @@ func headline(reply client.CountReply, before *client.CountReply) []figure {
 		figures[2].Note = "Estimate"
 	}
 	if reply.NoID > 0 {
-		figures[2].Note += ", without the " + report.Grouped(reply.NoID) + " that have no id"
+		figures[2].Note += "; leaves out " + report.Grouped(reply.NoID) + " with no id"
 	}
 	if reply.Total.Events == nil {
 		figures[1].Note = "Some data came without its events"
