@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 )
@@ -21,8 +22,8 @@ const (
 	idleShare = 8
 	idleAfter = 3 * time.Second
 
-	// A pause between rounds makes for fewer and larger folds. A busy value grows meanwhile by 8 bytes an event.
-	remotePause = time.Second
+	// A remote store is sent a value twice for each fold, so its folds are fewer and larger.
+	remotePause, remoteMinFoldCost = time.Second, 32 << 10
 
 	maxTracked = 100_000
 
@@ -34,8 +35,9 @@ const (
 // costs what it adds, and a read at most twice what is stored. It is safe for
 // concurrent use, and beside other folders.
 type Folder struct {
-	store Store
-	wake  chan struct{}
+	store   Store
+	wake    chan struct{}
+	minCost int
 
 	mu      sync.Mutex
 	tracked map[place]*growth
@@ -59,7 +61,11 @@ type growth struct {
 
 // NewFolder returns a folder that does nothing until it is run.
 func NewFolder(s Store) *Folder {
-	return &Folder{store: s, wake: make(chan struct{}, 1), tracked: map[place]*growth{}}
+	f := &Folder{store: s, wake: make(chan struct{}, 1), minCost: minFoldCost, tracked: map[place]*growth{}}
+	if s.Info().Remote {
+		f.minCost = remoteMinFoldCost
+	}
+	return f
 }
 
 // Appended tells the folder of deltas that have been written.
@@ -72,14 +78,14 @@ func (f *Folder) Appended(shard int, changes []Change, fold Fold) {
 		if g == nil {
 			// Others may have appended before. With a random head start, a value that many
 			// short-lived processes each add a little to is folded as often as any.
-			g = &growth{fold: fold, headStart: rand.IntN(minFoldCost)}
+			g = &growth{fold: fold, headStart: rand.IntN(f.minCost)}
 			if len(f.tracked) >= maxTracked {
 				f.forgetSome()
 			}
 			f.tracked[at] = g
 		}
 		g.added, g.isIdle = g.added+len(changes[i].Value)+deltaCost, false
-		if g.added+g.headStart >= max(g.base, minFoldCost) {
+		if g.added+g.headStart >= max(g.base, f.minCost) {
 			f.schedule(at, g)
 		}
 	}
@@ -155,6 +161,7 @@ func (f *Folder) foldDue(ctx context.Context) (first error) {
 	f.due = nil
 	f.mu.Unlock()
 	for shard, keys := range byShard {
+		slices.SortFunc(keys, func(a, b Key) int { return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name)) })
 		for len(keys) > 0 {
 			var batch []folding
 			if batch, keys = f.nextBatch(shard, keys); ctx.Err() == nil {

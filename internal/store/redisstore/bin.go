@@ -3,6 +3,7 @@ package redisstore
 import (
 	"encoding/binary"
 	"maps"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/uniques-dev/uniques/internal/store"
@@ -13,11 +14,11 @@ import (
 // stemBytes, as those of one period do, go to Redis as one append to their bin.
 //
 // A value is its own key's bytes, and then its records in its bin. Records move to their own
-// keys once the bin is large; those of a quiet hour stay. A bin is frames of records:
+// keys once the bin is large; those of a quiet hour stay. A bin is frames, each of 8 random bytes and then records:
 //
 //	length (uvarint) | the name after its stem | length (uvarint) | bytes to append
 const (
-	stemBytes = 8
+	stemBytes, nonceBytes = 8, 8
 	// tagRecords is never seen outside this package, and is the last tag so as to stay clear of the others.
 	tagRecords store.Tag = 31<<3 | 1
 
@@ -36,6 +37,17 @@ func binOf(entry string) string {
 	return entry[:n+int(length)+stemBytes]
 }
 
+func appendNonce(dst []byte) []byte { return binary.LittleEndian.AppendUint64(dst, rand.Uint64()) }
+
+// guardBin has a bin still start as it did when it was read, without sending all of that back. Only an
+// append leaves its first nonce in place. The last checksum, at its place, tells if a failover has lost some.
+func (p *plan) guardBin(bin string, stored []byte) {
+	const sample = 1 + binary.MaxVarintLen32 + nonceBytes
+	tailAt := max(0, len(stored)-sample)
+	p.guardPart(binKind+bin, 0, stored[:min(sample, len(stored))])
+	p.guardPart(binKind+bin, tailAt, stored[tailAt:])
+}
+
 func appendRecord(dst []byte, rest string, value []byte) []byte {
 	dst = store.AppendText(dst, rest)
 	return append(binary.AppendUvarint(dst, uint64(len(value))), value...)
@@ -47,7 +59,7 @@ func eachRecord(bin string, stored []byte, visit func(rest, value []byte)) error
 	}
 	key, _ := keyOf(bin) // for an error to name
 	return store.EachFrame(key, stored, func(tag store.Tag, payload []byte) error {
-		for fields := (store.Fields{Rest: payload}); len(fields.Rest) > 0; {
+		for fields := (store.Fields{Rest: payload[min(nonceBytes, len(payload)):]}); len(fields.Rest) > 0; {
 			rest, value := fields.Text(), fields.Text()
 			if tag != tagRecords || fields.Failed {
 				return store.ErrPayload
@@ -77,7 +89,7 @@ func (r records) encode() []byte {
 	if len(r) == 0 {
 		return nil
 	}
-	var payload []byte
+	payload := appendNonce(nil)
 	for _, rest := range slices.Sorted(maps.Keys(r)) {
 		payload = appendRecord(payload, rest, *r[rest])
 	}

@@ -3,7 +3,7 @@ package redisstore
 import (
 	"context"
 	_ "embed"
-	"fmt"
+	"encoding/binary"
 	"slices"
 
 	"github.com/redis/go-redis/v9"
@@ -37,7 +37,8 @@ type plan struct {
 type step struct {
 	letter byte
 	key    string
-	arg    []byte
+	value  []byte
+	number int // a size or an offset
 }
 
 // newPlan has no steps yet. Even a write that fails is confirmed: it may have failed on itself, sent before.
@@ -51,24 +52,29 @@ func newPlan(w *store.Write) *plan {
 func (p *plan) guard(key string, g store.Guard) {
 	switch {
 	case g.Test == store.StartsWith:
-		p.guards = append(p.guards, step{'^', key, g.Value})
+		p.guardPart(key, 0, g.Value)
 	case g.Test == store.HasSize:
-		p.guards = append(p.guards, step{'#', key, fmt.Append(nil, g.Size)})
+		p.guards = append(p.guards, step{'#', key, nil, g.Size})
 	default:
-		p.guards = append(p.guards, step{'=', key, g.Value})
+		p.guards = append(p.guards, step{'=', key, g.Value, 0})
 	}
+}
+
+// guardPart has a value hold some bytes at an offset.
+func (p *plan) guardPart(key string, offset int, part []byte) {
+	p.guards = append(p.guards, step{'^', key, part, offset})
 }
 
 func (p *plan) change(key string, c store.Change) {
 	switch c.Action {
 	case store.Put:
-		p.changes = append(p.changes, step{'p', key, c.Value})
+		p.changes = append(p.changes, step{'p', key, c.Value, 0})
 	case store.Append:
-		p.changes = append(p.changes, step{'a', key, c.Value})
+		p.changes = append(p.changes, step{'a', key, c.Value, 0})
 	case store.Delete:
-		p.changes = append(p.changes, step{'d', key, nil})
+		p.changes = append(p.changes, step{'d', key, nil, 0})
 	case store.ReplaceStart:
-		p.changes = append(p.changes, step{'r', key, fmt.Appendf(nil, "%010d%s", c.Size, c.Value)})
+		p.changes = append(p.changes, step{'r', key, c.Value, c.Size})
 	}
 }
 
@@ -79,11 +85,12 @@ func (s *Store) apply(ctx context.Context, shard *shard, p *plan) error {
 	for _, step := range steps {
 		command = append(command, shard.start+step.key)
 	}
-	command, letters := append(command, s.record, len(shard.start)), make([]byte, len(steps))
-	for i, step := range steps {
-		command, letters[i] = append(command, step.arg), step.letter
+	command = append(command, s.record, len(shard.start))
+	var orders []byte
+	for _, step := range steps {
+		command, orders = append(command, step.value), binary.BigEndian.AppendUint32(append(orders, step.letter), uint32(step.number))
 	}
-	reply, err := s.call(ctx, shard.mark, p.confirm, append(command, letters)...)
+	reply, err := s.call(ctx, shard.mark, p.confirm, append(command, orders)...)
 	if err != nil {
 		return err
 	}

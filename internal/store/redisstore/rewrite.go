@@ -79,9 +79,10 @@ func (seen *snapshot) rewrite(w *store.Write, entries []string) (*plan, error) {
 	}
 	for bin, stored := range seen.bins {
 		if fixed[bin] {
-			p.guard(binKind+bin, store.Guard{Value: stored})
-		} else if rewritten[bin] != nil {
-			p.guard(binKind+bin, store.Guard{Test: store.StartsWith, Value: stored})
+			p.guard(binKind+bin, store.Guard{Test: store.HasSize, Size: len(stored)})
+		}
+		if len(stored) > 0 && (fixed[bin] || rewritten[bin] != nil) {
+			p.guardBin(bin, stored)
 		}
 		if rewritten[bin] != nil {
 			p.change(binKind+bin, store.Change{Action: store.ReplaceStart, Value: rewritten[bin].encode(), Size: len(stored)})

@@ -93,7 +93,7 @@ func (s *Store) appendToBins(ctx context.Context, shard *shard, w *store.Write, 
 			p.change(ownKind+entries[first], w.Changes[first])
 			continue
 		}
-		payload = payload[:0]
+		payload = appendNonce(payload[:0])
 		for _, i := range members {
 			payload = appendRecord(payload, entries[i][len(bin):], w.Changes[i].Value)
 		}
@@ -121,7 +121,7 @@ func (s *Store) spill(ctx context.Context, shard *shard, bin string) error {
 		return err
 	}
 	p := &plan{script: writeScript}
-	p.guard(binKind+bin, store.Guard{Test: store.StartsWith, Value: stored})
+	p.guardBin(bin, stored)
 	p.change(binKind+bin, store.Change{Action: store.ReplaceStart, Size: len(stored)})
 	for rest, value := range held {
 		p.change(ownKind+bin+rest, store.Change{Action: store.Append, Value: *value})
