@@ -9,7 +9,7 @@ import (
 func TestJudge(t *testing.T) {
 	var level, leaking []sample
 	for i := range 540 {
-		level = append(level, sample{heapMB: min(float64(i), 50), storedKB: float64(1000 + i%149)})
+		level = append(level, sample{heapMB: min(float64(i), 50), storedKB: float64(1000 + i%68)})
 		leaking = append(leaking, sample{goroutines: float64(30 + i/10)})
 	}
 	if err := judge(io.Discard, level); err != nil {

@@ -27,7 +27,7 @@ type options struct {
 
 const (
 	// The clock stands still in a round, so that the model knows what has expired, and then moves on by this.
-	clockStep = 5 * time.Hour
+	clockStep = 11 * time.Hour
 	// Kills come in the first part of the run only, since a restart would hide a leak.
 	killingShare = 0.4
 )
@@ -36,10 +36,10 @@ func main() {
 	var o options
 	flag.StringVar(&o.store, "store", "pebble", "pebble, or redis for a redis-server of its own")
 	flag.DurationVar(&o.length, "for", 15*time.Minute, "how long to run")
-	flag.DurationVar(&o.round, "round", time.Second, "the real time for each five hours of the server's clock")
+	flag.DurationVar(&o.round, "round", time.Second, "the real time for each 11 hours of the server's clock")
 	flag.DurationVar(&o.killEvery, "kill-every", 5*time.Second, "the mean time between kills")
 	flag.Uint64Var(&o.seed, "seed", rand.Uint64(), "the seed of the load")
-	rate := flag.Float64("rate", 100, "the most calls a second of each kind of load; 0 is no limit")
+	rate := flag.Float64("rate", 50, "the most calls a second of each kind of load; 0 is no limit")
 	child := flag.String("child", "", "used by the run itself, to start its server")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -59,7 +59,7 @@ func (l *streamLoad) step(ctx context.Context) error {
 	for i := range events {
 		late := time.Duration(l.random.Int64N(int64(clockStep)))
 		if l.random.IntN(50) == 0 {
-			late *= 8 // past the hours that are kept
+			late *= 4 // past the hours that are kept
 		}
 		at, page := l.now().Add(-late), fmt.Sprint("/", min(int(2*l.random.ExpFloat64()), 11))
 		events[i] = client.Event{"id": l.someID(20_000), "page": page, "time": at.Format(time.RFC3339)}
