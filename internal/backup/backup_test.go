@@ -15,7 +15,9 @@ import (
 	"github.com/uniques-dev/uniques/internal/sample"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
+	"github.com/uniques-dev/uniques/internal/store/redisstore"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
+	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
 func must(t *testing.T, err error) {
@@ -74,6 +76,18 @@ func TestEveryDirection(t *testing.T) {
 			wantSame(t, sample.Ask(onward, questions), want)
 		})
 	})
+}
+
+func TestToAClusterAndBack(t *testing.T) {
+	source, back := storetest.NewMemory(1), storetest.NewMemory(1)
+	cluster := eachstore.Redis(t, testenv.StartCluster(t, 0).URL, redisstore.Options{})
+	questions := sample.Fill(t, source)
+	must(t, restore(t, take(t, source), cluster))
+	must(t, restore(t, take(t, cluster), back))
+	if !maps.Equal(contents(t, back), contents(t, source)) {
+		t.Error("the keys that came back are not those that left")
+	}
+	wantSame(t, sample.Ask(cluster, questions), sample.Ask(source, questions))
 }
 
 // Each key must come to lie where its feature itself had put it, whether or not a question reads it.
