@@ -118,7 +118,7 @@ func TestInChromium(t *testing.T) {
 		run  func(*site, *tab)
 	}{
 		{"sign in", signIn}, {"range and filter", changeRangeAndFilter}, {"download", download}, {"exact views", useExactViews},
-		{"storage", showStorage}, {"phone", fitPhone}, {"page of its own", openReport}, {"live", stayLive}, {"sign out", signOut},
+		{"campaigns", showCampaigns}, {"storage", showStorage}, {"phone", fitPhone}, {"page of its own", openReport}, {"live", stayLive}, {"sign out", signOut},
 	} {
 		if !t.Run(part.name, func(t *testing.T) { b.t = t; part.run(s, b) }) {
 			return
@@ -218,6 +218,25 @@ func useExactViews(s *site, b *tab) {
 	b.expect("#answer p", "No", "<b>ada was not seen in this range, but was at another time.")
 }
 
+func showCampaigns(s *site, b *tab) {
+	must(s.PutList(b.ctx, "blocked", strings.NewReader("1\n2\n3\n4\n5\n6\n7\n8\n9\n"), client.Upload{}))
+	must(s.PutChannel(b.ctx, "sms", client.ChannelSettings{Blocklists: []string{"blocked"}}))
+	for i, name := range []string{pages[1], "spring"} {
+		must(s.PutCampaign(b.ctx, name, client.CampaignSettings{Channel: "sms", Audience: client.Set{Stream: "exact"}}))
+		must(s.Claim(b.ctx, name, "key", client.ClaimQuery{Limit: new(300 + 200*i)}))
+	}
+	b.click(`.tabs a[href*="view=campaigns"]`)
+	var funnels, progress []string
+	for _, name := range []string{pages[1], "spring"} {
+		r := must(s.Reach(b.ctx, name))
+		funnels = append(funnels, number(r.Audience), "−"+number(r.Claimed), "−"+number(r.Blocked), "−"+number(r.Capped), number(r.Reachable))
+		progress = append(progress, strings.Replace(fmt.Sprintf("%.1f%%", 100*float64(r.Claimed)/float64(r.Claimed+r.Reachable)), ".0", "", 1))
+	}
+	b.expect(".campaign h2", pages[1]+" on sms", "spring on sms")
+	b.expect(".funnel th + td", funnels...)
+	b.expect(".progress b", progress...)
+}
+
 func showStorage(s *site, b *tab) {
 	b.click(`.tabs a[href*="view=storage"]`)
 	var cells []string
@@ -231,7 +250,7 @@ func showStorage(s *site, b *tab) {
 
 func fitPhone(s *site, b *tab) {
 	b.do(chromedp.EmulateViewport(360, 740))
-	for _, view := range []string{"", "by=page", "where=page%3D" + strings.Repeat("long", 50), "view=retention", "view=overlap", "view=lookup", "view=storage"} {
+	for _, view := range []string{"", "by=page", "where=page%3D" + strings.Repeat("long", 50), "view=retention", "view=overlap", "view=lookup", "view=campaigns", "view=storage"} {
 		b.do(chromedp.Navigate(s.Server + "/?stream=exact&" + view))
 		if width := evaluate[int](b, "document.documentElement.scrollWidth"); width > 360 {
 			b.t.Errorf("%q is %d pixels wide", view, width)

@@ -114,14 +114,25 @@ func (v *visit) chooseRange() (err error) {
 		v.Start = v.firstSteps()
 		return nil
 	}
-	if data, err = v.narrowToDays(data); err != nil {
-		return err
+	if last == allTime || isDefault && data.End <= v.now.Unix() {
+		days, err := v.daysWithData(data.End - 1)
+		if err != nil {
+			return err
+		}
+		// Somebody who has just read in an old log should not be met by zeros.
+		if data.End = days.End; data.End <= span.Start {
+			span, last = period.Always, allTime
+		}
+	}
+	// The first day matters only if the range, or the one before it, may reach back to its month.
+	if closed := span.Or(data); closed.Start-(max(closed.End, v.now.Unix())-closed.Start) <= v.calendar(period.Month).At(data.Start).End {
+		days, err := v.daysWithData(data.Start)
+		if err != nil {
+			return err
+		}
+		data.Start = days.Start
 	}
 	v.dataStart = data.Start
-	// Somebody who has just read in an old log should not be met by zeros.
-	if isDefault && data.End <= span.Start {
-		span, last = period.Always, allTime
-	}
 	days := v.calendar(period.Day)
 	switch {
 	case last == allTime:
@@ -146,21 +157,14 @@ func (v *visit) extent(grain period.Grain, within client.Selection) (period.Span
 	return period.ParseRange(rows[0].Period, rows[len(rows)-1].Period, "", v.zone, v.now)
 }
 
-// narrowToDays leaves an end as it is where its month's days are not kept.
-func (v *visit) narrowToDays(data period.Span) (period.Span, error) {
-	for i, t := range []int64{data.Start, data.End - 1} {
-		month := v.calendar(period.Month).Label(t)
-		switch days, err := v.extent(period.Day, client.Selection{From: month, To: month}); {
-		case isRefusal(err) || err == nil && days == period.Span{}:
-		case err != nil:
-			return data, err
-		case i == 0:
-			data.Start = days.Start
-		default:
-			data.End = days.End
-		}
+// daysWithData returns their span in the month that holds t, or all of it if its days are not kept.
+func (v *visit) daysWithData(t int64) (period.Span, error) {
+	month := timeRange{Span: v.calendar(period.Month).At(t), calendar: v.calendar(period.Month)}
+	days, err := v.extent(period.Day, month.selection())
+	if isRefusal(err) || err == nil && days == (period.Span{}) {
+		return month.Span, nil
 	}
-	return data, nil
+	return days, err
 }
 
 func isEmpty(count client.Count) bool {

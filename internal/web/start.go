@@ -21,32 +21,36 @@ type start struct {
 type step struct{ Purpose, Commands string }
 
 func (v *visit) firstSteps() *start {
-	server, curl := "", "curl "
+	server := ""
 	if v.origin != client.DefaultServer {
 		server = " --server " + shellWord(v.origin)
 	}
-	if v.NeedsToken {
-		curl += `-H "Authorization: Bearer $UNIQUES_TOKEN" `
+	name := v.stream.Name
+	steps := []step{
+		{"Send an event", "uniques stream create site --id user --by page" + server + "\n" + v.curl("site", []string{"user", "page"})},
+		{"Or count a web server's log", "uniques ingest web access.log --by path" + server},
+		{"Or look around a demo, which has a store of its own", "uniques serve --demo --listen 127.0.0.1:8648"},
 	}
-	name, fields, flags, send := v.stream.Name, slices.Concat(v.stream.ID, v.stream.By), "", ""
-	if name == "" {
-		name, fields, flags = "site", []string{"user", "page"}, " --by path"
-		send = "uniques stream create site --id user --by page" + server + "\n"
+	if name != "" {
+		steps[0].Commands = v.curl(name, slices.Concat(v.stream.ID, v.stream.By))
+		steps[1] = step{"Or count a file that has those fields", "uniques ingest" + server + " -- " + shellWord(name) + " events.csv"}
 	}
+	return &start{name, v.NeedsToken, steps}
+}
+
+// curl returns the command that sends one event, with the fields of these ids and dimensions.
+func (v *visit) curl(streamName string, names []string) string {
 	var members []string
-	for _, field := range stream.Fields(strings.Join(fields, ",")) {
+	for _, field := range stream.Fields(strings.Join(names, ",")) {
 		if member := string(jsontext.AppendString(nil, field)) + `:"1"`; !slices.Contains(members, member) {
 			members = append(members, member)
 		}
 	}
-	send += curl + shellWord(v.origin+"/v1/streams/"+url.PathEscape(name)+"/events") + " -d " + shellWord("{"+strings.Join(members, ",")+"}")
-	file := step{"Or count a file that has those fields", "uniques ingest" + server + " -- " + shellWord(name) + " events.csv"}
-	if flags != "" {
-		file = step{"Or count a web server's log", "uniques ingest web access.log" + flags + server}
-	} else if name[0] != '-' {
-		file.Commands = "uniques ingest " + shellWord(name) + " events.csv" + server
+	command := "curl " + shellWord(v.origin+"/v1/streams/"+url.PathEscape(streamName)+"/events") + " -d " + shellWord("{"+strings.Join(members, ",")+"}")
+	if v.NeedsToken {
+		command += ` -H "Authorization: Bearer $UNIQUES_TOKEN"`
 	}
-	return &start{v.stream.Name, v.NeedsToken, []step{{"Send an event", send}, file, {"Or look around a demo, which has a store of its own", "uniques serve --demo --listen 127.0.0.1:8648"}}}
+	return command
 }
 
 var plainWord = regexp.MustCompile(`^[\w./:%-]+$`)
