@@ -53,14 +53,30 @@ func (u *union) release() {
 func (u *union) settle() {
 	const slack = 1 << 17
 	if u.sketch != nil {
-		for _, h := range u.hashes {
-			u.sketch.AddHash(h)
-		}
+		addHashes(u.sketch, u.hashes)
 		u.hashes = u.hashes[:0]
 	} else if len(u.hashes) > 2*u.unique+slack {
 		u.hashes = u.withoutRepeats(u.hashes)
 		u.unique = len(u.hashes)
 	}
+}
+
+// addHashes is AddHash for each. Until a sketch has many times as many ids as registers, whether
+// a hash raises one cannot be predicted, so this takes no branch on it.
+func addHashes(sketch *hll.Sketch, hashes []uint64) {
+	const indexBits, worthAMerge = 14, 200
+	if len(hashes) < worthAMerge {
+		for _, h := range hashes {
+			sketch.AddHash(h)
+		}
+		return
+	}
+	var registers [hll.Registers]byte
+	for _, h := range hashes {
+		rank := bits.TrailingZeros64(h>>indexBits|1<<(64-indexBits)) + 1
+		registers[h%hll.Registers] = byte(max(int(registers[h%hll.Registers]), rank))
+	}
+	_ = sketch.MergeRegisters(registers[:]) // they are all in range
 }
 
 func (u *union) becomeEstimate() {
