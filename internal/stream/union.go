@@ -34,7 +34,7 @@ type union struct {
 	sketch *hll.Sketch // set once the union is an estimate
 	hashes []uint64    // until then; they may repeat
 	unique int         // how many there were when they last did not
-	slots  []uint64    // scratch space
+	slots  []uint32    // scratch space: places in hashes, from 1
 
 	hasImported bool
 }
@@ -125,16 +125,17 @@ var slotMultiplier = rand.Uint64() | 1
 
 // withoutRepeats works in place. It is several times quicker than a map or a sort, since these are hashes already.
 func (u *union) withoutRepeats(hashes []uint64) []uint64 {
-	width := bits.Len(uint(len(hashes))*2 + 1)
-	u.slots = append(u.slots[:0], make([]uint64, 1<<width)...)
-	slots, kept, hasZero := u.slots, hashes[:0], false
+	width := bits.Len(uint(len(hashes))*4 + 1)
+	u.slots = append(u.slots[:0], make([]uint32, 1<<width)...)
+	slots, kept := u.slots, hashes[:0]
 	for _, h := range hashes {
 		at := h * slotMultiplier >> ((64 - width) & 63)
-		for min(slots[at], slots[at]^h) != 0 {
+		for slots[at] != 0 && kept[slots[at]-1] != h {
 			at = (at + 1) & uint64(len(slots)-1)
 		}
-		if slots[at] == 0 && (h != 0 || !hasZero) {
-			slots[at], kept, hasZero = h, append(kept, h), hasZero || h == 0
+		if slots[at] == 0 {
+			kept = append(kept, h)
+			slots[at] = uint32(len(kept))
 		}
 	}
 	return kept
