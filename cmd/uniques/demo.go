@@ -24,7 +24,8 @@ func serveDemo(cmd *cobra.Command, config server.Config, listener net.Listener, 
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	config.Engine = engine.New(s, time.Now)
+	e := engine.New(s, time.Now)
+	config.Engine = e
 	ctx, stop := context.WithCancel(cmd.Context())
 	var background sync.WaitGroup
 	defer background.Wait()
@@ -35,13 +36,13 @@ func serveDemo(cmd *cobra.Command, config server.Config, listener net.Listener, 
 		}
 	}
 	// The demo's own calls need no token, and are not worth a line in the log.
-	own := server.New(server.Config{Engine: config.Engine, Log: slog.New(slog.DiscardHandler)}).Client()
+	own := server.New(server.Config{Engine: e, Log: slog.New(slog.DiscardHandler)}).Client()
 	filled, err := demo.Fill(ctx, own, time.Now())
 	if err != nil {
 		return fmt.Errorf("fill the demo: %w", err)
 	}
 	debug.FreeOSMemory() // little is allocated from now on, so the garbage would stay
-	background.Go(func() { config.Engine.Run(ctx, note) })
+	background.Go(func() { e.Run(ctx, note) })
 	background.Go(func() { note(filled.Run(ctx)) })
 	fmt.Fprintf(cmd.OutOrStdout(), "Open %s to see the demo. Its data is made up, and is gone when you press Ctrl-C.\n", address)
 	return server.New(config).Serve(ctx, listener)

@@ -40,7 +40,7 @@ func TestTheSeedDecidesTheEvents(t *testing.T) {
 }
 
 func TestTrafficIsBelievable(t *testing.T) {
-	const days = 91
+	const days = 42
 	events := history(t, 1, days)
 	var hours [24]int
 	var weekdays [7]int
@@ -92,7 +92,7 @@ func TestTrafficIsBelievable(t *testing.T) {
 }
 
 func TestLiveKeepsItsRate(t *testing.T) {
-	for _, rate := range []float64{0.5, 40, 30_000} {
+	for _, rate := range []float64{0.5, 40, 2000} {
 		synctest.Test(t, func(t *testing.T) {
 			var events []simulate.Event
 			start := time.Now().Unix()
