@@ -24,6 +24,8 @@ type table struct {
 	Rows      []tableRow
 }
 
+const unfinished = "unfinished"
+
 type tableRow struct {
 	client.Row
 	Value   string
@@ -68,6 +70,9 @@ func (t table) Plot() plot {
 	for _, row := range t.Rows {
 		if _, ok := positions[row.Period]; !ok {
 			short, _ := periodNames(row.Period)
+			if day, clock, ok := strings.Cut(row.Period, "T"); ok && strings.HasPrefix(t.Rows[0].Period, day) && strings.HasPrefix(t.Rows[len(t.Rows)-1].Period, day) {
+				short = clock[:len("10:00")]
+			}
 			positions[row.Period], c.Labels = len(c.Labels), append(c.Labels, short)
 		}
 		peaks[row.Value] = max(peaks[row.Value], row.Uniques)

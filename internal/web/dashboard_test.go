@@ -25,13 +25,13 @@ func TestAddresses(t *testing.T) {
 	s.stream("old", client.StreamSettings{By: []string{"page"}, MaxValues: new(2)},
 		client.Event{"id": "1", "page": "/\xff", "time": "2015-05-17T10:00:00Z"}, client.Event{"id": "2", "time": "2015-05-17T10:00:00Z"},
 		client.Event{"id": "3", "page": "/late", "time": "2015-05-17T11:00:00Z"}, client.Event{"time": "2015-05-20T10:00:00Z"})
-	s.stream("months", client.StreamSettings{Keep: client.Keep{Day: "1d", Hour: "1h"}}, client.Event{"id": "1", "time": "2026-03-10T10:00:00Z"})
+	s.stream("months", client.StreamSettings{Keep: client.Keep{Day: "1d", Hour: "1h"}}, client.Event{"id": "1", "time": "2026-03-10T10:00:00Z"}, client.Event{"id": "1"})
 	s.stream("pair", client.StreamSettings{Mode: "exact", ID: []string{"ip,agent"}}, client.Event{"ip": "a", "agent": "b"})
 	s.stream("imported", client.StreamSettings{})
 	must(s.Import(t.Context(), "imported", client.Import{Cells: []client.Cell{{Period: "2026-07-14", IDs: [][]byte{{1}, {2}}}}}))
 	for query, want := range map[string]string{
 		"":                                        "200 16 Jun – 15 Jul 2026 against 17 May – 15 Jun 2026",
-		"utm_source=mail&last=1d":                 "200 15 Jul 2026 against 14 Jul 2026, 00:00 – 14:59|Uniques by hour|14:00 unfinished",
+		"utm_source=mail&last=1d":                 "200 15 Jul 2026 against 14 Jul 2026, 00:00 – 14:59|Uniques by hour hour 0|14:00 unfinished",
 		"last=1mo":                                "200 Jul 2026 against 1 Jun – 15 Jun 2026",
 		"from=2026-06&to=2026-06":                 "200 Jun 2026 against May 2026, of which only a part has data|30-day actives|1 Jun – 30 Jun 2026",
 		"from=2026-07-14T10&to=2026-07-14T11":     "200 14 Jul 2026, 10:00 – 11:59 against 14 Jul 2026, 08:00 – 09:59",
@@ -52,7 +52,7 @@ func TestAddresses(t *testing.T) {
 		"by=page":                                 "200 /11",
 		"stream=old":                              "200 17 May – 20 May 2015|leaves out 1 with no id|(other)|(empty)|/\\xff",
 		"stream=old&where=page%3D/%5Cxff":         "200 Events 1 Exact",
-		"stream=months":                           "200 Uniques 1 Exact|Uniques by month|Not kept",
+		"stream=months":                           "200 Uniques 1 Exact Events 2|Uniques by month|Not kept",
 		"stream=pair&view=lookup&value=a&value=b": "200 Yes a · b was seen",
 		"stream=exact&view=lookup&value=x":        "200 No x was not seen in this range.",
 		"view=storage":                            "200 Approx: exact up to 50 ids|In all",

@@ -167,7 +167,7 @@ func (v *visit) spanOf(label string) period.Span {
 func (v *visit) partial(label string) string {
 	switch span := v.spanOf(label); {
 	case min(span.End, v.within.End) > v.now.Unix():
-		return "unfinished"
+		return unfinished
 	case span.Start < v.within.Start || span.End > v.within.End:
 		return "in part"
 	}

@@ -96,16 +96,6 @@ type rangePicker struct {
 func (v *visit) chooseRange() (err error) {
 	from, to, last := v.address.Get("from"), v.address.Get("to"), v.address.Get("last")
 	defer func() { v.Range = v.rangePicker(last) }()
-	isDefault := from+to+last == ""
-	if isDefault {
-		last = defaultLast
-	}
-	span := period.Always
-	if last != allTime {
-		if span, err = period.ParseRange(from, to, last, v.zone, v.now); err != nil {
-			return mistake(http.StatusUnprocessableEntity, "%v", err)
-		}
-	}
 	data, err := v.extent(period.Month, client.Selection{})
 	if err != nil {
 		return err
@@ -114,37 +104,56 @@ func (v *visit) chooseRange() (err error) {
 		v.Start = v.firstSteps()
 		return nil
 	}
-	if last == allTime || isDefault && data.End <= v.now.Unix() {
-		days, err := v.daysWithData(data.End - 1)
-		if err != nil {
+	if from+to+last == "" {
+		if last, err = v.usualLast(data); err != nil {
 			return err
 		}
-		// Somebody who has just read in an old log should not be met by zeros.
-		if data.End = days.End; data.End <= span.Start {
-			span, last = period.Always, allTime
+	}
+	span := period.Always
+	if last != allTime {
+		if span, err = period.ParseRange(from, to, last, v.zone, v.now); err != nil {
+			return mistake(http.StatusUnprocessableEntity, "%v", err)
 		}
 	}
 	// The first day matters only if the range, or the one before it, may reach back to its month.
 	if closed := span.Or(data); closed.Start-(max(closed.End, v.now.Unix())-closed.Start) <= v.calendar(period.Month).At(data.Start).End {
-		days, err := v.daysWithData(data.Start)
+		first, err := v.daysWithData(data.Start)
 		if err != nil {
 			return err
 		}
-		data.Start = days.Start
+		data.Start = first.Start
 	}
-	v.dataStart = data.Start
-	days := v.calendar(period.Day)
-	switch {
+	switch days := v.calendar(period.Day); {
 	case last == allTime:
-		span = data
+		final, err := v.daysWithData(data.End - 1)
+		if err != nil {
+			return err
+		}
+		span = period.Span{Start: data.Start, End: final.End}
 	case span.Start == period.Always.Start:
 		span.Start = min(data.Start, days.At(span.End-1).Start)
 	case span.End == period.Always.End:
 		span.End = days.At(max(span.Start, v.now.Unix())).End
 	}
-	v.within = v.rangeOf(span, strings.HasSuffix(last, "mo") || len(from) == len("2026-07"))
+	v.within, v.dataStart = v.rangeOf(span, strings.HasSuffix(last, "mo") || len(from) == len("2026-07")), data.Start
 	v.within.isAll = last == allTime
 	return nil
+}
+
+// usualLast is 30 days, unless those are empty, as after reading in an old log, or not all kept.
+func (v *visit) usualLast(data period.Span) (string, error) {
+	days := v.calendar(period.Day)
+	first := days.At(days.Back(v.now.Unix(), 29))
+	if _, err := v.extent(period.Day, timeRange{Span: first, calendar: days}.selection()); isRefusal(err) {
+		return allTime, nil
+	} else if err != nil || data.End > v.now.Unix() {
+		return defaultLast, err
+	}
+	final, err := v.daysWithData(data.End - 1)
+	if final.End <= first.Start {
+		return allTime, err
+	}
+	return defaultLast, err
 }
 
 // extent returns the span of the periods with data, which is zero if there are none.
@@ -197,11 +206,11 @@ func (v *visit) checkPer(name string, most int) (period.Grain, error) {
 	return per, nil
 }
 
-// perChoices has those of the grains that cut the range into at most so many periods.
+// perChoices has those of the grains that cut the range into two periods or more, and at most so many.
 func (v *visit) perChoices(current period.Grain, most int, grains ...period.Grain) []choice {
 	var names []string
 	for _, grain := range grains {
-		if _, err := v.checkPer(string(grain), most); grain == current || err == nil {
+		if starts, _ := v.calendar(grain).Starts(v.within.Span, most); grain == current || len(starts) > 1 {
 			names = append(names, string(grain))
 		}
 	}

@@ -7,8 +7,11 @@ import (
 	"html/template"
 	"io"
 	"maps"
+	"slices"
+	"time"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/report"
 )
 
@@ -29,6 +32,10 @@ type reportPage struct {
 // WritePage writes a count as one page, which has no script and fetches nothing.
 // Past 10,000 rows it says how many it leaves out.
 func WritePage(w io.Writer, title string, count *report.Count) error {
+	return writePage(w, title, count, time.Now())
+}
+
+func writePage(w io.Writer, title string, count *report.Count, now time.Time) error {
 	hash := sha256.Sum256([]byte(styles()))
 	page := reportPage{
 		Title: title, CSS: template.CSS(styles()), CSSHash: base64.StdEncoding.EncodeToString(hash[:]),
@@ -49,6 +56,14 @@ func WritePage(w io.Writer, title string, count *report.Count) error {
 		}
 	}
 	page.Table = newTable(rows, count.HasPeriod, count.By)
+	if zone, err := period.LoadZone(count.Reply.TZ); err == nil && count.HasPeriod {
+		for i, row := range slices.Backward(rows) {
+			if span, err := period.ParseRange("", row.Period, "", zone, now); err != nil || span.End <= now.Unix() {
+				break
+			}
+			page.Table.Rows[i].Partial = unfinished
+		}
+	}
 	page.HasEstimates = !count.Reply.Total.Exact || page.Table.HasEstimates()
 	out := bufio.NewWriter(w)
 	if err := templates().ExecuteTemplate(out, "report", page); err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/report"
@@ -28,14 +29,14 @@ func TestWritePage(t *testing.T) {
 	}{
 		{client.CountReply{Total: exact(30, 10), NoID: 5, Skipped: 2}, false, nil, []string{">10<", ">30<", ">2.50<", "not counted: 2.", "Every number here is exact"}},
 		{client.CountReply{Total: client.Count{Uniques: 5000, Low: 4900, High: new(int64(5100))}}, false, nil, []string{">~5,000<", "4,900 to 5,100", ">unknown<", "marks an estimate"}},
-		{client.CountReply{Rows: []client.Row{{Period: "2026-W27", Count: estimate(9000, 5000)}, {Period: "2026-W28"}}}, true, nil, []string{"Week of 29 Jun 2026", `class="band"`, "0 or more"}},
+		{client.CountReply{Rows: []client.Row{{Period: "2026-W27", Count: estimate(9000, 5000)}, {Period: "2026-W28"}}}, true, nil, []string{"Week of 29 Jun 2026</th>", "Week of 6 Jul 2026 <small>unfinished", `class="band"`, "0 or more"}},
 		{client.CountReply{Rows: []client.Row{{By: page, Count: exact(2, 1)}, {Other: true}}}, false, []string{"page"}, []string{"<bdi>&lt;script&gt;x", "(other)"}},
-		{client.CountReply{Rows: []client.Row{{Period: "2026-07", By: page, Count: exact(2, 1)}}}, true, []string{"page"}, []string{"&lt;/script&gt;, July 2026: 1</text>"}},
+		{client.CountReply{Rows: []client.Row{{Period: "2026-07", By: page, Count: exact(2, 1)}}}, true, []string{"page"}, []string{"&lt;/script&gt;, July 2026, unfinished: 1</text>"}},
 		{client.CountReply{}, true, nil, []string{"Period"}},
 		{client.CountReply{Rows: many}, false, []string{"page"}, []string{"leaves out the last 3 rows"}},
 	} {
 		var out strings.Builder
-		if err := WritePage(&out, "<script>", report.CountOf(c.reply, c.hasPeriod, c.by)); err != nil {
+		if err := writePage(&out, "<script>", report.CountOf(c.reply, c.hasPeriod, c.by), time.Date(2026, 7, 7, 0, 0, 0, 0, time.UTC)); err != nil {
 			t.Fatal(err)
 		}
 		_, body, _ := strings.Cut(out.String(), "<body")

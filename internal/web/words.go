@@ -48,7 +48,7 @@ func certainty(count client.Count) string {
 	if count.High == nil {
 		return "May be too low: " + intervalText(count)
 	}
-	return "Estimate: likely " + intervalText(count)
+	return "Estimate: " + intervalText(count)
 }
 
 // share is part in percent of whole.
