@@ -40,7 +40,8 @@ func (u *URL) connect(ctx context.Context) (redis.UniversalClient, error) {
 	if u.Options.MasterName != "" {
 		c := redis.NewFailoverClient(u.Options.Failover())
 		if err := c.Ping(ctx).Err(); err != nil {
-			return nil, errors.Join(err, c.Close())
+			_ = c.Close() // it has only read
+			return nil, fmt.Errorf("through the Sentinels: %w", err)
 		}
 		return c, nil
 	}

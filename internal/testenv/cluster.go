@@ -52,3 +52,18 @@ func (c *Cluster) IsWhole() bool {
 			!node.Says("cluster_state:ok", "cluster", "info") || node.Says("master_link_status:down", "info", "replication")
 	})
 }
+
+// MoveSlot moves a slot between primaries a few keys at a time, as redis-cli --cluster reshard does.
+func MoveSlot(slot int, from, to *RedisServer) {
+	to.Do("cluster", "setslot", slot, "importing", from.ID())
+	from.Do("cluster", "setslot", slot, "migrating", to.ID())
+	for {
+		keys, _ := from.Do("cluster", "getkeysinslot", slot, 20).Slice()
+		if len(keys) == 0 {
+			break
+		}
+		from.Do(append([]any{"migrate", "127.0.0.1", to.Port, "", 0, 30_000, "keys"}, keys...)...)
+	}
+	to.Do("cluster", "setslot", slot, "node", to.ID())
+	from.Do("cluster", "setslot", slot, "node", to.ID())
+}

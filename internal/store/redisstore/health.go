@@ -55,6 +55,18 @@ func (s *Store) checkInfo(info string) error {
 	return nil
 }
 
+// The commands of write.lua. One that is refused halfway would leave half a write.
+const rightsSource = `#!lua flags=no-writes
+for _, call in ipairs({{'APPEND', ''}, {'SET', ''}, {'DEL'}, {'GETRANGE', 0, 0}, {'ZADD', 0, ''}, {'ZREM', ''}}) do
+  if not redis.acl_check_cmd(call[1], KEYS[1], unpack(call, 2)) then return redis.error_reply('NOPERM ' .. call[1]) end
+end
+return 0`
+
+func (s *Store) checkRights(ctx context.Context, key string) error {
+	_, err := s.call(ctx, key, unconfirmed, "eval", rightsSource, 1, key)
+	return err
+}
+
 // watch stops all calls while a primary may evict, as after a CONFIG SET or a failover.
 func (s *Store) watch(ctx context.Context) {
 	for ticks := time.Tick(time.Second); ; {

@@ -93,6 +93,9 @@ func (s *Store) open(ctx context.Context, options Options) error {
 		return err
 	}
 	key := options.Prefix + recordKey
+	if err := s.checkRights(ctx, key); err != nil {
+		return err
+	}
 	stored, err := s.get(ctx, key)
 	if err == nil && stored == "" && !options.MustExist {
 		stored, err = s.setOnce(ctx, key, unfinished+fmt.Sprintf(recordText, store.FormatVersion, cmp.Or(options.Shards, DefaultShards), rand.Text()))

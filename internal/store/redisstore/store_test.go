@@ -36,17 +36,21 @@ func open(t *testing.T, url string, options Options) *Store {
 
 func conform(t *testing.T, url string, replicas int) {
 	storetest.Run(t, func(t *testing.T) func() store.Store {
-		options := Options{Prefix: "u:" + rand.Text(), Shards: 5, Replicas: replicas}
+		options := Options{Prefix: DefaultPrefix + rand.Text(), Shards: 5, Replicas: replicas}
 		return func() store.Store { return open(t, url, options) }
 	})
 }
 
 func TestSingle(t *testing.T) {
 	t.Parallel()
-	conform(t, "redis://"+testenv.Redis(t), 0)
+	conform(t, manualsUser(t, testenv.StartRedis(t)), 0)
 }
 
 func TestCluster(t *testing.T) {
 	t.Parallel()
-	conform(t, testenv.StartCluster(t, 1).URL, 1)
+	var url string
+	for _, node := range testenv.StartCluster(t, 1).Nodes {
+		url = manualsUser(t, node)
+	}
+	conform(t, url, 1)
 }
