@@ -55,6 +55,12 @@ func (c *Client) SendProfiles(ctx context.Context, deck, idempotencyKey string, 
 	return post[EventsReply](ctx, c, resourcePath("decks", deck, "/profiles"), idempotencyKey, append([]Profile{}, profiles...))
 }
 
+// SendProfilesJSON is SendProfiles for profiles that are already JSON: one object, an array, or JSON Lines.
+func (c *Client) SendProfilesJSON(ctx context.Context, deck, idempotencyKey string, profiles []byte) (EventsReply, error) {
+	header := keyedHeader("application/x-ndjson", idempotencyKey)
+	return call[EventsReply](ctx, c, request{method: http.MethodPost, path: resourcePath("decks", deck, "/profiles"), header: header, body: profiles})
+}
+
 // Profile returns a profile, with its exact position.
 func (c *Client) Profile(ctx context.Context, deck, id string) (Profile, error) {
 	return get[Profile](ctx, c, resourcePath("decks", deck, "/profiles/"+escapeSegment(id)), nil)

@@ -84,7 +84,8 @@ The exit code is 0 for success, 1 for a failure and 2 for a wrong call.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newCountCommand(), newDedupCommand(), newServeCommand(), newStreamCommand(), newIngestCommand(),
-		newQueryCommand(), newMemberCommand(), newCohortsCommand(), newSetsCommand())
+		newQueryCommand(), newMemberCommand(), newCohortsCommand(), newSetsCommand(),
+		newSeenCommand(), newDeckCommand(), newListCommand(), newChannelCommand(), newCampaignCommand())
 	for _, more := range moreCommands {
 		root.AddCommand(more())
 	}

@@ -16,16 +16,24 @@ import (
 const setsHelp = `
 
 The set is the ids that are in every --all, in some --any, and in no --none. Each
-takes a stream, and after commas any of id=, from=, to=, last= and conditions F=V.
+takes list=NAME, or a stream and after commas any of id=, from=, to=, last= and F=V.
 --id, --where and the range flags apply to each set that does not say otherwise.
 For anything nested, give the expression as JSON, or - to read it from standard input.`
 
-// setsCommand is what the commands on a set share.
-type setsCommand struct {
-	asking
+// setFlags make an expression.
+type setFlags struct {
 	all, any, none []string
 	shared         selectionFlags
 }
+
+func (s *setFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&s.all, "all", nil, "ids must be in this `set`")
+	cmd.Flags().StringArrayVar(&s.any, "any", nil, "ids must be in this `set` or another --any")
+	cmd.Flags().StringArrayVar(&s.none, "none", nil, "ids must not be in this `set`")
+	s.shared.register(cmd)
+}
+
+func (s *setFlags) given() bool { return len(s.all)+len(s.any)+len(s.none) > 0 }
 
 func newSetsCommand() *cobra.Command {
 	return newGroup("sets", "Count and list overlaps, unions and differences",
@@ -36,7 +44,8 @@ func newSetsCommand() *cobra.Command {
 type setAnswer func(cmd *cobra.Command, c *client.Client, set client.Set, w io.Writer, style report.Style) error
 
 func newSetCommand(name, short, example string, answer setAnswer) *cobra.Command {
-	var s setsCommand
+	var s setFlags
+	var a asking
 	cmd := &cobra.Command{
 		Use: name + " [EXPRESSION]", Short: short, Long: short + "." + setsHelp, Example: "  uniques sets " + name + " " + example,
 		Args: cobra.MaximumNArgs(1),
@@ -45,19 +54,16 @@ func newSetCommand(name, short, example string, answer setAnswer) *cobra.Command
 			if err != nil {
 				return err
 			}
-			return s.ask(cmd, func(c *client.Client, w io.Writer, style report.Style) error { return answer(cmd, c, set, w, style) })
+			return a.ask(cmd, func(c *client.Client, w io.Writer, style report.Style) error { return answer(cmd, c, set, w, style) })
 		},
 	}
-	cmd.Flags().StringArrayVar(&s.all, "all", nil, "ids must be in this `set`")
-	cmd.Flags().StringArrayVar(&s.any, "any", nil, "ids must be in this `set` or another --any")
-	cmd.Flags().StringArrayVar(&s.none, "none", nil, "ids must not be in this `set`")
-	s.shared.register(cmd)
 	s.register(cmd)
+	a.register(cmd)
 	return cmd
 }
 
-func (s *setsCommand) expression(cmd *cobra.Command, args []string) (set client.Set, err error) {
-	if (len(args) == 0) == (len(s.all)+len(s.any)+len(s.none) == 0) {
+func (s *setFlags) expression(cmd *cobra.Command, args []string) (set client.Set, err error) {
+	if (len(args) > 0) == s.given() {
 		return set, wrongCall("give either --all, --any and --none, or an expression as JSON")
 	}
 	if len(args) > 0 {
@@ -80,8 +86,11 @@ func (s *setsCommand) expression(cmd *cobra.Command, args []string) (set client.
 	return set, nil
 }
 
-// parseSet reads "site,id=user,page=/,last=7d". "where=F=V" is for a dimension with one of those names.
+// parseSet reads "list=vip" or "site,id=user,page=/,last=7d". "where=F=V" is for a dimension with one of those names.
 func parseSet(text string) client.Set {
+	if name, isList := strings.CutPrefix(text, "list="); isList {
+		return client.Set{List: name}
+	}
 	terms := strings.Split(text, ",")
 	set := client.Set{Stream: terms[0]}
 	for _, term := range terms[1:] {
@@ -126,17 +135,23 @@ func countSet(cmd *cobra.Command, c *client.Client, set client.Set, w io.Writer,
 }
 
 func listMembers(cmd *cobra.Command, c *client.Client, set client.Set, w io.Writer, style report.Style) error {
+	return writePages(cmd, w, style, func(page client.Page) (client.MembersPage, error) {
+		return c.MembersPage(cmd.Context(), client.MembersQuery{Set: set, Limit: &page.Limit, Cursor: page.Cursor})
+	})
+}
+
+// writePages writes the ids of all the pages of a listing.
+func writePages(cmd *cobra.Command, w io.Writer, style report.Style, read func(client.Page) (client.MembersPage, error)) error {
 	list, warn := report.NewIDs(w, style), warnOnce(cmd.ErrOrStderr())
-	for page, err := range c.Members(cmd.Context(), set) {
+	for cursor := new(""); cursor != nil; {
+		page, err := read(client.Page{Limit: 10_000, Cursor: *cursor})
 		for _, warning := range page.Warnings {
 			warn(warning)
 		}
-		for i := 0; i < len(page.IDs) && err == nil; i++ {
-			err = list.Write(page.IDs[i])
-		}
-		if err != nil {
+		if err = cmp.Or(err, list.WriteAll(page.IDs)); err != nil {
 			return err
 		}
+		cursor = page.Cursor
 	}
 	return list.Close()
 }

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/drain"
+	"github.com/uniques-dev/uniques/internal/report"
+)
+
+type claimCommand struct {
+	asking
+	all   bool
+	limit int
+	key   string
+}
+
+func newClaimCommand() *cobra.Command {
+	c := claimCommand{asking: asking{connect: connectFlags{writes: true}}}
+	cmd := &cobra.Command{
+		Use:   "claim CAMPAIGN",
+		Short: "Take ids to send to, which nobody else is given",
+		Long: `Take ids to send to, which nobody else is given.
+
+With --all, it claims all who are reachable, and keeps its place in a journal
+beside the file. If it is interrupted, run the same command again: no id is lost
+or doubled. It never writes over the ids of an earlier run.`,
+		Example: `  uniques campaign claim spring --limit 500 --idempotency-key monday-1
+  uniques campaign claim spring --all -o send.csv`,
+		Args: cobra.ExactArgs(1),
+		RunE: c.run,
+	}
+	cmd.Flags().BoolVar(&c.all, "all", false, "claim all who are reachable, into the file that -o names")
+	cmd.Flags().IntVar(&c.limit, "limit", 0, "the most ids of a claim (default: 1000, or with --all 10000)")
+	registerKey(cmd, &c.key)
+	cmd.MarkFlagsMutuallyExclusive("all", "idempotency-key")
+	c.register(cmd)
+	return cmd
+}
+
+func (c *claimCommand) run(cmd *cobra.Command, args []string) error {
+	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(c.output.path), ".gz"), ".zst")
+	c.output.csv = c.output.csv || !c.output.json && filepath.Ext(name) == ".csv"
+	if c.all {
+		return c.claimAll(cmd, args[0])
+	}
+	key := cmp.Or(c.key, rand.Text())
+	asked := false
+	err := c.ask(cmd, func(api *client.Client, w io.Writer, style report.Style) error {
+		reply, err := api.Claim(cmd.Context(), args[0], key, client.ClaimQuery{Limit: given(cmd, "limit", c.limit)})
+		if asked = client.StatusOf(err)/100 != 4; err != nil {
+			return err
+		}
+		if style.Format != report.JSON {
+			fmt.Fprintf(cmd.ErrOrStderr(), "claim %s: %s ids, done: %t\n", cmp.Or(reply.Claim, "none"), report.Grouped(int64(len(reply.IDs))), reply.Done)
+		}
+		return report.WriteIDs(w, style, reply, reply.IDs)
+	})
+	if err != nil && asked {
+		return fmt.Errorf("%w; to get any ids that were claimed, run it again with --idempotency-key %s", err, key)
+	}
+	return err
+}
+
+func (c *claimCommand) claimAll(cmd *cobra.Command, campaign string) error {
+	path := c.output.path
+	if path == "" || path == "-" || strings.HasPrefix(path, "/dev/") {
+		return wrongCall("--all needs -o and a file, so that no claimed id can be lost")
+	}
+	return c.connect.with(cmd, func(api *client.Client) error {
+		job := drain.Job{Client: api, Campaign: campaign, Limit: *cmp.Or(given(cmd, "limit", c.limit), new(10_000)), Path: path, Style: c.output.style(io.Discard)}
+		result, err := job.Run(cmd.Context())
+		switch {
+		case err != nil:
+		case result.LeftAlone:
+			fmt.Fprintf(cmd.ErrOrStderr(), "nobody is reachable; %s is left as it was\n", report.Printable(path))
+		default:
+			fmt.Fprintf(cmd.ErrOrStderr(), "claimed %s ids\n", report.Grouped(result.IDs))
+		}
+		return err
+	})
+}
