@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,8 +45,7 @@ or doubled. It never writes over the ids of an earlier run.`,
 }
 
 func (c *claimCommand) run(cmd *cobra.Command, args []string) error {
-	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(c.output.path), ".gz"), ".zst")
-	c.output.csv = c.output.csv || !c.output.json && filepath.Ext(name) == ".csv"
+	c.output.inferFormat()
 	if c.all {
 		return c.claimAll(cmd, args[0])
 	}
