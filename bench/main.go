@@ -78,7 +78,7 @@ func (b *bench) runAll(only string) error {
 	}
 	printVersions()
 	fmt.Println("| Work | Tool | Result | MB | Our speed | Our memory |\n|---|---|--:|--:|--:|--:|")
-	for _, w := range slices.Concat(countWorkloads, dedupWorkloads, streamWorkloads, exactWorkloads, moreWorkloads) {
+	for _, w := range slices.Concat(countWorkloads, dedupWorkloads, streamWorkloads, exactWorkloads, seenWorkloads, campaignWorkloads, moreWorkloads) {
 		if w.long && only != w.name || !pattern.MatchString(w.name) {
 			continue
 		}

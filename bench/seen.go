@@ -1,0 +1,267 @@
+//go:build unix
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/uniques-dev/uniques/client"
+)
+
+var seenWorkloads = []workload{
+	{name: "seen/unseen", run: (*bench).unseen},
+	{name: "seen/large", run: (*bench).largeSubjects},
+	{name: "seen/next", run: (*bench).nextCards},
+}
+
+// The script asks once for all the candidates, and answers in one line, which is the least work for Redis.
+const unseenScript = `local seen, out = redis.call('SMISMEMBER', KEYS[1], unpack(ARGV)), {}
+for i = 1, #ARGV do
+  if seen[i] == 0 then out[#out + 1] = ARGV[i] if #out == 20 then break end end
+end
+if #out > 0 then redis.call('SADD', KEYS[1], unpack(out)) end
+return {ok = table.concat(out, ',')}`
+
+// swipers are subjects who have each seen some of 500,000 cards.
+type swipers struct {
+	prefix string
+	seen   [][]uint32
+	random *rand.Rand
+}
+
+const allCards = 500_000
+
+func newSwipers(prefix string, subjects, seenEach int) *swipers {
+	s := &swipers{prefix: prefix, random: rand.New(rand.NewPCG(1, 1))}
+	cards := s.random.Perm(allCards)
+	for range subjects {
+		seen := make([]uint32, seenEach)
+		for i := range seen {
+			j := i + s.random.IntN(allCards-i)
+			cards[i], cards[j] = cards[j], cards[i]
+			seen[i] = uint32(cards[i])
+		}
+		s.seen = append(s.seen, seen)
+	}
+	return s
+}
+
+// marks gives each subject's cards, in parts that one call takes.
+func (s *swipers) marks(build func(subject string, items []string) message) func(emit func(message)) {
+	return func(emit func(message)) {
+		for n, seen := range s.seen {
+			for part := range slices.Chunk(seen, 10_000) {
+				items := make([]string, len(part))
+				for i, card := range part {
+					items[i] = decimal(uint64(card))
+				}
+				emit(build(fmt.Sprint(s.prefix, n), items))
+			}
+		}
+	}
+}
+
+// ask returns a subject and 200 different candidates, of which they have seen about half.
+func (s *swipers) ask() (subject string, items []string) {
+	n, taken := s.random.IntN(len(s.seen)), map[uint32]bool{}
+	for len(items) < 200 {
+		card := s.random.Uint32N(allCards)
+		if s.random.IntN(2) == 0 {
+			card = s.seen[n][s.random.IntN(len(s.seen[n]))]
+		}
+		if !taken[card] {
+			taken[card], items = true, append(items, decimal(uint64(card)))
+		}
+	}
+	return fmt.Sprint(s.prefix, n), items
+}
+
+func (s *swipers) calls(n int) (messages []message) {
+	for range n {
+		messages = append(messages, unseenMessage(s.ask()))
+	}
+	return messages
+}
+
+func markMessage(subject string, items []string) message {
+	return httpMessage("POST", "/v1/seen/f/mark", fmt.Appendf(nil, `{"subject":%q,"items":["%s"]}`, subject, strings.Join(items, `","`)))
+}
+
+func unseenMessage(subject string, items []string) message {
+	return httpMessage("POST", "/v1/seen/f/unseen", fmt.Appendf(nil, `{"subject":%q,"items":["%s"],"limit":20}`, subject, strings.Join(items, `","`)))
+}
+
+func (b *bench) startFilter(populations ...*swipers) (*ourServer, error) {
+	ours, err := b.startOurs(client.StreamSettings{})
+	if err != nil {
+		return nil, err
+	}
+	_, err = ours.PutSeenFilter(background, "f", client.SeenSettings{Keep: "90d"})
+	for _, s := range populations {
+		err = errors.Join(err, ours.load(s.marks(markMessage)))
+	}
+	if settle(); err != nil {
+		ours.remove()
+	}
+	return ours, err
+}
+
+// batch is a server with the messages for a comparison.
+type batch struct {
+	*process
+	messages []message
+}
+
+// inRounds has the servers take turns at their messages over 32 connections, so that all meet the same noise.
+func inRounds(batches ...batch) ([]time.Duration, error) {
+	const rounds = 5
+	totals := make([]time.Duration, len(batches))
+	for round := range rounds {
+		for i, b := range batches {
+			took, err := b.send(32, b.messages[round*len(b.messages)/rounds:(round+1)*len(b.messages)/rounds])
+			if totals[i] += took; err != nil {
+				return nil, err
+			}
+			time.Sleep(time.Second) // one's background work is not for the other to pay
+		}
+	}
+	return totals, nil
+}
+
+func (b *bench) unseen() error {
+	s := newSwipers("u", b.scaled(10_000), 5000)
+	ours, err := b.startFilter(s)
+	if err != nil {
+		return err
+	}
+	defer ours.remove()
+	peer, err := b.startRedis(true)
+	if err != nil {
+		return err
+	}
+	defer peer.remove()
+	sha, err := peer.ScriptLoad(background, unseenScript).Result()
+	err = errors.Join(err, peer.load(s.marks(func(subject string, items []string) (m message) {
+		m.command(append([]string{"SADD", subject}, items...)...)
+		return m
+	})))
+	subject, items := s.ask()
+	got, ourErr := ours.Unseen(background, "f", "", client.UnseenQuery{Subject: subject, Items: items, Limit: new(20)})
+	want, peerErr := peer.EvalSha(background, sha, []string{subject}, items).Text()
+	if err := errors.Join(err, ourErr, peerErr); err != nil || strings.Join(got, ",") != want {
+		return errors.Join(err, fmt.Errorf("ours is %v, and theirs %s", got, want))
+	}
+	calls := b.scaled(100_000)
+	posts, scripts := make([]message, calls), make([]message, calls)
+	for i := range calls {
+		subject, items := s.ask()
+		posts[i] = unseenMessage(subject, items)
+		scripts[i].command(append([]string{"EVALSHA", sha, "1", subject}, items...)...)
+	}
+	times, err := inRounds(batch{ours.process, posts}, batch{peer.process, scripts})
+	count, countErr := ours.CountSeen(background, "f", subject)
+	disk, stopErr := ours.stopAndMeasure()
+	if err := errors.Join(err, countErr, stopErr, agree("a subject's items", count, peer.SCard(background, subject).Val())); err != nil {
+		return err
+	}
+	compare("20 unseen of 200, for 10,000 subjects with 5,000 seen each", calls, side{"uniques", times[0], disk}, side{"Redis, Lua over Sets", times[1], peer.usedMB()})
+	return nil
+}
+
+func (b *bench) largeSubjects() error {
+	large, small := newSwipers("large", b.scaled(200), 100_000), newSwipers("small", b.scaled(2000), 1000)
+	ours, err := b.startFilter(large, small)
+	if err != nil {
+		return err
+	}
+	defer ours.remove()
+	calls := b.scaled(10_000)
+	alone, err := medians(calls/10+1, asker{ours.process, func(int) message { return unseenMessage(large.ask()) }}, asker{ours.process, func(int) message { return unseenMessage(small.ask()) }})
+	if err != nil {
+		return err
+	}
+	compare("unseen, one call at a time", 0, side{"100,000 seen", alone[0], 0}, side{"1,000 seen", alone[1], 0})
+	times, err := inRounds(batch{ours.process, large.calls(calls)}, batch{ours.process, small.calls(calls)})
+	if err == nil {
+		compare("unseen, 32 connections", calls, side{"100,000 seen", times[0], 0}, side{"1,000 seen", times[1], 0})
+	}
+	return err
+}
+
+// percentile99 sends the messages over some connections, and returns the time that 99% of them were within.
+func (p *process) percentile99(connections int, messages []message) (time.Duration, error) {
+	times, errs := make([]time.Duration, len(messages)), make([]error, connections)
+	var all sync.WaitGroup
+	for first := range connections {
+		all.Go(func() {
+			c, err := p.dial()
+			if errs[first] = err; err != nil {
+				return
+			}
+			for i := first; i < len(messages) && err == nil; i += connections {
+				start := time.Now()
+				err = c.exchange(messages[i])
+				times[i] = time.Since(start)
+			}
+			errs[first] = errors.Join(err, c.Close())
+		})
+	}
+	all.Wait()
+	return quantile(times, 0.99), errors.Join(errs...)
+}
+
+// cityProfiles lie about ten centres, most of them within 10 km.
+func cityProfiles(count int) func(emit func(message)) {
+	cities := [][2]float64{{31.2, 121.5}, {39.9, 116.4}, {35.7, 139.7}, {51.5, -0.1}, {40.7, -74}, {-23.5, -46.6}, {19.1, 72.9}, {6.5, 3.4}, {52.5, 13.4}, {-33.9, 151.2}}
+	return func(emit func(message)) {
+		random := rand.New(rand.NewPCG(2, 2))
+		var body []byte
+		for n := range count {
+			city := cities[n%len(cities)]
+			lat, lon := city[0]+0.06*random.NormFloat64(), city[1]+0.06*random.NormFloat64()/math.Cos(city[0]*math.Pi/180)
+			body = fmt.Appendf(body, `{"id":%d,"lat":%.6f,"lon":%.6f,"tags":["t%d","t%d","t%d"]}`+"\n", n, lat, lon, random.IntN(10), random.IntN(30), random.IntN(100))
+			if n%5000 == 4999 || n == count-1 {
+				emit(httpMessage("POST", "/v1/decks/d/profiles", body))
+				body = body[:0]
+			}
+		}
+	}
+}
+
+// Nearly every subject is asking for the first time, and so has a queue built, which is the slow case.
+func (b *bench) nextCards() error {
+	s, profiles := newSwipers("u", b.scaled(1000), 5000), b.scaled(500_000)
+	ours, err := b.startFilter(s)
+	if err != nil {
+		return err
+	}
+	defer ours.remove()
+	if _, err = ours.PutDeck(background, "d", client.DeckSettings{Seen: "f"}); err == nil {
+		err = ours.load(cityProfiles(profiles))
+	}
+	cards, nextErr := ours.Next(background, "d", "", client.NextQuery{Subject: "0"})
+	if err := errors.Join(err, nextErr, agree("the cards", int64(len(cards)), 20)); err != nil {
+		return err
+	}
+	settle()
+	for _, connections := range []int{1, 32} {
+		nexts := make([]message, b.scaled(10_000))
+		for i := range nexts {
+			nexts[i] = httpMessage("POST", "/v1/decks/d/next", fmt.Appendf(nil, `{"subject":"%d","limit":20,"max_km":50}`, s.random.IntN(profiles)))
+		}
+		next, nextErr := ours.percentile99(connections, nexts)
+		unseen, err := ours.percentile99(connections, s.calls(len(nexts)))
+		if err := errors.Join(nextErr, err); err != nil {
+			return err
+		}
+		compare(fmt.Sprintf("p99 among 500,000 profiles, %d at a time", connections), 0, side{"next", next, 0}, side{"unseen", unseen, 0})
+	}
+	return nil
+}
