@@ -81,7 +81,7 @@ func TestMembersComeAndGo(t *testing.T) {
 	eachstore.Run(t, func(t *testing.T, s store.Store) {
 		const partitions, rounds, pages = 6, 8, 3
 		w, random := newWorld(t, kafkatest.NewTopic(t, partitions), s), rand.New(rand.NewPCG(7, 7))
-		producer := w.Topic.Client(kgo.TransactionalID(w.Topic.Name))
+		producer := w.Client(kgo.TransactionalID(w.Topic.Name))
 		var events [pages]int64
 		var users [pages]map[int]bool
 		for page := range users {

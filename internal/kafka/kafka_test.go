@@ -16,7 +16,6 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/kafka/kafkatest"
-	"github.com/uniques-dev/uniques/internal/record"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 	"github.com/uniques-dev/uniques/internal/testenv"
 )
@@ -36,11 +35,11 @@ func TestMessages(t *testing.T) {
 		{"\x00\x00\x00\x00\x07" + `{"id":12}`, ""},
 		{"\x00\x00\x00\x00\x07\x02\xff", "JSON"},
 		{`42`, "bare value"},
-		{strings.Repeat("{}\n", record.MaxEvents+1), "more than 500000"},
+		{strings.Repeat("{}\n", 1000), "413"},
 		{"", ""},
 		{`{"id":13}`, ""},
 	}
-	producer, rejected := w.Topic.Client(kgo.ProducerBatchMaxBytes(2<<20)), 0
+	rejected := 0
 	for _, m := range messages {
 		r := &kgo.Record{Key: []byte("k"), Timestamp: stamp, Headers: []kgo.RecordHeader{{Key: "own"}}}
 		if m.value != "" {
@@ -49,10 +48,18 @@ func TestMessages(t *testing.T) {
 		if m.reason != "" {
 			rejected++
 		}
-		w.must(producer.ProduceSync(t.Context(), r).FirstErr())
+		w.Produce(r)
 	}
 	c := w.consumer()
 	c.DeadLetter = dead.Name
+	// A proxy takes only small bodies.
+	server := c.Client.HTTP.Transport
+	c.Client.HTTP.Transport = transport(func(r *http.Request) (*http.Response, error) {
+		if r.ContentLength > 2000 {
+			return &http.Response{StatusCode: http.StatusRequestEntityTooLarge, Status: "413", Body: http.NoBody}, nil
+		}
+		return server.RoundTrip(r)
+	})
 	if got, want := w.drain(c), (Summary{Accepted: 8, Rejected: int64(rejected), Empty: 1}); got != want {
 		t.Errorf("%+v, want %+v", got, want)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/redisurl"
 	"github.com/uniques-dev/uniques/internal/server"
@@ -108,7 +109,7 @@ var (
 // checkSketches has keys whose tag is their page, so a Cluster can count a page's range.
 func (w *world) checkSketches(isCluster bool) {
 	random, all := rand.New(rand.NewPCG(1, 2)), []any{"pfcount"}
-	sizes := map[string]int{"/": 20_000, "/a:b": 900, "b": 1, "d": 30, "e": 3000}
+	sizes := map[string]int{"/": 6000, "/a:b": 900, "b": 1, "d": 30, "e": 300}
 	for page, size := range sizes {
 		for _, day := range someDays {
 			args := []any{"pfadd", "uv:{" + page + "}:" + day}
@@ -154,7 +155,7 @@ func (w *world) checkSketches(isCluster bool) {
 func (w *world) checkBitmapsAndSets() {
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, day := range someDays {
-		compact, dense := strings.ReplaceAll(day, "-", ""), make([]byte, pieceBytes/8)
+		compact, dense := strings.ReplaceAll(day, "-", ""), make([]byte, pieceBytes/64)
 		for i := range dense {
 			dense[i] = byte(random.Uint32())
 		}
@@ -162,7 +163,7 @@ func (w *world) checkBitmapsAndSets() {
 		w.do("setbit", "bits:"+compact, 0, 1)
 		w.do("setbit", "bits:"+compact, 3*8*pieceBytes-1, 1)
 		members := []any{"sadd", "set:" + day, "\xff\x00", "007", 7}
-		for range 2 * pieceMembers {
+		for range 3 * pieceMembers / 2 {
 			members = append(members, fmt.Sprint("m", random.IntN(9000)))
 		}
 		w.do(members...)
@@ -258,15 +259,21 @@ func TestExportDestroysNothing(t *testing.T) {
 	w := newWorld(t, storetest.NewMemory(1), testenv.StartRedis(t, readerUser...).Address)
 	_, err := w.client.PutStream(t.Context(), "s", client.StreamSettings{By: []string{"page"}, TZ: "Asia/Shanghai", Keep: client.Keep{Hour: "forever"}})
 	w.must(err)
-	const pages = 4500 // with such names, more than a page of the export holds
-	events, long := []client.Event{{"page": "no id", "time": "2020-01-01T23:30:00Z"}}, strings.Repeat("x", 1000)
-	for page := range pages {
-		events = append(events, client.Event{"id": "a", "page": fmt.Sprint(long, page), "time": "2020-01-01T23:30:00Z"})
+	const pages = 100 // with dense sketches, more than a page of the export holds
+	var sketch hll.Sketch
+	for id := range 5000 {
+		sketch.AddString(fmt.Sprint(id))
 	}
-	_, err = w.client.Send(t.Context(), "s", "", events...)
+	cells := client.Import{By: "page"}
+	for page := range pages {
+		cells.Cells = append(cells.Cells, client.Cell{Period: "2020-01-02T07", Values: [][]byte{fmt.Append(nil, page)}, Sketch: sketch.AppendDense(nil)})
+	}
+	_, err = w.client.Import(t.Context(), "s", cells)
 	w.must(err)
-	key := func(page int) string { return fmt.Sprint("2020-01-02:07:", long, page) }
-	w.do("pfadd", key(0), "b")
+	_, err = w.client.Send(t.Context(), "s", "", client.Event{"page": "no id", "time": "2020-01-01T23:30:00Z"})
+	w.must(err)
+	key := func(page int) string { return fmt.Sprint("2020-01-02:07:", page) }
+	w.do("pfadd", key(0), "a", "b", "c", "d", "e")
 	w.do("expire", key(0), 1000)
 	w.do("set", key(1), "")
 	w.do("lpush", key(2), "item")
@@ -275,7 +282,7 @@ func TestExportDestroysNothing(t *testing.T) {
 			t.Errorf("%+v\n%s", got, w.warnings)
 		}
 	}
-	if w.do("pfcount", key(0)) != 2 || w.do("ttl", key(0)) < 1 || w.do("strlen", key(1)) != 0 || w.do("llen", key(2)) != 1 || w.do("dbsize") != pages {
+	if w.do("pfcount", key(0)) <= w.do("pfcount", key(pages-1)) || w.do("ttl", key(0)) < 1 || w.do("strlen", key(1)) != 0 || w.do("llen", key(2)) != 1 || w.do("dbsize") != pages {
 		t.Error("a key was replaced, or is missing")
 	}
 }

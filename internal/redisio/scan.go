@@ -75,9 +75,9 @@ func scanNames(ctx context.Context, c redis.UniversalClient, glob string) (names
 	var mu sync.Mutex
 	err = redisurl.EachPrimary(ctx, c, func(ctx context.Context, primary *redis.Client) error {
 		found := primary.Scan(ctx, 0, glob, 1000).Iterator()
-		for found.Next(ctx) {
+		for name := range found.Vals(ctx) {
 			mu.Lock()
-			names = append(names, found.Val())
+			names = append(names, name)
 			mu.Unlock()
 		}
 		return found.Err()

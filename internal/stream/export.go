@@ -15,7 +15,7 @@ import (
 )
 
 // An export's page ends at about this many bytes of sketches, or once it has hashed this many ids of an exact stream.
-const exportPageBytes, exportPageIDs = 4 << 20, 50_000_000
+const exportPageBytes, exportPageIDs = 1 << 20, 50_000_000
 
 // exporting is a page of an export being filled. Its cursor is the next cell's period and label.
 type exporting struct {
