@@ -10,9 +10,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/fault"
 )
 
-func init() {
-	moreRoutes, parameters["cursor"] = append(moreRoutes, (*Server).importRoutes), parameter{doc: "That of the page before."}
-}
+func init() { moreRoutes = append(moreRoutes, (*Server).importRoutes) }
 
 func (s *Server) importRoutes() []route {
 	const one = "/v1/streams/{stream}"

@@ -108,7 +108,7 @@ func TestSetRefusals(t *testing.T) {
 		w.must(err)
 		for text, q := range map[string]client.MembersQuery{
 			"exact mode": {Set: client.Set{Stream: "a"}}, "limit": {Set: client.Set{Stream: "big"}, Limit: new(MaxPageIDs + 1)},
-			"another expression": {Set: client.Set{Stream: "few"}, Cursor: *page.Cursor}, "damaged": {Set: client.Set{Stream: "big"}, Cursor: "B" + (*page.Cursor)[1:]},
+			"another listing": {Set: client.Set{Stream: "few"}, Cursor: *page.Cursor}, "damaged": {Set: client.Set{Stream: "big"}, Cursor: "B" + (*page.Cursor)[1:]},
 		} {
 			_, err := w.Members(w.Context(), q)
 			w.refuses(fault.ErrInvalid, text, err)
