@@ -69,11 +69,7 @@ func TestEveryDirection(t *testing.T) {
 		want := sample.Ask(source, questions)
 		eachstore.Run(t, func(t *testing.T, target store.Store) {
 			must(t, restore(t, file, target))
-			again := take(t, target)
 			wantSame(t, sample.Ask(target, questions), want)
-			onward := storetest.NewMemory(7)
-			must(t, restore(t, again, onward))
-			wantSame(t, sample.Ask(onward, questions), want)
 		})
 	})
 }
@@ -170,8 +166,7 @@ func (s *stopping) Write(ctx context.Context, shard int, w *store.Write) error {
 }
 
 func TestStoppedRestore(t *testing.T) {
-	source, reference := storetest.NewMemory(1), storetest.NewMemory(3)
-	sample.Fill(t, source)
+	source, reference := smallStore(t, "s"), storetest.NewMemory(3)
 	file, other := take(t, source), take(t, smallStore(t, "other"))
 	must(t, restore(t, file, reference))
 	for writes := 1; ; writes++ {

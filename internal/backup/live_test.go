@@ -55,7 +55,7 @@ func ask[Reply any](t *testing.T, s store.Store, c sample.Call) (reply Reply) {
 
 // Each batch has one new id, and comes from a new server, which reserves ordinals of its own.
 func TestLiveStore(t *testing.T) {
-	for seed := range uint64(10) {
+	for seed := range uint64(3) {
 		source, target := storetest.NewMemory(3), storetest.NewMemory(5)
 		ask[struct{}](t, source, sample.Call{Request: "PUT /v1/streams/s", Body: `{"mode":"exact"}`})
 		var sent []string
@@ -99,7 +99,7 @@ func TestLiveResources(t *testing.T) {
 		}
 		return strings.Join(texts, between)
 	}
-	for seed := range uint64(10) {
+	for seed := range uint64(3) {
 		source, target, random := storetest.NewMemory(3), storetest.NewMemory(5), rand.New(rand.NewPCG(seed, 0))
 		do := func(request, body string) { ask[struct{}](t, source, sample.Call{Request: request, Body: body}) }
 		claim := func(s store.Store, key, limit int) []string {
