@@ -130,7 +130,7 @@ func (c *accuracyCommand) compare(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	defer work.read.Temp.Close()
+	defer work.Read.Temp.Close()
 	return writeOutput(cmd, c.output.path, func(w io.Writer) error {
 		result, err := countFiles(cmd, work, tally.Query{WantSketch: true})
 		if err != nil {

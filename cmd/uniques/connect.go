@@ -106,6 +106,7 @@ func (a *asking) register(cmd *cobra.Command) {
 }
 
 func (a *asking) ask(cmd *cobra.Command, answer func(c *client.Client, w io.Writer, style report.Style) error) error {
+	a.output.inferFormat()
 	return a.connect.with(cmd, func(c *client.Client) error {
 		return writeOutput(cmd, a.output.path, func(w io.Writer) error { return answer(c, w, a.output.style(w)) })
 	})

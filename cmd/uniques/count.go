@@ -106,7 +106,7 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	defer work.read.Temp.Close()
+	defer work.Read.Temp.Close()
 	query := tally.Query{By: by, Per: per, Rolling: c.rows.rolling, Top: c.rows.top, Approx: c.approx, WantSketch: c.save != ""}
 	return writeOutput(cmd, c.output.path, func(w io.Writer) error {
 		result, err := countFiles(cmd, work, query)
@@ -136,14 +136,14 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 // countFiles runs a query on the files, with a progress bar, and prints its warnings.
 func countFiles(cmd *cobra.Command, work fileWork, query tally.Query) (*tally.Result, error) {
 	var stopProgress func()
-	work.read.Progress, stopProgress = startProgress(cmd.ErrOrStderr(), work.inputBytes)
-	query.Work = work.job()
+	work.Read.Progress, stopProgress = startProgress(cmd.ErrOrStderr(), work.inputBytes)
+	query.Work = work.Work
 	result, err := tally.Count(cmd.Context(), query)
 	if stopProgress(); err != nil {
 		return nil, err
 	}
 	reply := &result.Reply
-	if events := reply.Total.Events; events != nil && *events == 0 && (len(work.where) > 0 || work.span != period.Always) {
+	if events := reply.Total.Events; events != nil && *events == 0 && (len(work.Where) > 0 || work.Span != period.Always) {
 		reply.Warnings = append(reply.Warnings, "no record matches; check --where and the range of time")
 	}
 	printWarnings(cmd.ErrOrStderr(), reply.Warnings)

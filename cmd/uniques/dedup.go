@@ -49,24 +49,24 @@ func (c *dedupCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	defer work.read.Temp.Close()
+	defer work.Read.Temp.Close()
 	stderr, toFile := cmd.ErrOrStderr(), c.output != "" && c.output != "-"
-	work.read.Live = !toFile && !c.sort
+	work.Read.Live = !toFile && !c.sort
 	stopProgress := func() {}
 	// A bar would get in among records that go to the terminal, or that trickle through a pipe.
 	if toFile || terminalColumns(cmd.OutOrStdout()) == 0 && work.inputBytes >= 0 {
-		work.read.Progress, stopProgress = startProgress(stderr, work.inputBytes)
+		work.Read.Progress, stopProgress = startProgress(stderr, work.inputBytes)
 	}
 	warn := warnOnce(stderr)
 	if c.json {
 		warn = func(string) {} // they are in the summary
 	}
-	if work.read.Live && work.inputBytes < 0 {
-		work.read.Notify = warn
+	if work.Read.Live && work.inputBytes < 0 {
+		work.Read.Notify = warn
 	}
 	var summary dedup.Summary
 	err = writeOutput(cmd, c.output, func(w io.Writer) (err error) {
-		summary, err = dedup.Run(cmd.Context(), dedup.Job{Work: work.job(), Sort: c.sort}, w)
+		summary, err = dedup.Run(cmd.Context(), dedup.Job{Work: work.Work, Sort: c.sort}, w)
 		if stopProgress(); err != nil {
 			return err
 		}

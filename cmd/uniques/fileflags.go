@@ -42,34 +42,24 @@ func (f *fileFlags) register(cmd *cobra.Command) {
 
 // fileWork is checked flags, and what they set up. Its Temp must be closed.
 type fileWork struct {
-	inputs     []record.Input
+	filework.Work
 	inputBytes int64 // -1 if not known
-	read       record.Options
-	id         record.ID
-	where      []record.Filter
-	lists      idlist.Lists
-	span       period.Span
-	tableBytes int64
-}
-
-func (w *fileWork) job() filework.Work {
-	return filework.Work{Inputs: w.inputs, Read: w.read, ID: w.id, Where: w.where, Lists: w.lists, Span: w.span, TableBytes: w.tableBytes}
 }
 
 func (f *fileFlags) prepare(cmd *cobra.Command, paths []string) (w fileWork, err error) {
-	if w.read, err = f.read.options(); err != nil {
+	if w.Read, err = f.read.options(); err != nil {
 		return w, err
 	}
-	if w.id, err = f.id.parse(); err != nil {
+	if w.ID, err = f.id.parse(); err != nil {
 		return w, err
 	}
-	if w.where, err = record.ParseFilters(f.where); err != nil {
+	if w.Where, err = record.ParseFilters(f.where); err != nil {
 		return w, wrongFlag("where", err)
 	}
-	if w.span, err = f.within.span(w.read.Zone); err != nil {
+	if w.Span, err = f.within.span(w.Read.Zone); err != nil {
 		return w, err
 	}
-	if f.read.raw && (len(w.id.Fields)+len(w.id.Rules) > 0 || w.span != period.Always) {
+	if f.read.raw && (len(w.ID.Fields)+len(w.ID.Rules) > 0 || w.Span != period.Always) {
 		return w, wrongCall("--raw compares whole lines, so it takes no --id, --normalize or range of time")
 	}
 	if err := f.shareMemory(&w); err != nil {
@@ -93,10 +83,10 @@ func (f *fileFlags) shareMemory(w *fileWork) (err error) {
 	plan := memory.NewPlan(capBytes, threads)
 	// The tables are outside the heap, which holds little but buffers. Keep its garbage small too.
 	debug.SetGCPercent(50)
-	w.read.Threads, w.read.CodecBytes, w.tableBytes = plan.Threads, plan.CodecBytes, plan.TableBytes
-	w.read.Temp = spill.New(f.tmp)
+	w.Read.Threads, w.Read.CodecBytes, w.TableBytes = plan.Threads, plan.CodecBytes, plan.TableBytes
+	w.Read.Temp = spill.New(f.tmp)
 	if f.tmp != "" {
-		return w.read.Temp.Check()
+		return w.Read.Temp.Check()
 	}
 	return nil
 }
@@ -118,7 +108,7 @@ func (f *fileFlags) findInputs(cmd *cobra.Command, paths []string, w *fileWork) 
 		return err
 	}
 	lists := inputs[len(paths):]
-	w.inputs, w.inputBytes = inputs[:len(paths)], size
-	w.lists = idlist.Lists{In: lists[:len(f.in)], NotIn: lists[len(f.in):]}
+	w.Inputs, w.inputBytes = inputs[:len(paths)], size
+	w.Lists = idlist.Lists{In: lists[:len(f.in)], NotIn: lists[len(f.in):]}
 	return nil
 }

@@ -61,13 +61,13 @@ func (c *ingestCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	defer work.read.Temp.Close()
+	defer work.Read.Temp.Close()
 	return c.connect.with(cmd, func(server *client.Client) error {
 		job := &ingest.Job{
-			Client: server, Stream: args[0], Read: work.read, Where: work.where, Lists: work.lists, TableBytes: work.tableBytes,
+			Client: server, Stream: args[0], Read: work.Read, Where: work.Where, Lists: work.Lists, TableBytes: work.TableBytes,
 			Warn: warnOnce(cmd.ErrOrStderr()),
 		}
-		if err := c.bindStream(cmd, job, work.inputs); err != nil {
+		if err := c.bindStream(cmd, job, work.Inputs); err != nil {
 			return err
 		}
 		stopProgress := func() {}
@@ -75,7 +75,7 @@ func (c *ingestCommand) run(cmd *cobra.Command, args []string) error {
 			job.RetryFor = 15 * time.Second
 			job.Read.Progress, stopProgress = startProgress(cmd.ErrOrStderr(), work.inputBytes)
 		}
-		err := c.send(cmd.Context(), job, work.inputs)
+		err := c.send(cmd.Context(), job, work.Inputs)
 		if stopProgress(); err != nil && (!c.follow || cmd.Context().Err() == nil) {
 			return err
 		}

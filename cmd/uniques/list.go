@@ -98,10 +98,3 @@ nothing and is a failure, unless --strict=false.`)
 	}
 	return m.command()
 }
-
-func (f *readFlags) upload() client.Upload {
-	return client.Upload{
-		Format: f.format, Delimiter: f.delimiter, Encoding: f.encoding, Sheet: f.sheet, Header: f.header, NoHeader: f.noHeader, Raw: f.raw, Strict: &f.strict,
-		Time: f.time, TimeFormat: f.timeFormat, TZ: f.tz, TrustProxy: f.trustProxy,
-	}
-}

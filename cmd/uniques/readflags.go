@@ -1,20 +1,18 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/idrule"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/record"
-	"github.com/uniques-dev/uniques/internal/timestamp"
+	"github.com/uniques-dev/uniques/internal/upload"
 )
 
 // readFlags say how to read files.
@@ -48,70 +46,19 @@ func completeWith(cmd *cobra.Command, flag string, values ...string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }
 
+func (f *readFlags) upload() client.Upload {
+	return client.Upload{
+		Format: f.format, Delimiter: f.delimiter, Encoding: f.encoding, Sheet: f.sheet, Header: f.header, NoHeader: f.noHeader, Raw: f.raw, Strict: &f.strict,
+		Time: f.time, TimeFormat: f.timeFormat, TZ: f.tz, TrustProxy: f.trustProxy,
+	}
+}
+
 func (f *readFlags) options() (record.Options, error) {
-	options := record.Options{
-		Encoding: f.encoding, Sheet: f.sheet, Header: f.header, NoHeader: f.noHeader, Raw: f.raw, Strict: f.strict,
-		TimeLayout: f.timeFormat,
-	}
-	var errs [7]error
-	options.Format, errs[0] = record.ParseFormat(f.format)
-	options.Zone, errs[1] = period.LoadZone(f.tz)
-	options.TimeFields, errs[2] = splitFields(f.time)
-	options.Delimiter, errs[3] = parseDelimiter(f.delimiter)
-	options.TrustProxy, errs[4] = parseRanges(f.trustProxy)
-	errs[5] = record.CheckEncoding(f.encoding)
-	if f.timeFormat != "" {
-		errs[6] = timestamp.CheckLayout(f.timeFormat)
-	}
-	for i, name := range []string{"format", "tz", "time", "delimiter", "trust-proxy", "encoding", "time-format"} {
-		if errs[i] != nil {
-			return options, wrongFlag(name, errs[i])
-		}
-	}
-	if f.delimiter != "" && !slices.Contains([]record.Format{record.Auto, record.CSV, record.TSV}, options.Format) {
-		return options, wrongCall("--delimiter is for csv and tsv, not " + f.format)
-	}
-	if f.raw && (options.Format != record.Auto && options.Format != record.Lines || f.delimiter != "" || f.header) {
-		return options, wrongCall("--raw compares whole lines, so it takes no --format, --delimiter or --header")
+	options, err := upload.Options(f.upload())
+	if err != nil {
+		return options, usageError{err}
 	}
 	return options, nil
-}
-
-// splitFields reads "a,b".
-func splitFields(list string) ([]string, error) {
-	if list == "" {
-		return nil, nil
-	}
-	fields := strings.Split(list, ",")
-	for i := range fields {
-		if fields[i] = strings.TrimSpace(fields[i]); fields[i] == "" || slices.Contains(fields[:i], fields[i]) {
-			return nil, fmt.Errorf("%q has an empty or repeated field", list)
-		}
-	}
-	return fields, nil
-}
-
-func parseDelimiter(text string) (string, error) {
-	text = cmp.Or(map[string]string{`\t`: "\t", "tab": "\t", `\x01`: "\x01", `\001`: "\x01"}[text], text)
-	if strings.ContainsAny(text, "\"\r\n") {
-		return "", errors.New("a quote or a line ending cannot separate fields")
-	}
-	return text, nil
-}
-
-func parseRanges(texts []string) ([]netip.Prefix, error) {
-	var ranges []netip.Prefix
-	for _, text := range texts {
-		prefix, err := netip.ParsePrefix(text)
-		if address, addressErr := netip.ParseAddr(text); addressErr == nil {
-			prefix, err = address.Prefix(address.BitLen())
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot read %q: want an address, or a range such as 10.0.0.0/8", text)
-		}
-		ranges = append(ranges, prefix)
-	}
-	return ranges, nil
 }
 
 // rangeFlags choose a range of time.
@@ -160,5 +107,5 @@ func oneComposed(values []string) ([]string, error) {
 	if len(values) == 1 && values[0] == "" {
 		return nil, errors.New("the field's name is empty")
 	}
-	return splitFields(strings.Join(values, ""))
+	return upload.SplitFields(strings.Join(values, ""))
 }
