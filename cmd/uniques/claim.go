@@ -57,7 +57,7 @@ func (c *claimCommand) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 		if style.Format != report.JSON {
-			fmt.Fprintf(cmd.ErrOrStderr(), "claim %s: %s ids, done: %t\n", cmp.Or(reply.Claim, "none"), report.Grouped(int64(len(reply.IDs))), reply.Done)
+			fmt.Fprintf(cmd.ErrOrStderr(), "claim %s, size %s, done %t\n", cmp.Or(reply.Claim, "none"), report.Grouped(int64(len(reply.IDs))), reply.Done)
 		}
 		return report.WriteIDs(w, style, reply, reply.IDs)
 	})
@@ -80,7 +80,7 @@ func (c *claimCommand) claimAll(cmd *cobra.Command, campaign string) error {
 		case result.LeftAlone:
 			fmt.Fprintf(cmd.ErrOrStderr(), "nobody is reachable; %s is left as it was\n", report.Printable(path))
 		default:
-			fmt.Fprintf(cmd.ErrOrStderr(), "claimed %s ids\n", report.Grouped(result.IDs))
+			fmt.Fprintf(cmd.ErrOrStderr(), "claimed %s\n", report.Grouped(result.IDs))
 		}
 		return err
 	})

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"cmp"
+	"flag"
 	"maps"
 	"os"
 	"os/exec"
@@ -21,15 +23,16 @@ import (
 
 var consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
 
+var rewrite = flag.Bool("rewrite", false, "put what the examples print into the docs")
+
+// manualPages returns each page by its path.
 func manualPages(t *testing.T) map[string]string {
 	paths, _ := filepath.Glob(filepath.Join(testenv.Root(), "docs", "*.md"))
 	pages := map[string]string{}
 	for _, path := range append(paths, filepath.Join(testenv.Root(), "README.md")) {
 		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		pages[filepath.Base(path)] = string(text)
+		must(t, err)
+		pages[path] = string(text)
 	}
 	return pages
 }
@@ -46,38 +49,77 @@ var services = map[string]func(t *testing.T) (address string){
 	},
 }
 
-// Each "$ " line of a console block is run, and must print the lines below it. Servers get free ports.
+// terminal runs the examples of one page. Servers get free ports.
+type terminal struct {
+	*testing.T
+	dir, server string
+	local       []string // what the docs say and what is run instead, in turn
+}
+
+func (t *terminal) run(command string) string {
+	if command == "uniques serve &" {
+		startServer(t.T, t.TempDir(), t.server)
+		return ""
+	}
+	if program, _, _ := strings.Cut(command, " "); program == "curl" || program == "redis-cli" {
+		testenv.Program(t, program)
+	}
+	for usual, start := range services {
+		if strings.Contains(command, usual) && !slices.Contains(t.local, usual) {
+			t.local = append(t.local, usual, start(t.T))
+		}
+	}
+	shell := exec.Command("sh", "-c", strings.NewReplacer(t.local...).Replace(command))
+	shell.Dir, shell.Env = t.dir, append(os.Environ(), "no_proxy=*", "UNIQUES_SERVER=http://"+t.server)
+	output, err := shell.CombinedOutput()
+	if err != nil {
+		t.Errorf("$ %s: %v", command, err)
+	}
+	return string(output)
+}
+
+var step = regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)`)
+
+// Each "$ " line of a console block is run, and must print the lines below it.
 func TestExamplesInTheDocs(t *testing.T) {
 	pages := manualPages(t)
-	if !consoleBlock.MatchString(pages["README.md"]) {
+	if !consoleBlock.MatchString(pages[filepath.Join(testenv.Root(), "README.md")]) {
 		t.Error("found no examples")
 	}
-	for name, page := range pages {
-		t.Run(name, func(t *testing.T) {
-			dir, address := t.TempDir(), freeAddress(t)
-			must(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(testenv.Root(), "examples"))))
-			local := []string{"go run ./cmd/uniques", "uniques", "localhost:8647", address}
-			for _, block := range consoleBlock.FindAllStringSubmatch(page, -1) {
-				for _, step := range strings.Split("\n"+strings.TrimSuffix(block[1], "\n"), "\n$ ")[1:] {
-					command, want, _ := strings.Cut(strings.ReplaceAll(step, "\\\n", ""), "\n")
-					if command == "uniques serve &" {
-						testenv.Program(t, "curl")
-						startServer(t, t.TempDir(), address)
-						continue
-					}
-					for usual, start := range services {
-						if strings.Contains(command, usual) && !slices.Contains(local, usual) {
-							local = append(local, usual, start(t))
-						}
-					}
-					shell := exec.Command("sh", "-c", strings.NewReplacer(local...).Replace(command))
-					shell.Dir, shell.Env = dir, append(os.Environ(), "no_proxy=*", "UNIQUES_SERVER=http://"+address)
-					if got, err := shell.CombinedOutput(); strings.TrimSuffix(string(got), "\n") != want {
-						t.Errorf("$ %s\n%s(%v) want:\n%s", command, got, err, want)
-					}
+	for path, page := range pages {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			term := &terminal{T: t, dir: t.TempDir(), server: freeAddress(t)}
+			term.local = []string{"go run ./cmd/uniques", "uniques", "localhost:8647", term.server}
+			must(t, os.CopyFS(filepath.Join(term.dir, "examples"), os.DirFS(filepath.Join(testenv.Root(), "examples"))))
+			printed := consoleBlock.ReplaceAllStringFunc(page, func(want string) string {
+				got := "```console\n"
+				for _, command := range step.FindAllStringSubmatch(want, -1) {
+					got += command[0] + "\n" + term.run(command[1])
 				}
+				if got += "```"; got != want && !*rewrite {
+					t.Errorf("got:\n%s\nwant:\n%s", got, want)
+				}
+				return got
+			})
+			if *rewrite {
+				must(t, os.WriteFile(path, []byte(printed), 0o600))
 			}
 		})
+	}
+}
+
+var link = regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`)
+
+func TestLinksInTheDocs(t *testing.T) {
+	pages := manualPages(t)
+	for path, page := range pages {
+		for _, match := range link.FindAllStringSubmatch(page, -1) {
+			target := filepath.Join(filepath.Dir(path), cmp.Or(match[1], filepath.Base(path)))
+			heading := regexp.MustCompile(`(?im)^#+ ` + strings.ReplaceAll(strings.TrimPrefix(match[2], "#"), "-", `\W+`) + `\W*$`)
+			if _, err := os.Stat(target); err != nil || match[2] != "" && !heading.MatchString(pages[target]) {
+				t.Errorf("%s: %s leads nowhere", filepath.Base(path), match[0])
+			}
+		}
 	}
 }
 
@@ -85,9 +127,9 @@ func TestEveryFlagIsInTheDocs(t *testing.T) {
 	reference := strings.Join(slices.Collect(maps.Values(manualPages(t))), "\n")
 	var check func(cmd *cobra.Command)
 	check = func(cmd *cobra.Command) {
-		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-			if !regexp.MustCompile("--" + flag.Name + "[` ]").MatchString(reference) {
-				t.Errorf("%s --%s is not in the docs", cmd.CommandPath(), flag.Name)
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if !regexp.MustCompile("--" + f.Name + "[` =]").MatchString(reference) {
+				t.Errorf("%s --%s is not in the docs", cmd.CommandPath(), f.Name)
 			}
 		})
 		for _, child := range cmd.Commands() {
