@@ -19,6 +19,7 @@ var redisStoreWorkloads = []workload{
 	{name: "redis/unsynced", run: func(b *bench) error { return b.raceOnRedis("into Redis, no persistence", false) }},
 	{name: "redis/balance", run: (*bench).balance},
 	{name: "redis/busy", run: (*bench).busyDay},
+	{name: "redis/receipts", run: (*bench).receipts},
 }
 
 // redisRun is what it cost to put some visits in the Redis store. Our folds are part of the CPU times.
@@ -169,4 +170,27 @@ func (b *bench) busyDay() error {
 	var visits []visit
 	eachVisitOver(time.Now().UTC().Add(-time.Minute), time.Minute, b.scaled(5e6), 100e6, 1000, func(v visit) { visits = append(visits, v) })
 	return b.onCluster("three primaries, a minute of 100M visitors", sketches, visits)
+}
+
+// receipts measures what a batch with an idempotency key leaves in its stream's home shard.
+func (b *bench) receipts() error {
+	target, err := b.startRedis(false)
+	if err != nil {
+		return err
+	}
+	defer target.remove()
+	ours, err := b.startOurs(sketches.settings(), "--redis", "redis://"+target.address)
+	if err != nil {
+		return err
+	}
+	defer ours.remove()
+	count, before, start := b.scaled(50e3), target.usedMB(), time.Now()
+	for i := 0; i < count && err == nil; i++ {
+		_, err = ours.Send(background, "s", fmt.Sprint(i), client.Event{"user": "ann", "page": "/"})
+	}
+	took := time.Since(start)
+	_, stopErr := ours.stopAndMeasure()
+	added := target.usedMB() - before
+	compare("keyed batches into Redis, one at a time", count, side{fmt.Sprintf("uniques (%.0f bytes a batch)", added*1e6/float64(count)), took, added})
+	return errors.Join(err, stopErr)
 }
