@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,15 +32,20 @@ type redisRun struct {
 }
 
 // ingestInto stops our server afterwards, which makes it finish its folds.
-func (b *bench) ingestInto(target *redisServer, r recipe, visits []visit) (run redisRun, err error) {
+func (b *bench) ingestInto(target *redisServer, stream string, r recipe, visits []visit) (run redisRun, err error) {
 	ours, err := b.startOurs(r.settings(), "--redis", "redis://"+target.address)
 	if err != nil {
 		return run, err
 	}
 	defer ours.remove()
-	run.time, err = ours.send(4, batches(visits, 1000, r.events))
+	if _, err := ours.PutStream(background, stream, r.settings()); err != nil {
+		return run, err
+	}
+	run.time, err = ours.send(4, batches(visits, 1000, func(batch []visit) message {
+		return message{bytes: bytes.Replace(r.events(batch).bytes, []byte("/s/"), []byte("/"+stream+"/"), 1)}
+	}))
 	run.lastDay = visits[len(visits)-1].time.Format(time.DateOnly)
-	reply, countErr := ours.Count(background, "s", client.CountQuery{Selection: client.Selection{From: run.lastDay, To: run.lastDay}})
+	reply, countErr := ours.Count(background, stream, client.CountQuery{Selection: client.Selection{From: run.lastDay, To: run.lastDay}})
 	_, stopErr := ours.stopAndMeasure()
 	if err := errors.Join(err, countErr, stopErr); err != nil {
 		return run, err
@@ -57,7 +63,7 @@ func (b *bench) raceOnRedis(work string, synced bool) error {
 		return err
 	}
 	defer target.remove()
-	run, err := b.ingestInto(target, sketches, visits)
+	run, err := b.ingestInto(target, "s", sketches, visits)
 	if err != nil {
 		return err
 	}
@@ -134,7 +140,7 @@ func (b *bench) startCluster(primaries int) (nodes []*redisServer, err error) {
 }
 
 // onCluster prints what some visits have added to the CPU time and memory of three primaries.
-func (b *bench) onCluster(work string, r recipe, visits []visit) error {
+func (b *bench) onCluster(work, stream string, r recipe, visits []visit) error {
 	nodes, err := b.startCluster(3)
 	cpu, megabytes := make([]float64, len(nodes)), make([]float64, len(nodes))
 	for i, node := range nodes {
@@ -144,7 +150,7 @@ func (b *bench) onCluster(work string, r recipe, visits []visit) error {
 	if err != nil {
 		return err
 	}
-	run, err := b.ingestInto(nodes[0], r, visits)
+	run, err := b.ingestInto(nodes[0], stream, r, visits)
 	if err != nil {
 		return err
 	}
@@ -160,16 +166,22 @@ func (b *bench) onCluster(work string, r recipe, visits []visit) error {
 	return agree("events", *run.total.Events, int64(n-lastDay))
 }
 
+// A stream's name chooses its home shard. For a third of all names, that is on the primary that also has the sets of the total.
+const homeWithTotal, homeApart = "s", "site"
+
 func (b *bench) balance() error {
 	visits := b.recentVisits(b.scaled(2e6), 7*day)
-	return errors.Join(b.onCluster("three primaries", sketches, visits), b.onCluster("three primaries, exact UUIDs", sets, visits))
+	return errors.Join(
+		b.onCluster("three primaries, home and total apart", homeApart, sketches, visits),
+		b.onCluster("three primaries, home and total together", homeWithTotal, sketches, visits),
+		b.onCluster("three primaries, exact UUIDs", homeApart, sets, visits))
 }
 
 // busyDay is a minute of a site with 100M visitors and some 7 billion events a day, for the projection in docs/cluster.md.
 func (b *bench) busyDay() error {
 	var visits []visit
 	eachVisitOver(time.Now().UTC().Add(-time.Minute), time.Minute, b.scaled(5e6), 100e6, 1000, func(v visit) { visits = append(visits, v) })
-	return b.onCluster("three primaries, a minute of 100M visitors", sketches, visits)
+	return b.onCluster("three primaries, a minute of 100M visitors", homeApart, sketches, visits)
 }
 
 // receipts measures what a batch with an idempotency key leaves in its stream's home shard.

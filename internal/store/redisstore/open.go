@@ -22,7 +22,7 @@ import (
 // Defaults and limits.
 const (
 	DefaultPrefix = "uniques:"
-	// DefaultShards spreads over up to 8 primaries within 1.5 times the mean. Each shard adds a call to a batch's write.
+	// DefaultShards is four or more for each of up to four primaries. Each shard adds a call to a batch's write.
 	DefaultShards  = 16
 	MaxShards      = 1024
 	maxPrefixBytes = 100
