@@ -50,10 +50,10 @@ func newPlan(w *store.Write) *plan {
 }
 
 func (p *plan) guard(key string, g store.Guard) {
-	switch {
-	case g.Test == store.StartsWith:
+	switch g.Test {
+	case store.StartsWith:
 		p.guardPart(key, 0, g.Value)
-	case g.Test == store.HasSize:
+	case store.HasSize:
 		p.guards = append(p.guards, step{'#', key, nil, g.Size})
 	default:
 		p.guards = append(p.guards, step{'=', key, g.Value, 0})
