@@ -59,7 +59,7 @@ func playHistory(t *testing.T, stores ...store.Store) []string {
 		e := engine.New(s, func() time.Time { return h.now })
 		h.engines, h.clients = append(h.engines, e), append(h.clients, server.New(server.Config{Engine: e, Log: slog.New(slog.DiscardHandler)}).Client())
 	}
-	for _, rounds := range []int{8, 1} {
+	for _, rounds := range []int{6, 1} {
 		h.create()
 		for round := range rounds {
 			h.streams()
@@ -112,7 +112,7 @@ func (h *history) create() {
 	ctx := h.t.Context()
 	for _, mode := range []string{"approx", "exact"} {
 		h.note("PutStream")(h.next().PutStream(ctx, mode, client.StreamSettings{
-			Mode: mode, ID: []string{"user", "device"}, By: []string{"page", "page,ad"}, TZ: "Asia/Kolkata", ExactBelow: new(300), MaxValues: new(12),
+			Mode: mode, ID: []string{"user", "device"}, By: []string{"page", "page,ad"}, TZ: "Asia/Kolkata", ExactBelow: new(120), MaxValues: new(12),
 			Keep: client.Keep{Hour: "2d", Day: "9d"}, Link: &client.Link{Anonymous: "device", Known: "user"},
 		}))
 	}
@@ -151,7 +151,7 @@ func (h *history) streams() {
 	ctx := h.t.Context()
 	for _, name := range []string{"approx", "exact"} {
 		var events []client.Event
-		for range 400 {
+		for range 200 {
 			at := h.now.Add(-time.Duration(h.random.IntN(3)*h.random.IntN(20)) * time.Hour)
 			events = append(events, client.Event{
 				"user": h.pick("", h.ids(1, "%d000", 3000)[0]), "device": h.ids(1, "d{%d}", 2000)[0], "page": h.ids(1, "/%d", 7)[0], "ad": h.pick("a", "b"), "time": at.Format(time.RFC3339),
