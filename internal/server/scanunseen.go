@@ -8,8 +8,8 @@ import (
 	"github.com/uniques-dev/uniques/internal/seen"
 )
 
-// scanUnseen reads the usual body of an unseen call in place, in a twentieth of the time of
-// parseUnseen. It gives up on anything else, such as an escape or a mistake, and leaves it to that.
+// scanUnseen reads the usual body of an unseen call in place, with none of the copies
+// of parseUnseen. It gives up on anything else, such as an escape or a mistake, and leaves it to that.
 func scanUnseen(body []byte) (q seen.Query, ok bool) {
 	s := scanner{text: body}
 	if !s.take('{') || bytes.IndexByte(body, '\\') >= 0 || !utf8.Valid(body) {

@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/jsontext"
 	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/seen"
@@ -30,44 +31,47 @@ func (s *Server) seenRoutes() []route {
 	}
 }
 
-// unseenQuery and subjectItems are the client's types, with ids that may also be numbers.
-type unseenQuery struct {
-	subjectItems
-	Limit *int  `json:"limit"`
-	Mark  *bool `json:"mark"`
-}
-
-type subjectItems struct {
-	Subject jsontext.ID   `json:"subject"`
-	Items   []jsontext.ID `json:"items"`
-}
-
-func (s *Server) unseen(c *call) (reply client.UnseenReply, err error) {
+func (c *call) seenQuery() (q seen.Query, receipt resource.Receipt, err error) {
 	body, err := c.body(MaxBodyBytes)
 	if err != nil {
-		return reply, err
+		return q, receipt, err
 	}
-	query, ok := scanUnseen(body)
+	q, ok := scanUnseen(body)
 	if !ok {
-		if query, err = parseUnseen(body); err != nil {
-			return reply, err
-		}
+		q, err = parseUnseen(body)
 	}
-	return s.Seen.Unseen(c.ctx, c.name(), query, c.receipt(body))
+	return q, c.receipt(body), err
 }
 
+// parseUnseen reads a [client.UnseenQuery] whose ids may also be numbers.
 func parseUnseen(body []byte) (seen.Query, error) {
-	q, err := parse[unseenQuery](body)
+	q, err := parse[struct {
+		Subject jsontext.ID   `json:"subject"`
+		Items   []jsontext.ID `json:"items"`
+		Limit   *int          `json:"limit"`
+		Mark    *bool         `json:"mark"`
+	}](body)
 	return seen.Query{Subject: q.Subject, Items: jsontext.Bytes(q.Items), Limit: q.Limit, Mark: q.Mark}, err
+}
+
+func (s *Server) unseen(c *call) (client.UnseenReply, error) {
+	q, receipt, err := c.seenQuery()
+	if err != nil {
+		return client.UnseenReply{}, err
+	}
+	return s.Seen.Unseen(c.ctx, c.name(), q, receipt)
 }
 
 func withItems[Reply any](do func(context.Context, string, seen.Query, resource.Receipt) (Reply, error)) func(*call) (Reply, error) {
 	return func(c *call) (reply Reply, err error) {
-		q, receipt, err := decodeKeyed[subjectItems](c)
+		q, receipt, err := c.seenQuery()
+		if err == nil && (q.Limit != nil || q.Mark != nil) {
+			err = fault.Invalid("only unseen takes limit and mark")
+		}
 		if err != nil {
 			return reply, err
 		}
-		return do(c.ctx, c.name(), seen.Query{Subject: q.Subject, Items: jsontext.Bytes(q.Items)}, receipt)
+		return do(c.ctx, c.name(), q, receipt)
 	}
 }
 
