@@ -124,6 +124,9 @@ func (c *counting) addPeriods(per period.Grain) error {
 }
 
 func (c *counting) addRows(span period.Span, label string) error {
+	if c.query.Top > 0 && !c.isFiltered() {
+		return c.addTop(span, label)
+	}
 	w, err := c.windowOf(c.dim, span)
 	if err != nil {
 		return err

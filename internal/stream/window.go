@@ -58,6 +58,11 @@ func (q *scope) windowOf(dim int, span period.Span) (*window, error) {
 }
 
 func (q *scope) readWindow(dim int, cells []cell) (*window, error) {
+	return q.readSieved(dim, cells, nil)
+}
+
+// readSieved leaves out the values that do not pass the sieve, if there is one.
+func (q *scope) readSieved(dim int, cells []cell, s *sieve) (*window, error) {
 	w := &window{scope: q, dim: dim, cells: cells}
 	q.warnOfImports(dim, cells)
 	labels, few := []string{labelOf("")}, true
@@ -71,7 +76,7 @@ func (q *scope) readWindow(dim int, cells []cell) (*window, error) {
 		shares = make([]ledgerShare, min(runtime.NumCPU(), 4))
 	}
 	err := turn.Each(len(shares), 1, func(i int) error {
-		if shares[i] = (ledgerShare{window: w, byLabel: map[string]*value{}, maxLabels: MaxWindowValues / len(shares)}); few {
+		if shares[i] = (ledgerShare{window: w, sieve: s, byLabel: map[string]*value{}, maxLabels: MaxWindowValues / len(shares)}); few {
 			return w.readBuckets(labels, shares[i].add)
 		}
 		return shares[i].list(i*ledgerBuckets/len(shares), (i+1)*ledgerBuckets/len(shares))
@@ -91,6 +96,7 @@ func (q *scope) readWindow(dim int, cells []cell) (*window, error) {
 // ledgerShare adds up some of a window's buckets.
 type ledgerShare struct {
 	*window
+	sieve     *sieve
 	byLabel   map[string]*value
 	maxLabels int
 }
@@ -112,6 +118,9 @@ func (l *ledgerShare) list(firstBucket, endBucket int) error {
 func (l *ledgerShare) add(at int, key store.Key, stored []byte) error {
 	last, id := &value{}, l.id
 	_, err := eachEntry(key, stored, func(label []byte, c *counts) {
+		if l.sieve != nil && !l.sieve.passes(label, c) {
+			return
+		}
 		// Folded buckets are sorted, and one day's labels are much like the next's, so this mostly spares the map.
 		v := last.next
 		if v == nil || v.label != string(label) {
