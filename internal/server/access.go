@@ -54,7 +54,6 @@ func (r role) String() string {
 }
 
 func (s *Server) admit(needs role, c *call) error {
-	hideDashboardQuery(c)
 	if s.origins.Check(c.Request) != nil {
 		return refusal(http.StatusForbidden, "a web page from another origin may not make this request")
 	}

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"net/http"
-	"strings"
 
 	"github.com/uniques-dev/uniques/internal/web"
 )
@@ -21,15 +20,7 @@ func (s *Server) dashboardRoutes() []route {
 	}
 }
 
-// hideDashboardQuery keeps the dashboard's parameters from the API's check, since it shows a mistake in them on the page.
-func hideDashboardQuery(c *call) {
-	if c.Pattern == http.MethodGet+" "+homePath {
-		c.URL.RawQuery = ""
-	}
-}
-
 func (s *Server) home(w http.ResponseWriter, r *http.Request) {
-	_, r.URL.RawQuery, _ = strings.Cut(r.RequestURI, "?")
 	if !s.Tokens.isEmpty() && s.Tokens.rolesOf(bearer(r))&reader == 0 && !s.isSignedIn(r) {
 		web.WriteSignIn(w, r.URL.RawQuery, false)
 		return

@@ -130,7 +130,7 @@ func (s *Server) serve(route *route, c *call) (err error) {
 		c.ctx, cancel = context.WithTimeout(c.ctx, readTimeout)
 		defer cancel()
 	}
-	if c.URL.RawQuery != "" {
+	if c.URL.RawQuery != "" && route.path != homePath { // the dashboard shows a mistake on its page
 		if c.query, err = checkQuery(c.URL.RawQuery, route.parameters); err != nil {
 			return err
 		}
