@@ -10,7 +10,7 @@ import (
 )
 
 // A group is: an incarnation (8) | a Place | a kind. So a key says by itself which shard it is in.
-const incarnationBytes = 8
+const incarnationBytes = store.BusyGroupBytes - 2
 
 // These stand in for an incarnation in the groups that belong to no one resource.
 const settingsOwner, receiptsOwner = "settings", "receipts"

@@ -50,6 +50,7 @@ func (f *Filter) Read(ctx context.Context, subject string) (*History, error) {
 }
 
 func (h *History) decode(stored []byte) error {
+	const usualMarks = 32 // room for those of one call
 	payload, err := store.Payload(h.key, stored, store.TagHead)
 	if h.stored = stored; err != nil || stored == nil {
 		return err
@@ -60,7 +61,7 @@ func (h *History) decode(stored []byte) error {
 	}
 	recent := readRun(&f)
 	var ok bool
-	h.recent, ok = recent.appendMarks(make([]mark, 0, recent.count))
+	h.recent, ok = recent.appendMarks(make([]mark, 0, recent.count+usualMarks))
 	f.Failed = f.Failed || !ok
 	return f.Err(h.key)
 }
@@ -83,31 +84,30 @@ func (h *History) pageOf(ordinal uint64) int {
 	return max(sort.Search(len(h.pages), func(i int) bool { return h.pages[i].first > ordinal })-1, 0)
 }
 
-// findRecent returns where an ordinal is, or would be, among the recent marks.
-func (h *History) findRecent(ordinal uint64) (int, bool) {
-	return slices.BinarySearchFunc(h.recent, ordinal, func(m mark, ordinal uint64) int { return cmp.Compare(m.ordinal, ordinal) })
-}
-
 // recentOf returns the recent marks in a page's range.
 func (h *History) recentOf(i int) []mark {
 	from, to := 0, len(h.recent)
 	if i > 0 {
-		from, _ = h.findRecent(h.pages[i].first)
+		from, _ = findMark(h.recent, h.pages[i].first)
 	}
 	if i+1 < len(h.pages) {
-		to, _ = h.findRecent(h.pages[i+1].first)
+		to, _ = findMark(h.recent, h.pages[i+1].first)
 	}
 	return h.recent[from:to]
 }
 
-// load reads those of the pages that have not been read, in one call.
+// load reads those of some pages that are not at hand, in one call.
 func (h *History) load(wanted []int) error {
-	wanted = slices.DeleteFunc(slices.Clone(wanted), func(i int) bool { return i >= len(h.pages) || h.pages[i].run != nil })
-	slices.Sort(wanted)
-	wanted = slices.Compact(wanted)
-	keys := make([]store.Key, len(wanted))
-	for at, i := range wanted {
-		keys[at] = h.pageKey(i)
+	var unread []*page
+	var keys []store.Key
+	isCached := len(h.pages) > 1
+	for i := range h.pages {
+		if p := &h.pages[i]; p.run == nil && slices.Contains(wanted, i) {
+			key := h.pageKey(i)
+			if p.run = h.filter.cache.get(key.Name); p.run == nil {
+				unread, keys = append(unread, p), append(keys, key)
+			}
+		}
 	}
 	values, err := store.ReadAll(h.ctx, h.filter.catalog.Store, h.shard, keys...)
 	for at := 0; at < len(keys) && err == nil; at++ {
@@ -116,8 +116,10 @@ func (h *History) load(wanted []int) error {
 		}
 		var f store.Fields
 		f.Rest, err = store.Payload(keys[at], values[at], store.TagItems)
-		h.pages[wanted[at]].run = new(readRun(&f))
-		err = cmp.Or(err, f.Err(keys[at]))
+		unread[at].run = new(readRun(&f))
+		if err = cmp.Or(err, f.Err(keys[at])); err == nil && isCached {
+			h.filter.cache.set(keys[at].Name, unread[at].run)
+		}
 	}
 	return err
 }
@@ -135,16 +137,15 @@ func (h *History) explainMissing(key store.Key) error {
 
 // Has reports for each ordinal whether it has been seen.
 func (h *History) Has(ordinals []uint64) ([]bool, error) {
-	pages := make([]int, len(ordinals))
+	has, pages := make([]bool, len(ordinals)), make([]int, len(ordinals))
 	for at, ordinal := range ordinals {
 		pages[at] = h.pageOf(ordinal)
 	}
 	if err := h.load(pages); err != nil {
 		return nil, err
 	}
-	has := make([]bool, len(ordinals))
 	for at, ordinal := range ordinals {
-		if i, ok := h.findRecent(ordinal); ok {
+		if i, ok := findMark(h.recent, ordinal); ok {
 			has[at] = h.recent[i].day >= h.filter.horizon
 		} else if len(h.pages) > 0 {
 			day, ok := h.pages[pages[at]].run.dayOf(ordinal)
@@ -158,17 +159,17 @@ func (h *History) Has(ordinals []uint64) ([]bool, error) {
 
 // marksOf returns the marks that hold in a page's range, or all of them if there are no pages.
 func (h *History) marksOf(i int) ([]mark, error) {
-	var stored []mark
 	if err := h.load([]int{i}); err != nil {
 		return nil, err
 	}
+	var stored []mark
 	if i < len(h.pages) {
 		var ok bool
-		if stored, ok = h.pages[i].run.appendMarks(make([]mark, 0, h.pages[i].run.count)); !ok {
+		if stored, ok = h.pages[i].run.appendMarks(make([]mark, 0, h.pages[i].run.count+len(h.recentOf(i)))); !ok {
 			return nil, store.Damaged(h.pageKey(i), store.ErrPayload)
 		}
 	}
-	return merged(stored, h.recentOf(i), h.filter.horizon), nil
+	return merge(stored, h.recentOf(i), h.filter.horizon), nil
 }
 
 // ordinals returns what has been seen, from an ordinal on: at least limit, unless there are no more.

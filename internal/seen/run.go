@@ -2,6 +2,7 @@ package seen
 
 import (
 	"encoding/binary"
+	"slices"
 	"sort"
 
 	"github.com/uniques-dev/uniques/internal/store"
@@ -99,21 +100,29 @@ func (r *run) appendMarks(dst []mark) (marks []mark, ok bool) {
 	return dst, true
 }
 
-// merged returns the marks of both in order, with those of newer in place of older's, less any from before a day.
-func merged(older, newer []mark, from int64) []mark {
-	all := make([]mark, 0, len(older)+len(newer))
-	for len(older)+len(newer) > 0 {
-		var next mark
-		if len(newer) == 0 || len(older) > 0 && older[0].ordinal < newer[0].ordinal {
-			next, older = older[0], older[1:]
-		} else {
-			if next, newer = newer[0], newer[1:]; len(older) > 0 && older[0].ordinal == next.ordinal {
-				older = older[1:]
-			}
+// merge puts newer marks among older ones, in place of any with their ordinals, and drops all from before a day. It reuses older's memory.
+func merge(older, newer []mark, from int64) []mark {
+	left := len(older)
+	all := append(older, newer...)
+	start := len(all)
+	for _, m := range slices.Backward(newer) {
+		at, replaces := findMark(all[:left], m.ordinal)
+		above := at
+		if replaces {
+			above++
 		}
-		if next.day >= from {
-			all = append(all, next)
-		}
+		start -= 1 + copy(all[start-(left-above):start], all[above:left])
+		all[start], left = m, at
 	}
-	return all
+	all = append(all[:left], all[start:]...)
+	if from == unmarked {
+		return all
+	}
+	return slices.DeleteFunc(all, func(m mark) bool { return m.day < from })
+}
+
+// findMark returns where an ordinal is, or would be.
+func findMark(marks []mark, ordinal uint64) (at int, found bool) {
+	at = sort.Search(len(marks), func(i int) bool { return marks[i].ordinal >= ordinal })
+	return at, at < len(marks) && marks[at].ordinal == ordinal
 }

@@ -31,11 +31,12 @@ type record = resource.Record[state]
 type Service struct {
 	filters    *resource.Table[state]
 	dictionary *idset.Dictionary
+	cache      pageCache
 }
 
 // New returns the service of a catalog.
 func New(c *resource.Catalog, dictionary *idset.Dictionary) *Service {
-	return &Service{filters: resource.NewTable[state](c, 's', "seen filter"), dictionary: dictionary}
+	return &Service{filters: resource.NewTable[state](c, 's', "seen filter"), dictionary: dictionary, cache: pageCache{runs: map[string]*run{}}}
 }
 
 // keepDays returns 0 for forever.
@@ -54,6 +55,7 @@ func keepDays(keep string) (int64, error) {
 // Filter is a seen filter as it was at one moment.
 type Filter struct {
 	catalog      *resource.Catalog
+	cache        *pageCache
 	incarnation  string
 	heads, pages string // groups
 	// Days are in UTC. The horizon is the first whose marks still hold.
@@ -62,7 +64,7 @@ type Filter struct {
 
 func (v *Service) filterOf(r *record) (*Filter, error) {
 	f := &Filter{
-		catalog: v.filters.Catalog, incarnation: r.Incarnation, heads: r.Group(resource.ByID, headKind), pages: r.Group(resource.ByID, pageKind),
+		catalog: v.filters.Catalog, cache: &v.cache, incarnation: r.Incarnation, heads: r.Group(resource.ByID, headKind), pages: r.Group(resource.ByID, pageKind),
 		today: v.filters.Now().Unix() / daySeconds, horizon: max(r.State.Horizon, unmarked+1),
 	}
 	var err error

@@ -16,7 +16,7 @@ const (
 )
 
 // maxRecent balances the head, which each write stores, against the pages, which are rewritten when it is full.
-func (h *History) maxRecent() int { return min(256+64*len(h.pages), 2048) }
+func (h *History) maxRecent() int { return min(192+32*len(h.pages), 2048) }
 
 // Mark makes a write mark ordinals as seen today, unless the history has changed. The history must not be used again.
 func (h *History) Mark(w *store.Write, ordinals []uint64) error {
@@ -39,7 +39,7 @@ func (h *History) set(w *store.Write, ordinals []uint64, day int64) error {
 	for _, ordinal := range slices.Compact(slices.Sorted(slices.Values(ordinals))) {
 		marks = append(marks, mark{ordinal, day})
 	}
-	h.recent = merged(h.recent, marks, unmarked)
+	h.recent = merge(h.recent, marks, unmarked)
 	return h.save(w, h.fullestPages())
 }
 
@@ -78,7 +78,7 @@ func (h *History) save(w *store.Write, rewrite []int) error {
 				return err
 			}
 			if i < len(h.pages) {
-				w.Add(store.Delete, h.pageKey(i), nil)
+				h.deletePage(w, i)
 			}
 			pages = append(pages, h.writePages(w, marks)...)
 		}
@@ -109,13 +109,18 @@ func (h *History) writePages(w *store.Write, marks []mark) (pages []page) {
 	return pages
 }
 
+func (h *History) deletePage(w *store.Write, i int) {
+	w.Add(store.Delete, h.pageKey(i), nil)
+	h.filter.cache.set(h.pageKey(i).Name, nil)
+}
+
 // forget makes a write delete the whole history.
 func (h *History) forget(w *store.Write) {
 	w.Frees = true
 	w.Expect(h.key, h.stored)
 	w.Add(store.Delete, h.key, nil)
 	for i := range h.pages {
-		w.Add(store.Delete, h.pageKey(i), nil)
+		h.deletePage(w, i)
 	}
 }
 

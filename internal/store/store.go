@@ -46,6 +46,9 @@ type Info struct {
 // ShardOf returns the shard for a name.
 func (i Info) ShardOf(name string) int { return int(xxh3.HashString(name) % uint64(i.Shards)) }
 
+// BusyGroupBytes is the length of the groups whose values are read and replaced at random. For those, a store favours speed over space.
+const BusyGroupBytes = 10
+
 // Key names a value. Both parts may hold any bytes.
 type Key struct{ Group, Name string }
 

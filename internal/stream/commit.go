@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/idset"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -214,6 +215,10 @@ func (c *commit) appendSet(key store.Key, cell *bundle, id int) {
 	if !c.s.isExact() {
 		if cell.deltas[id] == nil {
 			cell.deltas[id] = appendHashes(make([]byte, 0, 8*len(members)+8), members)
+			// As a value's first frame this would pass for a base, and never be folded.
+			if 8*len(members) > hll.Registers {
+				cell.deltas[id], _ = foldApprox(*c.s.Settings.ExactBelow)(key, cell.deltas[id]) // it was just made
+			}
 		}
 		c.sets[c.info.ShardOf(cell.label)].Add(store.Append, key, cell.deltas[id])
 		return

@@ -255,3 +255,19 @@ func TestLink(t *testing.T) {
 		w.expect("t0", "id=user", "3/1")
 	})
 }
+
+func TestOneLargeBatchMakesSmallCells(t *testing.T) {
+	w := newWorld(t, storetest.NewMemory(1))
+	_, err := w.Put(t.Context(), "s", client.StreamSettings{})
+	w.must(err)
+	var body []byte
+	for n := range 50_000 {
+		body = fmt.Appendf(body, "{\"id\":%d}\n", n)
+	}
+	_, _, err = w.Ingest(t.Context(), "s", client.Batch{JSON: body})
+	w.must(err)
+	details, err := w.Details(t.Context(), "s")
+	if w.must(err); len(details.Storage) != grainCount || details.Storage[days].Bytes > 17_000 {
+		t.Errorf("%+v", details.Storage)
+	}
+}

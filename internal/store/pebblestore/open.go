@@ -2,6 +2,7 @@
 package pebblestore
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -85,6 +86,8 @@ func (s *Store) open(options Options) (err error) {
 	}
 	// Most data ends in the last level, and is written there least often.
 	s.settings.Levels[len(s.settings.Levels)-1].Compression = func() *sstable.CompressionProfile { return thorough }
+	busy := pebble.KeyRange{Start: []byte{store.BusyGroupBytes}, End: []byte{store.BusyGroupBytes + 1}}
+	s.settings.Experimental.SpanPolicyFunc = pebble.MakeStaticSpanPolicyFunc(bytes.Compare, busy, pebble.SpanPolicy{PreferFastCompression: true})
 	if s.db, err = pebble.Open(s.dir, s.settings); err != nil {
 		return errors.Join(err, s.lock.Close())
 	}
