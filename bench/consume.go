@@ -16,10 +16,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-func init() {
-	moreWorkloads = append(moreWorkloads, workload{name: "stream/consume", run: raceConsume})
-}
-
 // raceConsume reads the same events from a topic and from a file, each time into a new embedded store.
 // The broker is kfake, in this process, so it shares the cores.
 func raceConsume(b *bench) error {

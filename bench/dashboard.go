@@ -15,9 +15,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/report"
 )
 
-func init() {
-	moreWorkloads = append(moreWorkloads, workload{name: "dashboard/open", run: (*bench).openDashboard})
-}
+var dashboardWorkloads = []workload{{name: "dashboard/open", run: (*bench).openDashboard}}
 
 // openDashboard gives both streams the same traffic a day, so they differ only in days and pages.
 func (b *bench) openDashboard() error {

@@ -34,8 +34,6 @@ type workload struct {
 	long bool // runs only when it is asked for by its whole name
 }
 
-var moreWorkloads []workload
-
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) > 1 && os.Args[1] == measureFlag {
@@ -78,7 +76,7 @@ func (b *bench) runAll(only string) error {
 	}
 	printVersions()
 	fmt.Println("| Work | Tool | Result | MB | Our speed | Our memory |\n|---|---|--:|--:|--:|--:|")
-	for _, w := range slices.Concat(countWorkloads, dedupWorkloads, streamWorkloads, exactWorkloads, seenWorkloads, campaignWorkloads, moreWorkloads) {
+	for _, w := range slices.Concat(countWorkloads, dedupWorkloads, streamWorkloads, exactWorkloads, seenWorkloads, campaignWorkloads, scaleWorkloads, dashboardWorkloads) {
 		if w.long && only != w.name || !pattern.MatchString(w.name) {
 			continue
 		}

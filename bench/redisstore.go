@@ -13,9 +13,8 @@ import (
 	"github.com/uniques-dev/uniques/client"
 )
 
-func init() { moreWorkloads = append(moreWorkloads, redisStoreWorkloads...) }
-
-var redisStoreWorkloads = []workload{
+var scaleWorkloads = []workload{
+	{name: "kafka/consume", run: raceConsume},
 	{name: "redis/ingest", run: func(b *bench) error { return b.raceOnRedis("into Redis, appendfsync always", true) }},
 	{name: "redis/unsynced", run: func(b *bench) error { return b.raceOnRedis("into Redis, no persistence", false) }},
 	{name: "redis/balance", run: (*bench).balance},

@@ -72,7 +72,7 @@ type StreamList struct {
 	Streams []Stream `json:"streams"`
 }
 
-func streamPath(name, rest string) string { return "/v1/streams/" + escapeSegment(name) + rest }
+func streamPath(name, rest string) string { return resourcePath("streams", name, rest) }
 
 // PutStream makes a stream, or changes what may be changed of one.
 func (c *Client) PutStream(ctx context.Context, name string, settings StreamSettings) (StreamSettings, error) {
@@ -97,8 +97,7 @@ func (c *Client) Streams(ctx context.Context) ([]Stream, error) {
 
 // DeleteStream deletes a stream and its data.
 func (c *Client) DeleteStream(ctx context.Context, name string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, path: streamPath(name, "")})
-	return err
+	return remove(ctx, c, streamPath(name, ""))
 }
 
 // Event is the fields of one event. Its time may be RFC 3339 or a Unix time; with none it is now.
@@ -136,10 +135,7 @@ type Batch struct {
 
 // SendBatch posts a batch once.
 func (c *Client) SendBatch(ctx context.Context, stream string, batch Batch) (EventsReply, error) {
-	header := http.Header{"Content-Type": {"application/x-ndjson"}}
-	if batch.IdempotencyKey != "" {
-		header.Set("Idempotency-Key", batch.IdempotencyKey)
-	}
+	header := keyedHeader("application/x-ndjson", batch.IdempotencyKey)
 	if batch.Step != nil {
 		step, err := json.Marshal(batch.Step)
 		if err != nil {

@@ -16,8 +16,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/tally"
 )
 
-func init() { moreCommands = append(moreCommands, newAccuracyCommand) }
-
 const (
 	maxTrials, maxSizes, maxUnion = 100_000, 100, 1000
 	maxSize                       = 1_000_000_000_000

@@ -332,8 +332,7 @@ func TestServerOutlivesTroubleWithRedis(t *testing.T) {
 		if err := send(); client.StatusOf(err) != http.StatusServiceUnavailable || !strings.Contains(err.Error(), trouble.message) || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s: status %d, %v", trouble.message, client.StatusOf(err), err)
 		}
-		// A full Redis can still be read.
-		if trouble.message != "it is full" && s.isReady() {
+		if s.isReady() {
 			t.Errorf("%s: the server says that it is ready", trouble.message)
 		}
 		trouble.end()

@@ -17,8 +17,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/stream"
 )
 
-func init() { moreCommands = append(moreCommands, newConsumeCommand) }
-
 type consumeCommand struct {
 	kafka    kafkaFlags
 	consumer kafka.Consumer

@@ -85,7 +85,7 @@ The exit code is 0 for success, 1 for a failure and 2 for a wrong call.`,
 	}
 	root.AddCommand(newCountCommand(), newDedupCommand(), newServeCommand(), newStreamCommand(), newIngestCommand(),
 		newQueryCommand(), newMemberCommand(), newCohortsCommand(), newSetsCommand(),
-		newSeenCommand(), newDeckCommand(), newListCommand(), newChannelCommand(), newCampaignCommand())
+		newSeenCommand(), newDeckCommand(), newListCommand(), newChannelCommand(), newCampaignCommand(), newConsumeCommand(), newRedisCommand(), newSimulateCommand(), newAccuracyCommand())
 	for _, more := range moreCommands {
 		root.AddCommand(more())
 	}

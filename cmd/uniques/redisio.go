@@ -20,8 +20,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/stream"
 )
 
-func init() { moreCommands = append(moreCommands, newRedisCommand) }
-
 func newRedisCommand() *cobra.Command {
 	return newGroup("redis", "Move HyperLogLogs, bitmaps and Sets between Redis keys and a stream", newRedisImportCommand(), newRedisExportCommand())
 }

@@ -22,8 +22,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/simulate"
 )
 
-func init() { moreCommands = append(moreCommands, newSimulateCommand) }
-
 const (
 	maxEventsPerDay = 1_000_000_000
 	maxRate         = 10_000_000

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -113,11 +114,7 @@ func newStreamShowCommand() *cobra.Command {
 }
 
 func newStreamDeleteCommand() *cobra.Command {
-	connect := connectFlags{writes: true}
-	cmd := &cobra.Command{Use: "delete STREAM", Short: "Delete a stream and all its data", Args: cobra.ExactArgs(1)}
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return connect.with(cmd, func(c *client.Client) error { return c.DeleteStream(cmd.Context(), args[0]) })
-	}
-	connect.register(cmd)
-	return cmd
+	return silent("delete STREAM", "Delete a stream and all its data", func(c *client.Client, ctx context.Context, args []string) error {
+		return c.DeleteStream(ctx, args[0])
+	})
 }

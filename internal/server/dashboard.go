@@ -7,8 +7,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/web"
 )
 
-func init() { moreRoutes = append(moreRoutes, (*Server).dashboardRoutes) }
-
 const homePath = "/{$}"
 
 func (s *Server) dashboardRoutes() []route {

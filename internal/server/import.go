@@ -10,8 +10,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/fault"
 )
 
-func init() { moreRoutes = append(moreRoutes, (*Server).importRoutes) }
-
 func (s *Server) importRoutes() []route {
 	const one = "/v1/streams/{stream}"
 	return []route{

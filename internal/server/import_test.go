@@ -9,8 +9,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
-func init() { moreAllowed["importCells"], moreAllowed["exportCells"] = "a", "ra" }
-
 func TestImportAndExport(t *testing.T) {
 	const post, get = "POST /v1/streams/s/import", "GET /v1/streams/s/export"
 	s := newServer(t, storetest.NewMemory(2), Tokens{}, io.Discard)

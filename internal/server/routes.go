@@ -48,7 +48,7 @@ func (s *Server) routes() []route {
 		{get, "/v1/streams", reader, "listStreams", "List the streams", nil, nil, replies(s.listStreams)},
 		{put, one, admin, "putStream", "Make a stream, or change keep, max_values and by", nil, reflect.TypeFor[client.StreamSettings](), replies(s.putStream)},
 		{get, one, reader, "getStream", "Show a stream's settings and what it stores", nil, nil, replies(s.getStream)},
-		{http.MethodDelete, one, admin, "deleteStream", "Delete a stream and its data", nil, nil, endpoint{handle: s.deleteStream, status: http.StatusNoContent}},
+		deletes(one, admin, "deleteStream", "Delete a stream and its data", func(c *call) error { return s.Streams.Delete(c.ctx, c.stream()) }),
 		{get, one + "/settings", reader | writer, "getStreamSettings", "Show a stream's settings alone", nil, nil, replies(s.getSettings)},
 		{post, one + "/events", writer, "sendEvents", "Count events: one object, an array, or JSON Lines", nil, eventsType, replies(s.sendEvents)},
 		{get, one + "/files/{file}", writer, "getFileMarks", "Show how far the files with this first record have been counted", nil, nil, replies(s.getFileMarks)},
@@ -62,7 +62,7 @@ func (s *Server) routes() []route {
 		{get, "/metrics", reader, "metrics", "Show Prometheus metrics", nil, nil, serves(s.metrics.handler.ServeHTTP)},
 		{get, "/openapi.json", anyone, "openAPI", "Show this document", nil, nil, serves(s.openAPI)},
 	}
-	all = slices.Concat(all, s.seenRoutes(), s.deckRoutes(), s.listRoutes(), s.campaignRoutes())
+	all = slices.Concat(all, s.topicRoutes(), s.importRoutes(), s.dashboardRoutes(), s.seenRoutes(), s.deckRoutes(), s.listRoutes(), s.campaignRoutes())
 	for _, more := range moreRoutes {
 		all = append(all, more(s)...)
 	}

@@ -121,6 +121,7 @@ func TestTokens(t *testing.T) {
 		"listLists": "ra", "putList": "a", "getList": "ra", "deleteList": "a", "addToList": "a", "removeFromList": "a", "listListMembers": "ra",
 		"listChannels": "ra", "putChannel": "a", "getChannel": "ra", "deleteChannel": "a", "addSends": "a",
 		"listCampaigns": "ra", "putCampaign": "a", "getCampaign": "ra", "deleteCampaign": "a", "reach": "ra", "claim": "wa", "release": "wa", "listClaims": "ra", "getClaim": "ra",
+		"importCells": "a", "exportCells": "ra", "getTopicOffsets": "rwa", "sendMessages": "wa", "asset": "rwax-", "signIn": "rwax-", "signOut": "rwax-",
 		"health": "rwax-", "readiness": "rwax-", "openAPI": "rwax-", "home": "rwax-",
 	}
 	maps.Copy(allowed, moreAllowed)

@@ -11,10 +11,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
-func init() {
-	moreAllowed["asset"], moreAllowed["signIn"], moreAllowed["signOut"] = "rwax-", "rwax-", "rwax-"
-}
-
 func TestSignIn(t *testing.T) {
 	s := newServer(t, storetest.NewMemory(1), Tokens{"secret-r", "secret-w", "secret-a"}, io.Discard)
 	signIn := func(token, view string, headers ...string) *http.Response {

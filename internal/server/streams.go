@@ -2,8 +2,6 @@ package server
 
 import (
 	"encoding/json"
-	"fmt"
-	"net/http"
 	"strconv"
 
 	"github.com/uniques-dev/uniques/client"
@@ -52,14 +50,6 @@ func (s *Server) getSettings(c *call) (client.StreamSettings, error) {
 	return s.Streams.Settings(c.ctx, c.stream())
 }
 
-func (s *Server) deleteStream(c *call) error {
-	err := s.Streams.Delete(c.ctx, c.stream())
-	if err == nil {
-		c.w.WriteHeader(http.StatusNoContent)
-	}
-	return err
-}
-
 func (s *Server) sendEvents(c *call) (reply client.EventsReply, err error) {
 	batch := client.Batch{IdempotencyKey: c.Header.Get("Idempotency-Key")}
 	if step := c.Header.Get(client.FileStepHeader); step != "" {
@@ -81,12 +71,7 @@ func (s *Server) sendEvents(c *call) (reply client.EventsReply, err error) {
 		s.metrics.accepted.Add(float64(reply.Accepted))
 		s.metrics.rejected.Add(float64(reply.Rejected))
 	}
-	if reply.Accepted == 0 && reply.Rejected > 0 {
-		problem := refusal(http.StatusUnprocessableEntity, fmt.Sprintf("every event was rejected; line %d: %s", reply.Errors[0].Line, reply.Errors[0].Reason))
-		problem.EventsReply = &reply
-		return reply, problem
-	}
-	return reply, nil
+	return reply, refuseIfAllRejected("event", reply)
 }
 
 func (s *Server) getFileMarks(c *call) (client.FileMarks, error) {
@@ -133,8 +118,6 @@ func (s *Server) members(c *call) (client.MembersPage, error) {
 		return client.MembersPage{}, err
 	}
 	page, err := s.Streams.Members(c.ctx, query)
-	for i, id := range page.IDs {
-		page.IDs[i] = jsontext.Unicode(id)
-	}
+	makeUnicode(page.IDs)
 	return page, err
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/record"
 )
 
-func init() { moreRoutes = append(moreRoutes, (*Server).topicRoutes) }
-
 func (s *Server) topicRoutes() []route {
 	const path = "/v1/streams/{stream}/topics/{topic}"
 	return []route{

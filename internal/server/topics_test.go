@@ -9,8 +9,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
-func init() { moreAllowed["getTopicOffsets"], moreAllowed["sendMessages"] = "rwa", "wa" }
-
 func TestMessages(t *testing.T) {
 	const post, first = "POST /v1/streams/s/topics/t", `[{"from":-1,"to":{"partition":3,"offset":9}}]` + "\n"
 	s := newServer(t, storetest.NewMemory(2), Tokens{}, io.Discard)

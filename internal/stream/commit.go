@@ -3,7 +3,6 @@ package stream
 import (
 	"bytes"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/uniques-dev/uniques/hll"
@@ -58,9 +57,6 @@ func (c *commit) run(group []*request) error {
 	}
 	if c.flow.periods == nil || c.flow.periods[hours].Zone.String() != c.s.zone.String() {
 		c.flow.periods = &periodFinders{{Calendar: c.s.calendar(hours)}, {Calendar: c.s.calendar(days)}, {Calendar: c.s.calendar(months)}}
-	}
-	if c.info.Resends {
-		c.addOwnReceipt()
 	}
 	c.counts.Expect(stateKey(c.s.name), c.s.stored)
 	for _, r := range group {
@@ -241,8 +237,7 @@ func (c *commit) write() error {
 		return err
 	}
 	// This is made even with no changes: a reply that rests on an earlier receipt must wait until that is stored for good.
-	err := c.store.Write(c.ctx, c.s.home, &c.counts)
-	if resent := c.info.Resends && errors.Is(err, store.GuardError{Index: 0}); err != nil && !resent {
+	if err := c.catalog.Commit(c.ctx, c.s.home, &c.counts); err != nil {
 		return err
 	}
 	foldSet := idset.Fold

@@ -3,7 +3,6 @@ package stream
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
@@ -38,13 +37,6 @@ func newReceipt(batch client.Batch) *receipt {
 
 func receiptDay(now int64, later int) string {
 	return string(binary.BigEndian.AppendUint32(nil, uint32(now/86400+int64(later))))
-}
-
-// addOwnReceipt must be the first guard. If it fails, the store has sent a write twice, and the first went through.
-func (c *commit) addOwnReceipt() {
-	key := store.Key{Group: c.s.group(receiptKind), Name: receiptDay(c.now, 0) + rand.Text()}
-	c.counts.Expect(key, nil)
-	c.counts.Add(store.Put, key, store.AppendFrame(nil, store.TagReply, nil))
 }
 
 // checkReceipts answers the requests that have been seen, and returns those that are to be counted.

@@ -16,6 +16,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/idset"
 	"github.com/uniques-dev/uniques/internal/period"
+	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -27,6 +28,7 @@ type Service struct {
 	store      store.Store
 	info       store.Info
 	now        func() time.Time
+	catalog    *resource.Catalog // for writes that must not be applied twice
 	folder     *store.Folder
 	dictionary *idset.Dictionary
 
@@ -36,7 +38,7 @@ type Service struct {
 
 // New returns the service of a store, with now as its clock.
 func New(s store.Store, now func() time.Time) *Service {
-	return &Service{store: s, info: s.Info(), now: now, folder: store.NewFolder(s), dictionary: idset.NewDictionary(s), flows: map[string]*flow{}}
+	return &Service{store: s, info: s.Info(), now: now, catalog: resource.NewCatalog(s, now), folder: store.NewFolder(s), dictionary: idset.NewDictionary(s), flows: map[string]*flow{}}
 }
 
 // Dictionary returns the store's dictionary, for other features to share.
@@ -50,8 +52,7 @@ func (v *Service) Settle(ctx context.Context) error { return v.folder.Settle(ctx
 
 // Ping reads from the store.
 func (v *Service) Ping(ctx context.Context) error {
-	_, err := store.ReadAll(ctx, v.store, 0, stateKey(""))
-	return err
+	return store.Ping(ctx, v.store)
 }
 
 // load reads a stream's state. It decodes it only if it has changed.
