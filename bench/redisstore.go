@@ -165,22 +165,20 @@ func (b *bench) onCluster(work, stream string, r recipe, visits []visit) error {
 	return agree("events", *run.total.Events, int64(n-lastDay))
 }
 
-// A stream's name chooses its home shard. For a third of all names, that is on the primary that also has the sets of the total.
-const homeWithTotal, homeApart = "s", "site"
-
 func (b *bench) balance() error {
 	visits := b.recentVisits(b.scaled(2e6), 7*day)
 	return errors.Join(
-		b.onCluster("three primaries, home and total apart", homeApart, sketches, visits),
-		b.onCluster("three primaries, home and total together", homeWithTotal, sketches, visits),
-		b.onCluster("three primaries, exact UUIDs", homeApart, sets, visits))
+		b.onCluster("three primaries", "site", sketches, visits),
+		b.onCluster("three primaries, with another home shard", "s", sketches, visits),
+		b.onCluster("three primaries, exact integer ids", "site", bitmaps, visits),
+		b.onCluster("three primaries, exact UUIDs", "site", sets, visits))
 }
 
 // busyDay is a minute of a site with 100M visitors and some 7 billion events a day, for the projection in docs/cluster.md.
 func (b *bench) busyDay() error {
 	var visits []visit
 	eachVisitOver(time.Now().UTC().Add(-time.Minute), time.Minute, b.scaled(5e6), 100e6, 1000, func(v visit) { visits = append(visits, v) })
-	return b.onCluster("three primaries, a minute of 100M visitors", homeApart, sketches, visits)
+	return b.onCluster("three primaries, a minute of 100M visitors", "site", sketches, visits)
 }
 
 // receipts measures what a batch with an idempotency key leaves in its stream's home shard.

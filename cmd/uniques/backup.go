@@ -16,8 +16,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/engine"
 )
 
-func init() { moreCommands = append(moreCommands, newBackupCommand, newRestoreCommand) }
-
 func newBackupCommand() *cobra.Command {
 	var connect connectFlags
 	cmd := &cobra.Command{

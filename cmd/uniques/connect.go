@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/backup"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/report"
 	"github.com/uniques-dev/uniques/internal/server"
@@ -71,6 +72,9 @@ func withEngine(ctx context.Context, where *storeFlags, log *slog.Logger, writes
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
+	if err := backup.CheckWhole(ctx, s); err != nil {
+		return err
+	}
 	e := engine.New(s, time.Now)
 	if !writes {
 		return use(e)

@@ -65,8 +65,6 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return exitFailure
 }
 
-var moreCommands []func() *cobra.Command
-
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "uniques",
@@ -78,16 +76,28 @@ The exit code is 0 for success, 1 for a failure and 2 for a wrong call.`,
 		Example: `  uniques count ids.txt
   uniques count --per day access.log*
   uniques dedup --id email --normalize lower contacts.csv -o clean.csv
-  uniques serve`,
+  uniques serve --demo`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newCountCommand(), newDedupCommand(), newServeCommand(), newStreamCommand(), newIngestCommand(),
-		newQueryCommand(), newMemberCommand(), newCohortsCommand(), newSetsCommand(),
-		newSeenCommand(), newDeckCommand(), newListCommand(), newChannelCommand(), newCampaignCommand(), newConsumeCommand(), newRedisCommand(), newSimulateCommand(), newAccuracyCommand())
-	for _, more := range moreCommands {
-		root.AddCommand(more())
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Files:", []*cobra.Command{newCountCommand(), newDedupCommand()}},
+		{"Live counts:", []*cobra.Command{
+			newServeCommand(), newStreamCommand(), newIngestCommand(), newConsumeCommand(), newQueryCommand(), newMemberCommand(), newCohortsCommand(), newSetsCommand(),
+		}},
+		{"Never twice:", []*cobra.Command{newSeenCommand(), newDeckCommand(), newListCommand(), newChannelCommand(), newCampaignCommand()}},
+		{"Moving data:", []*cobra.Command{newBackupCommand(), newRestoreCommand(), newRedisCommand()}},
+		{"Trying it out:", []*cobra.Command{newSimulateCommand(), newAccuracyCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
 	}
 	return root
 }

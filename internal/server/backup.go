@@ -7,8 +7,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/backup"
 )
 
-func init() { moreRoutes = append(moreRoutes, (*Server).backupRoutes) }
-
 func (s *Server) backupRoutes() []route {
 	return []route{{http.MethodGet, "/v1/backup", admin, "backup", "Download the whole store as one file, for uniques restore", nil, nil, endpoint{handle: s.backup, status: http.StatusOK}}}
 }

@@ -16,8 +16,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
-func init() { moreAllowed["backup"] = "a" }
-
 type unscannable struct{ store.Store }
 
 func (unscannable) Scan(context.Context, int, func(store.Key, []byte) error) error {

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/fault"
 )
 
@@ -39,34 +38,19 @@ func serves(handle http.HandlerFunc) endpoint {
 	return endpoint{status: http.StatusOK, handle: func(c *call) error { handle(c.w, c.Request); return nil }}
 }
 
-var moreRoutes []func(s *Server) []route
-
 func (s *Server) routes() []route {
-	const get, put, post, one = http.MethodGet, http.MethodPut, http.MethodPost, "/v1/streams/{stream}"
-	selecting := func(more ...string) []string { return append(more, "id", "where", "from", "to", "last") }
-	all := []route{
-		{get, "/v1/streams", reader, "listStreams", "List the streams", nil, nil, replies(s.listStreams)},
-		{put, one, admin, "putStream", "Make a stream, or change keep, max_values and by", nil, reflect.TypeFor[client.StreamSettings](), replies(s.putStream)},
-		{get, one, reader, "getStream", "Show a stream's settings and what it stores", nil, nil, replies(s.getStream)},
-		deletes(one, admin, "deleteStream", "Delete a stream and its data", func(c *call) error { return s.Streams.Delete(c.ctx, c.stream()) }),
-		{get, one + "/settings", reader | writer, "getStreamSettings", "Show a stream's settings alone", nil, nil, replies(s.getSettings)},
-		{post, one + "/events", writer, "sendEvents", "Count events: one object, an array, or JSON Lines", nil, eventsType, replies(s.sendEvents)},
-		{get, one + "/files/{file}", writer, "getFileMarks", "Show how far the files with this first record have been counted", nil, nil, replies(s.getFileMarks)},
-		{get, one + "/count", reader, "count", "Count events and uniques", selecting("by", "top", "per", "rolling"), nil, replies(s.count)},
-		{get, one + "/member", reader, "member", "Ask whether an id was seen", selecting("value"), nil, replies(s.member)},
-		{get, one + "/cohorts", reader, "cohorts", "Show retention", selecting("per"), nil, replies(s.cohorts)},
-		{post, "/v1/sets/count", reader, "countSet", "Count a set", nil, reflect.TypeFor[client.Set](), replies(s.countSet)},
-		{post, "/v1/sets/members", reader, "listMembers", "List a set's ids, a page at a time", nil, reflect.TypeFor[client.MembersQuery](), replies(s.members)},
+	return slices.Concat(s.streamRoutes(), s.topicRoutes(), s.importRoutes(), s.seenRoutes(), s.deckRoutes(), s.listRoutes(), s.campaignRoutes(),
+		s.backupRoutes(), s.dashboardRoutes(), s.serviceRoutes())
+}
+
+func (s *Server) serviceRoutes() []route {
+	const get = http.MethodGet
+	return []route{
 		{get, "/healthz", anyone, "health", "Answer while the process lives", nil, nil, replies(func(*call) (health, error) { return health{"ok"}, nil })},
 		{get, "/readyz", anyone, "readiness", "Answer while the store can be read", nil, nil, replies(s.ready)},
 		{get, "/metrics", reader, "metrics", "Show Prometheus metrics", nil, nil, serves(s.metrics.handler.ServeHTTP)},
 		{get, "/openapi.json", anyone, "openAPI", "Show this document", nil, nil, serves(s.openAPI)},
 	}
-	all = slices.Concat(all, s.topicRoutes(), s.importRoutes(), s.dashboardRoutes(), s.seenRoutes(), s.deckRoutes(), s.listRoutes(), s.campaignRoutes())
-	for _, more := range moreRoutes {
-		all = append(all, more(s)...)
-	}
-	return all
 }
 
 // parameter describes a query parameter.

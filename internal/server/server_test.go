@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -107,8 +106,6 @@ func TestRequests(t *testing.T) {
 	}
 }
 
-var moreAllowed = map[string]string{}
-
 func TestTokens(t *testing.T) {
 	var log bytes.Buffer
 	s := newServer(t, storetest.NewMemory(1), Tokens{"secret-r", "secret-w", "secret-a"}, &log)
@@ -121,10 +118,9 @@ func TestTokens(t *testing.T) {
 		"listLists": "ra", "putList": "a", "getList": "ra", "deleteList": "a", "addToList": "a", "removeFromList": "a", "listListMembers": "ra",
 		"listChannels": "ra", "putChannel": "a", "getChannel": "ra", "deleteChannel": "a", "addSends": "a",
 		"listCampaigns": "ra", "putCampaign": "a", "getCampaign": "ra", "deleteCampaign": "a", "reach": "ra", "claim": "wa", "release": "wa", "listClaims": "ra", "getClaim": "ra",
-		"importCells": "a", "exportCells": "ra", "getTopicOffsets": "rwa", "sendMessages": "wa", "asset": "rwax-", "signIn": "rwax-", "signOut": "rwax-",
+		"backup": "a", "importCells": "a", "exportCells": "ra", "getTopicOffsets": "rwa", "sendMessages": "wa", "asset": "rwax-", "signIn": "rwax-", "signOut": "rwax-",
 		"health": "rwax-", "readiness": "rwax-", "openAPI": "rwax-", "home": "rwax-",
 	}
-	maps.Copy(allowed, moreAllowed)
 	var document struct {
 		Paths map[string]map[string]struct{ OperationID string }
 	}

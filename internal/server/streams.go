@@ -2,12 +2,33 @@ package server
 
 import (
 	"encoding/json"
+	"net/http"
+	"reflect"
 	"strconv"
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/jsontext"
 )
+
+func (s *Server) streamRoutes() []route {
+	const get, put, post, one = http.MethodGet, http.MethodPut, http.MethodPost, "/v1/streams/{stream}"
+	selecting := func(more ...string) []string { return append(more, "id", "where", "from", "to", "last") }
+	return []route{
+		{get, "/v1/streams", reader, "listStreams", "List the streams", nil, nil, replies(s.listStreams)},
+		{put, one, admin, "putStream", "Make a stream, or change keep, max_values and by", nil, reflect.TypeFor[client.StreamSettings](), replies(s.putStream)},
+		{get, one, reader, "getStream", "Show a stream's settings and what it stores", nil, nil, replies(s.getStream)},
+		deletes(one, admin, "deleteStream", "Delete a stream and its data", func(c *call) error { return s.Streams.Delete(c.ctx, c.stream()) }),
+		{get, one + "/settings", reader | writer, "getStreamSettings", "Show a stream's settings alone", nil, nil, replies(s.getSettings)},
+		{post, one + "/events", writer, "sendEvents", "Count events: one object, an array, or JSON Lines", nil, eventsType, replies(s.sendEvents)},
+		{get, one + "/files/{file}", writer, "getFileMarks", "Show how far the files with this first record have been counted", nil, nil, replies(s.getFileMarks)},
+		{get, one + "/count", reader, "count", "Count events and uniques", selecting("by", "top", "per", "rolling"), nil, replies(s.count)},
+		{get, one + "/member", reader, "member", "Ask whether an id was seen", selecting("value"), nil, replies(s.member)},
+		{get, one + "/cohorts", reader, "cohorts", "Show retention", selecting("per"), nil, replies(s.cohorts)},
+		{post, "/v1/sets/count", reader, "countSet", "Count a set", nil, reflect.TypeFor[client.Set](), replies(s.countSet)},
+		{post, "/v1/sets/members", reader, "listMembers", "List a set's ids, a page at a time", nil, reflect.TypeFor[client.MembersQuery](), replies(s.members)},
+	}
+}
 
 func (c *call) stream() string { return c.PathValue("stream") }
 

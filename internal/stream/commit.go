@@ -216,7 +216,7 @@ func (c *commit) appendSet(key store.Key, cell *bundle, id int) {
 				cell.deltas[id], _ = foldApprox(*c.s.Settings.ExactBelow)(key, cell.deltas[id]) // it was just made
 			}
 		}
-		c.sets[c.info.ShardOf(cell.label)].Add(store.Append, key, cell.deltas[id])
+		c.sets[approxShard(c.info, c.s.home, cell.label)].Add(store.Append, key, cell.deltas[id])
 		return
 	}
 	for slices.Sort(members); len(members) > 0; {

@@ -69,16 +69,18 @@ func (h Homes) ShardOf(info store.Info, key store.Key) (shard int, ok bool) {
 		return 0, false
 	case key.Group == streamsGroup, key.Group == deletedGroup:
 		return info.ShardOf(key.Name), true
-	case step == setStep:
-		return setShard(info, key.Name)
 	}
 	// A deleted stream has no name any more. The sweeper finds its keys in any shard.
 	incarnation := key.Group[:incarnationBytes]
-	return info.ShardOf(cmp.Or(h[incarnation], incarnation)), true
+	home := info.ShardOf(cmp.Or(h[incarnation], incarnation))
+	if step == setStep {
+		return setShard(info, home, key.Name)
+	}
+	return home, true
 }
 
 // setShard reads a name from setName, which in an exact stream has a chunk after it.
-func setShard(info store.Info, name string) (shard int, ok bool) {
+func setShard(info store.Info, home int, name string) (shard int, ok bool) {
 	rest := name[min(len(name), periodBytes+1):]
 	length, n := binary.Uvarint([]byte(rest))
 	if n <= 0 || length > uint64(len(rest)-n) {
@@ -86,7 +88,7 @@ func setShard(info store.Info, name string) (shard int, ok bool) {
 	}
 	label, chunk := rest[n:][:length], rest[n:][length:]
 	if chunk == "" {
-		return info.ShardOf(label), true
+		return approxShard(info, home, label), true
 	}
 	return idset.ChunkShard(info, chunk)
 }

@@ -114,7 +114,7 @@ func (s *stream) horizonsAt(now int64) [grainCount]int64 {
 //	"streams"                                 the stream's                 home, by that name
 //	"deleted"                                 incarnation                  home
 //	incarnation | 'c' | grain | dimension     period | bucket              home
-//	incarnation | 's' | grain | dimension     period | id | label          by the label; exact sets add a chunk, and go by that
+//	incarnation | 's' | grain | dimension     period | id | label          see approxShard; exact sets add a chunk, and go by that
 //	incarnation | 'a' | days | dimension      period | 'n' or 'v'          home
 //	incarnation | 'r'                         UTC day | the key's hash     home
 //	incarnation | 'f'                         the first record's hash      home
@@ -150,6 +150,15 @@ func periodOf(name []byte) int64 { return int64(binary.BigEndian.Uint64(name) ^ 
 const otherLabel = "o"
 
 func labelOf[T string | []byte](value T) string { return "v" + string(value) }
+
+// approxShard goes by the label. The total's sets and the home are a stream's two busiest shards, so they lie
+// as far apart as can be, which in a Cluster is on different primaries.
+func approxShard(info store.Info, home int, label string) int {
+	if label == labelOf("") {
+		return (home + info.Shards/2) % info.Shards
+	}
+	return info.ShardOf(label)
+}
 
 // setName has the label's length in it, so that no name starts another.
 func setName(start int64, id int, label string) string {

@@ -221,7 +221,7 @@ func (w *window) setKeys(values []*value) map[int][]store.Key {
 	for _, v := range values {
 		shard := 0
 		if !w.s.isExact() {
-			shard = w.info.ShardOf(v.label)
+			shard = approxShard(w.info, w.s.home, v.label)
 		}
 		for _, at := range v.cells {
 			keys[shard] = append(keys[shard], store.Key{Group: groups[w.cells[at].grain], Name: setName(w.cells[at].Start, w.id, v.label)})
