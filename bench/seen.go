@@ -21,10 +21,14 @@ var seenWorkloads = []workload{
 	{name: "seen/next", run: (*bench).nextCards},
 }
 
-// The script asks once for all the candidates, and answers in one line, which is the least work for Redis.
-const unseenScript = `local seen, out = redis.call('SMISMEMBER', KEYS[1], unpack(ARGV)), {}
-for i = 1, #ARGV do
-  if seen[i] == 0 then out[#out + 1] = ARGV[i] if #out == 20 then break end end
+// The script asks for a few candidates at a time and answers in one line, which is the least work for Redis.
+const unseenScript = `local out, from = {}, 1
+while #out < 20 and from <= #ARGV do
+  local seen = redis.call('SMISMEMBER', KEYS[1], unpack(ARGV, from, math.min(from + 2 * (20 - #out) + 3, #ARGV)))
+  for i = 1, #seen do
+    if seen[i] == 0 and #out < 20 then out[#out + 1] = ARGV[from + i - 1] end
+  end
+  from = from + #seen
 end
 if #out > 0 then redis.call('SADD', KEYS[1], unpack(out)) end
 return {ok = table.concat(out, ',')}`
@@ -57,7 +61,9 @@ func newSwipers(prefix string, subjects, seenEach int) *swipers {
 func (s *swipers) marks(build func(subject string, items []string) message) func(emit func(message)) {
 	return func(emit func(message)) {
 		for n, seen := range s.seen {
-			for part := range slices.Chunk(seen, 10_000) {
+			// The last few come apart, so that subjects are at every stage between two rewrites of their items.
+			latest := len(seen) - 1 - n*7%220
+			for _, part := range append(slices.Collect(slices.Chunk(seen[:latest], 10_000)), seen[latest:]) {
 				items := make([]string, len(part))
 				for i, card := range part {
 					items[i] = decimal(uint64(card))

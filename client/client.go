@@ -3,6 +3,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -84,22 +85,7 @@ func callJSON[Reply, Body any](ctx context.Context, c *Client, method, path stri
 }
 
 func call[Reply any](ctx context.Context, c *Client, r request) (reply Reply, err error) {
-	content := io.Reader(bytes.NewReader(r.body))
-	if r.file != nil {
-		content = io.NopCloser(r.file) // it is the caller's to close
-	}
-	out, err := http.NewRequestWithContext(ctx, r.method, strings.TrimRight(c.Server, "/")+r.path, content)
-	if err != nil {
-		return reply, err
-	}
-	if maps.Copy(out.Header, r.header); c.Token != "" {
-		out.Header.Set("Authorization", "Bearer "+c.Token)
-	}
-	httpClient := c.HTTP
-	if httpClient == nil {
-		httpClient = http.DefaultClient
-	}
-	response, err := httpClient.Do(out)
+	response, err := c.do(ctx, r)
 	if err != nil {
 		return reply, err
 	}
@@ -107,11 +93,32 @@ func call[Reply any](ctx context.Context, c *Client, r request) (reply Reply, er
 	if err = errors.Join(err, response.Body.Close()); err != nil || response.StatusCode == http.StatusNoContent {
 		return reply, err
 	}
-	if response.StatusCode/100 == 2 {
-		if err := json.Unmarshal(body, &reply); err != nil {
-			return reply, fmt.Errorf("the reply is not from a uniques server: %w", err)
-		}
-		return reply, nil
+	if err := json.Unmarshal(body, &reply); err != nil {
+		return reply, fmt.Errorf("the reply is not from a uniques server: %w", err)
+	}
+	return reply, nil
+}
+
+// do returns a response of success, whose body must be closed.
+func (c *Client) do(ctx context.Context, r request) (*http.Response, error) {
+	content := io.Reader(bytes.NewReader(r.body))
+	if r.file != nil {
+		content = io.NopCloser(r.file) // it is the caller's to close
+	}
+	out, err := http.NewRequestWithContext(ctx, r.method, strings.TrimRight(c.Server, "/")+r.path, content)
+	if err != nil {
+		return nil, err
+	}
+	if maps.Copy(out.Header, r.header); c.Token != "" {
+		out.Header.Set("Authorization", "Bearer "+c.Token)
+	}
+	response, err := cmp.Or(c.HTTP, http.DefaultClient).Do(out)
+	if err != nil || response.StatusCode/100 == 2 {
+		return response, err
+	}
+	body, err := io.ReadAll(response.Body)
+	if err = errors.Join(err, response.Body.Close()); err != nil {
+		return nil, err
 	}
 	refusal := &Error{}
 	if json.Unmarshal(body, refusal) != nil || refusal.Detail == "" {
@@ -119,7 +126,7 @@ func call[Reply any](ctx context.Context, c *Client, r request) (reply Reply, er
 	}
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // most replies have none
 	refusal.Status, refusal.RetryAfter = response.StatusCode, time.Duration(seconds)*time.Second
-	return reply, refusal
+	return nil, refusal
 }
 
 // SendWithRetries posts a batch again, with growing pauses, until the server gives

@@ -52,18 +52,19 @@ func (v *Service) Next(ctx context.Context, name string, q client.NextQuery, rec
 		if deal.member, err = v.find(ctx, d, subject); err != nil {
 			return reply, err
 		}
-		if deal.history, err = filter.Read(ctx, at.ID); err != nil {
-			return reply, err
-		}
-		cards, err := deal.cards(w, limit)
-		if err != nil {
-			return reply, err
-		}
+		var cards []candidate
+		err = filter.With(ctx, at.ID, func(h *seen.History) (err error) {
+			deal.history = h
+			if cards, err = deal.cards(w, limit); err != nil {
+				return err
+			}
+			return h.Mark(w, ordinalsOf(cards))
+		})
 		reply.Cards = make([]client.Card, len(cards))
 		for i, c := range cards {
 			reply.Cards[i] = client.Card{ID: c.id, SharedTags: c.shared, KM: math.Round(10*c.km) / 10}
 		}
-		return reply, deal.history.Mark(w, ordinalsOf(cards))
+		return reply, err
 	})
 }
 

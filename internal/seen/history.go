@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -37,20 +38,31 @@ type History struct {
 	stored []byte
 	pages  []page
 	recent []mark // they hide the pages' marks
+
+	onlyPage []byte // its memory is used again, as is recent's
 }
 
-// Read returns a subject's history. Its methods fail with a guard's error if a write has overtaken it.
-func (f *Filter) Read(ctx context.Context, subject string) (*History, error) {
-	h := &History{filter: f, ctx: ctx, shard: f.catalog.Info.ShardOf(subject), key: store.Key{Group: f.heads, Name: resource.IDName(subject)}}
+var histories = sync.Pool{New: func() any { return new(History) }}
+
+// With gives use a subject's history, whose methods fail with a guard's error if a write has overtaken it.
+func (f *Filter) With(ctx context.Context, subject string, use func(*History) error) error {
+	h := histories.Get().(*History)
+	defer func() {
+		*h = History{recent: h.recent[:0], onlyPage: h.onlyPage[:0]}
+		histories.Put(h)
+	}()
+	h.filter, h.ctx, h.shard, h.key = f, ctx, f.catalog.Info.ShardOf(subject), store.Key{Group: f.heads, Name: resource.IDName(subject)}
 	values, err := store.ReadAll(ctx, f.catalog.Store, h.shard, h.key)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = h.decode(values[0])
 	}
-	return h, h.decode(values[0])
+	if err != nil {
+		return err
+	}
+	return use(h)
 }
 
 func (h *History) decode(stored []byte) error {
-	const usualMarks = 32 // room for those of one call
 	payload, err := store.Payload(h.key, stored, store.TagHead)
 	if h.stored = stored; err != nil || stored == nil {
 		return err
@@ -61,7 +73,7 @@ func (h *History) decode(stored []byte) error {
 	}
 	recent := readRun(&f)
 	var ok bool
-	h.recent, ok = recent.appendMarks(make([]mark, 0, recent.count+usualMarks))
+	h.recent, ok = recent.appendMarks(h.recent)
 	f.Failed = f.Failed || !ok
 	return f.Err(h.key)
 }
@@ -98,28 +110,38 @@ func (h *History) recentOf(i int) []mark {
 
 // load reads those of some pages that are not at hand, in one call.
 func (h *History) load(wanted []int) error {
+	// Most subjects have one page, and would only push each other out of the cache.
+	isCached := len(h.pages) > 1
 	var unread []*page
 	var keys []store.Key
-	isCached := len(h.pages) > 1
 	for i := range h.pages {
 		if p := &h.pages[i]; p.run == nil && slices.Contains(wanted, i) {
 			key := h.pageKey(i)
-			if p.run = h.filter.cache.get(key.Name); p.run == nil {
+			if p.run = h.filter.cache.Get(key.Name); p.run == nil {
 				unread, keys = append(unread, p), append(keys, key)
 			}
 		}
 	}
-	values, err := store.ReadAll(h.ctx, h.filter.catalog.Store, h.shard, keys...)
-	for at := 0; at < len(keys) && err == nil; at++ {
-		if values[at] == nil {
-			return h.explainMissing(keys[at])
+	if len(keys) == 0 {
+		return nil
+	}
+	err := h.filter.catalog.Store.Read(h.ctx, h.shard, keys, func(at int, value []byte) error {
+		if isCached {
+			value = bytes.Clone(value)
+		} else {
+			h.onlyPage = append(h.onlyPage, value...)
+			value = h.onlyPage
 		}
-		var f store.Fields
-		f.Rest, err = store.Payload(keys[at], values[at], store.TagItems)
+		payload, err := store.Payload(keys[at], value, store.TagItems)
+		f := store.Fields{Rest: payload}
 		unread[at].run = new(readRun(&f))
 		if err = cmp.Or(err, f.Err(keys[at])); err == nil && isCached {
-			h.filter.cache.set(keys[at].Name, unread[at].run)
+			h.filter.cache.Set(keys[at].Name, unread[at].run, len(keys[at].Name)+len(value))
 		}
+		return err
+	})
+	if at := slices.IndexFunc(unread, func(p *page) bool { return p.run == nil }); err == nil && at >= 0 {
+		return h.explainMissing(keys[at])
 	}
 	return err
 }

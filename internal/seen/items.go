@@ -37,11 +37,18 @@ func (v *Service) check(ctx context.Context, name string, q Query) (a asked, err
 	if len(q.Items) > MaxItems {
 		return a, fault.Invalid("items: %d are more than the limit of %d in one call", len(q.Items), MaxItems)
 	}
-	a.subject, a.items = string(subject), make([][]byte, len(q.Items))
+	a.subject, a.items = string(subject), q.Items
 	for i, item := range q.Items {
-		if a.items[i], err = resource.CheckID("items", item); err != nil {
+		id, err := resource.CheckID("items", item)
+		if err != nil {
 			return a, err
+		} else if len(id) == len(item) {
+			continue
 		}
+		if &a.items[0] == &q.Items[0] { // the reply has them as they were given
+			a.items = slices.Clone(q.Items)
+		}
+		a.items[i] = id
 	}
 	a.Filter, err = v.Open(ctx, name)
 	return a, err
@@ -51,23 +58,17 @@ func (v *Service) check(ctx context.Context, name string, q Query) (a asked, err
 func change[Reply any](ctx context.Context, a asked, operation string, receipt resource.Receipt, build func(*History, *store.Write) (Reply, error)) (Reply, error) {
 	at := resource.Target{Scope: a.incarnation + operation, ID: a.subject, FromBody: true}
 	return resource.Change(ctx, a.catalog, at, receipt, func(w *store.Write) (reply Reply, err error) {
-		h, err := a.Read(ctx, a.subject)
-		if err != nil {
-			return reply, err
-		}
-		return build(h, w)
+		err = a.With(ctx, a.subject, func(h *History) (err error) {
+			reply, err = build(h, w)
+			return err
+		})
+		return reply, err
 	})
 }
 
 // look reads a subject's history at one moment.
 func (a asked) look(ctx context.Context, read func(*History) error) error {
-	return store.Retry(ctx, func() error {
-		h, err := a.Read(ctx, a.subject)
-		if err != nil {
-			return err
-		}
-		return read(h)
-	})
+	return store.Retry(ctx, func() error { return a.With(ctx, a.subject, read) })
 }
 
 // Unseen returns the first items that the subject has not seen, each once and as it was given, and marks them.
@@ -104,7 +105,8 @@ func (v *Service) Unseen(ctx context.Context, name string, q Query, receipt reso
 // firstUnseen returns places among the items. It looks at few more than it needs to, and adds none to the dictionary.
 func (v *Service) firstUnseen(h *History, items [][]byte, limit int) (places []int, err error) {
 	taken := make(map[string]struct{}, min(limit, len(items)))
-	for from, step := 0, 2*limit+8; from < len(items) && len(places) < limit; from, step = from+step, 2*step {
+	for from, step := 0, 0; from < len(items) && len(places) < limit; from += step {
+		step = max(2*(limit-len(places)), from/4)
 		batch := items[from:min(from+step, len(items))]
 		ordinals, err := v.dictionary.FindAll(h.ctx, batch)
 		if err != nil {

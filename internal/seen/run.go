@@ -20,7 +20,7 @@ const unmarked = 0
 // A run is marks in the order of their ordinals. It is searched as it is stored:
 //
 //	marks (uvarint) | the newest day (uvarint)
-//	for each block of 32 marks: its first ordinal (8) | where its marks start (4)
+//	for each block of 16 marks: its first ordinal (8) | where its marks start (4)
 //	for each mark: its ordinal less the one before in the block, or 0 | the newest day less its own (uvarints)
 type run struct {
 	count       int
@@ -28,7 +28,7 @@ type run struct {
 	index, body []byte
 }
 
-const blockMarks, indexBytes = 32, 12
+const blockMarks, indexBytes = 16, 12
 
 func appendRun(dst []byte, marks []mark) []byte {
 	var newest int64
@@ -75,8 +75,8 @@ func (r *run) dayOf(wanted uint64) (day int64, ok bool) {
 	}
 	ordinal, f := r.block(i)
 	for range min(blockMarks, r.count-i*blockMarks) {
-		ordinal += f.Number()
-		if age := f.Number(); ordinal == wanted {
+		gap, age := readMark(&f)
+		if ordinal += gap; ordinal == wanted {
 			return r.newest - int64(age), !f.Failed
 		} else if ordinal > wanted {
 			break
@@ -85,13 +85,27 @@ func (r *run) dayOf(wanted uint64) (day int64, ok bool) {
 	return unmarked, !f.Failed
 }
 
+// readMark takes no branch on whether a gap has one byte or two, which cannot be predicted.
+func readMark(f *store.Fields) (gap, age uint64) {
+	if len(f.Rest) >= 4 {
+		word := uint64(binary.LittleEndian.Uint32(f.Rest))
+		long := word >> 7 & 1
+		if age = word >> (8 + 8*long) & 0xff; age|word>>8&0xff&-long < 0x80 {
+			f.Rest = f.Rest[2+long:]
+			return word&0x7f | word>>1&0x3f80&-long, age
+		}
+	}
+	return f.Number(), f.Number()
+}
+
 // appendMarks decodes the run. ok is false if it is damaged.
 func (r *run) appendMarks(dst []mark) (marks []mark, ok bool) {
 	for i := range len(r.index) / indexBytes {
 		ordinal, f := r.block(i)
 		for range min(blockMarks, r.count-i*blockMarks) {
-			ordinal += f.Number()
-			dst = append(dst, mark{ordinal, r.newest - int64(f.Number())})
+			gap, age := readMark(&f)
+			ordinal += gap
+			dst = append(dst, mark{ordinal, r.newest - int64(age)})
 		}
 		if f.Failed {
 			return dst, false

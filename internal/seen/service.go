@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/cache"
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/idset"
 	"github.com/uniques-dev/uniques/internal/resource"
@@ -17,6 +18,7 @@ import (
 const (
 	forever    = "forever"
 	daySeconds = 24 * 3600
+	cacheBytes = 64 << 20
 )
 
 type state struct {
@@ -31,12 +33,13 @@ type record = resource.Record[state]
 type Service struct {
 	filters    *resource.Table[state]
 	dictionary *idset.Dictionary
-	cache      pageCache
+	// cache has pages by their names. They never change and their ids are random, so it holds whatever other servers do.
+	cache *cache.Cache[string, *run]
 }
 
 // New returns the service of a catalog.
 func New(c *resource.Catalog, dictionary *idset.Dictionary) *Service {
-	return &Service{filters: resource.NewTable[state](c, 's', "seen filter"), dictionary: dictionary, cache: pageCache{runs: map[string]*run{}}}
+	return &Service{filters: resource.NewTable[state](c, 's', "seen filter"), dictionary: dictionary, cache: cache.New[string, *run](cacheBytes)}
 }
 
 // keepDays returns 0 for forever.
@@ -55,7 +58,7 @@ func keepDays(keep string) (int64, error) {
 // Filter is a seen filter as it was at one moment.
 type Filter struct {
 	catalog      *resource.Catalog
-	cache        *pageCache
+	cache        *cache.Cache[string, *run]
 	incarnation  string
 	heads, pages string // groups
 	// Days are in UTC. The horizon is the first whose marks still hold.
@@ -64,7 +67,7 @@ type Filter struct {
 
 func (v *Service) filterOf(r *record) (*Filter, error) {
 	f := &Filter{
-		catalog: v.filters.Catalog, cache: &v.cache, incarnation: r.Incarnation, heads: r.Group(resource.ByID, headKind), pages: r.Group(resource.ByID, pageKind),
+		catalog: v.filters.Catalog, cache: v.cache, incarnation: r.Incarnation, heads: r.Group(resource.ByID, headKind), pages: r.Group(resource.ByID, pageKind),
 		today: v.filters.Now().Unix() / daySeconds, horizon: max(r.State.Horizon, unmarked+1),
 	}
 	var err error

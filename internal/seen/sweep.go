@@ -26,22 +26,22 @@ func (f *Filter) sweep(ctx context.Context, before int64) error {
 	const pageHeads = 500
 	for shard := range f.catalog.Info.Shards {
 		for r, read := (store.Range{Group: f.heads, Limit: pageHeads}), pageHeads; read == pageHeads; {
-			var histories []*History
+			var listed []*History
 			err := f.catalog.Store.List(ctx, shard, r, func(name, value []byte) error {
 				h := &History{filter: f, ctx: ctx, shard: shard, key: store.Key{Group: f.heads, Name: string(name)}}
-				histories = append(histories, h)
+				listed = append(listed, h)
 				return h.decode(append([]byte(nil), value...))
 			})
 			if err != nil {
 				return err
 			}
-			for _, h := range histories {
+			for _, h := range listed {
 				if err := h.sweep(before); err != nil {
 					return err
 				}
 				r.From = h.key.Name + "\x00"
 			}
-			read = len(histories)
+			read = len(listed)
 		}
 	}
 	return nil

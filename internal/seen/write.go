@@ -111,7 +111,7 @@ func (h *History) writePages(w *store.Write, marks []mark) (pages []page) {
 
 func (h *History) deletePage(w *store.Write, i int) {
 	w.Add(store.Delete, h.pageKey(i), nil)
-	h.filter.cache.set(h.pageKey(i).Name, nil)
+	h.filter.cache.Drop(h.pageKey(i).Name)
 }
 
 // forget makes a write delete the whole history.

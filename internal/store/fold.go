@@ -19,8 +19,9 @@ const (
 	// minFoldCost keeps small values from being rewritten over and over.
 	minFoldCost = 8 << 10
 	// A value that is no longer written is folded at an eighth of the usual cost, since now it will only be read.
-	idleShare = 8
-	idleAfter = 3 * time.Second
+	idleShare   = 8
+	idleAfter   = 3 * time.Second
+	forgetAfter = time.Minute
 
 	// A remote store is sent a value twice for each fold, so its folds are fewer and larger.
 	remotePause, remoteMinFoldCost = time.Second, 32 << 10
@@ -56,7 +57,7 @@ type growth struct {
 	added     int
 	headStart int
 	isDue     bool
-	isIdle    bool
+	idleFor   time.Duration
 }
 
 // NewFolder returns a folder that does nothing until it is run.
@@ -84,7 +85,7 @@ func (f *Folder) Appended(shard int, changes []Change, fold Fold) {
 			}
 			f.tracked[at] = g
 		}
-		g.added, g.isIdle = g.added+len(changes[i].Value)+deltaCost, false
+		g.added, g.idleFor = g.added+len(changes[i].Value)+deltaCost, 0
 		if g.added+g.headStart >= max(g.base, f.minCost) {
 			f.schedule(at, g)
 		}
@@ -145,10 +146,12 @@ func (f *Folder) scheduleIdle() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for at, g := range f.tracked {
-		if g.isIdle && g.added >= max(g.base, minFoldCost/4)/idleShare {
+		if g.idleFor > 0 && g.added >= max(g.base, minFoldCost/4)/idleShare {
 			f.schedule(at, g)
 		}
-		g.isIdle = true
+		if g.idleFor += idleAfter; g.idleFor > forgetAfter && !g.isDue {
+			delete(f.tracked, at)
+		}
 	}
 }
 

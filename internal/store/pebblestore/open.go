@@ -17,6 +17,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/uniques-dev/uniques/internal/cache"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -48,7 +49,7 @@ type Options struct {
 
 // Open opens the store in dir, or makes one if dir is missing or empty.
 func Open(dir string, options Options) (*Store, error) {
-	s := &Store{dir: dir, fs: options.FS}
+	s := &Store{dir: dir, fs: options.FS, busy: cache.New[store.Key, []byte](busyBytes)}
 	if s.fs == nil {
 		s.fs = vfs.Default
 	}
@@ -79,7 +80,7 @@ func (s *Store) open(options Options) (err error) {
 		FS: s.fs, Lock: s.lock, Logger: logger{options.Log}, Merger: concatenation,
 		FormatMajorVersion: pebble.FormatTableFormatV6, // named, so that a new Pebble does not change what is on disk
 		CacheSize:          cacheBytes, MemTableSize: memTableBytes, MemTableStopWritesThreshold: 4,
-		L0CompactionThreshold: 4, L0StopWritesThreshold: 24, MaxOpenFiles: 500,
+		L0CompactionThreshold: 4, L0StopWritesThreshold: 24, MaxOpenFiles: 500, WALMinSyncInterval: s.syncInterval,
 	}
 	for i := range s.settings.Levels {
 		s.settings.Levels[i].FilterPolicy, s.settings.Levels[i].BlockSize = bloom.FilterPolicy(10), 16<<10

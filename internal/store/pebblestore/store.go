@@ -10,10 +10,12 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/uniques-dev/uniques/internal/cache"
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -27,6 +29,11 @@ type Store struct {
 	settings      *pebble.Options
 	reservedBytes uint64
 	written       atomic.Uint64 // bytes since it was opened
+
+	applied atomic.Uint64 // writes
+	waiting atomic.Int64  // writes, for their sync
+	busy    *cache.Cache[store.Key, []byte]
+	room    atomic.Pointer[room]
 
 	writing sync.Mutex // from a write's guards until it is visible, but not while it is synced
 }
@@ -59,6 +66,20 @@ func (s *Store) Read(ctx context.Context, _ int, keys []store.Key, visit func(in
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if len(keys) != 1 {
+		return s.search(keys, visit)
+	}
+	if value := s.held(keys[0]); value != nil {
+		return visit(0, value)
+	}
+	applied := s.applied.Load()
+	return s.search(keys, func(_ int, value []byte) error {
+		s.holdRead(keys[0], value, applied)
+		return visit(0, value)
+	})
+}
+
+func (s *Store) search(keys []store.Key, visit func(int, []byte) error) error {
 	// An iterator sees one moment. The last level has most keys, and so most of the misses that a filter spares.
 	iter, err := s.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
 	if err != nil {
@@ -183,12 +204,33 @@ func (s *Store) Write(ctx context.Context, _ int, w *store.Write) error {
 	if err != nil || w.Lazy {
 		return err
 	}
+	defer s.waiting.Add(-1)
+	s.waiting.Add(1)
 	return batch.SyncWait()
 }
 
+// syncInterval lets more writes share a sync while many are waiting, since a sync costs as much work as a call does.
+func (s *Store) syncInterval() time.Duration {
+	if s.waiting.Load() < 4 {
+		return 0
+	}
+	return 500 * time.Microsecond
+}
+
+// room is how much was free at a moment.
+type room struct {
+	bytes uint64
+	at    time.Time
+}
+
 func (s *Store) checkRoom(w *store.Write, bytes int) error {
-	usage, err := s.fs.GetDiskUsage(s.dir)
 	need := s.reservedBytes + 3*uint64(bytes)
+	// Nothing writes a gigabyte in so short a time, and asking for each write is slow.
+	if last := s.room.Load(); last != nil && last.bytes > need+1<<30 && time.Since(last.at) < 10*time.Millisecond {
+		return nil
+	}
+	usage, err := s.fs.GetDiskUsage(s.dir)
+	s.room.Store(&room{usage.AvailBytes, time.Now()})
 	if w.Frees || len(w.Changes) == 0 {
 		need /= 4
 	}
@@ -223,10 +265,13 @@ func (s *Store) apply(ctx context.Context, w *store.Write, batch *pebble.Batch) 
 	if failed := slices.Index(holds, false); failed >= 0 {
 		return store.GuardError{Index: failed}
 	}
-	if s.written.Add(uint64(batch.Len())); w.Lazy {
-		return s.db.Apply(batch, pebble.NoSync)
-	}
-	return s.db.ApplyNoSyncWait(batch, pebble.Sync)
+	s.written.Add(uint64(batch.Len()))
+	return s.changing(w, func() error {
+		if w.Lazy {
+			return s.db.Apply(batch, pebble.NoSync)
+		}
+		return s.db.ApplyNoSyncWait(batch, pebble.Sync)
+	})
 }
 
 // Reclaim implements [store.Store].

@@ -36,7 +36,7 @@ func must(t *testing.T, err error) {
 // testModel compares guards, changes, reads, lists and reopening with a map, on keys that invite collisions.
 func testModel(t *testing.T, open func() store.Store) {
 	ctx, s, random := t.Context(), open(), rand.New(rand.NewPCG(1, 1))
-	texts := []string{"", "a", "a\x00", "a:b", "ab", "b", "{a}", "\xff", "\xff\xff", "\x01a"}
+	texts := []string{"", "a", "a\x00", "a:b", "ab", "b", "{a}", "\xff", "\xff\xff", "\x01a", strings.Repeat("b", store.BusyGroupBytes)}
 	text := func() string { return texts[random.IntN(len(texts))] }
 	models := make([]map[store.Key]string, s.Info().Shards)
 	for i := range models {
@@ -73,6 +73,11 @@ func testModel(t *testing.T, open func() store.Store) {
 		values, err := store.ReadAll(ctx, s, shard, key, other)
 		if err != nil || string(values[0]) != model[key] || string(values[1]) != model[other] {
 			t.Fatalf("step %d: read %q, %v", step, values, err)
+		}
+		for _, one := range []store.Key{key, other} { // a store may answer these another way
+			if values, err := store.ReadAll(ctx, s, shard, one); err != nil || string(values[0]) != model[one] {
+				t.Fatalf("step %d: read %q alone, %v", step, values, err)
+			}
 		}
 		checkList(t, s, shard, model, store.Range{Group: text(), From: text(), To: text(), Limit: random.IntN(4), Reverse: step%3 == 0})
 	}
