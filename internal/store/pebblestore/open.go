@@ -80,7 +80,7 @@ func (s *Store) open(options Options) (err error) {
 		FS: s.fs, Lock: s.lock, Logger: logger{options.Log}, Merger: concatenation,
 		FormatMajorVersion: pebble.FormatTableFormatV6, // named, so that a new Pebble does not change what is on disk
 		CacheSize:          cacheBytes, MemTableSize: memTableBytes, MemTableStopWritesThreshold: 4,
-		L0CompactionThreshold: 4, L0StopWritesThreshold: 24, MaxOpenFiles: 500, WALMinSyncInterval: s.syncInterval,
+		L0CompactionThreshold: 4, L0StopWritesThreshold: 24, MaxOpenFiles: 500,
 	}
 	for i := range s.settings.Levels {
 		s.settings.Levels[i].FilterPolicy, s.settings.Levels[i].BlockSize = bloom.FilterPolicy(10), 16<<10

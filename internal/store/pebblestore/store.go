@@ -31,7 +31,6 @@ type Store struct {
 	written       atomic.Uint64 // bytes since it was opened
 
 	applied atomic.Uint64 // writes
-	waiting atomic.Int64  // writes, for their sync
 	busy    *cache.Cache[store.Key, []byte]
 	room    atomic.Pointer[room]
 
@@ -204,17 +203,7 @@ func (s *Store) Write(ctx context.Context, _ int, w *store.Write) error {
 	if err != nil || w.Lazy {
 		return err
 	}
-	defer s.waiting.Add(-1)
-	s.waiting.Add(1)
 	return batch.SyncWait()
-}
-
-// syncInterval lets more writes share a sync while many are waiting, since a sync costs as much work as a call does.
-func (s *Store) syncInterval() time.Duration {
-	if s.waiting.Load() < 4 {
-		return 0
-	}
-	return 500 * time.Microsecond
 }
 
 // room is how much was free at a moment.
