@@ -17,8 +17,6 @@ import (
 func (v *Service) Release(ctx context.Context, name, claimName string, ids [][]byte, receipt resource.Receipt) (client.ReleaseReply, error) {
 	if claimName == "" {
 		return client.ReleaseReply{}, fault.Invalid("claim: name the claim that the ids came from")
-	} else if len(ids) > idset.MaxPageIDs {
-		return client.ReleaseReply{}, fault.Invalid("ids: %d are more than the %d that a claim can have", len(ids), idset.MaxPageIDs)
 	}
 	reply, _, err := change(ctx, v, name, "release", receipt, func(w *store.Write, r *campaign, ch *channel, l *ledger) (reply client.ReleaseReply, err error) {
 		c, err := v.readClaim(ctx, r, claimName)

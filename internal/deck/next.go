@@ -81,7 +81,7 @@ type dealing struct {
 //	the hash of the subject's profile and max_km (8) | ordinals (uvarints, rotated left by 2 to keep them short)
 func (d *dealing) cards(w *store.Write, limit int) ([]candidate, error) {
 	key := store.Key{Group: d.queues, Name: resource.TimedName(d.queuePeriod(), string(d.id))}
-	basis := xxh3.HashSeed(d.member.stored, math.Float64bits(d.maxKM))
+	basis := xxh3.HashSeed(d.stored, math.Float64bits(d.maxKM))
 	queued, err := d.readQueue(key, basis)
 	if err != nil {
 		return nil, err

@@ -17,6 +17,7 @@ import (
 
 const (
 	maxTags, maxTagBytes = 64, 100
+	maxProfiles          = 500_000
 	maxErrors            = 100
 )
 
@@ -24,9 +25,11 @@ const (
 func parseProfiles(body []byte) (profiles []client.Profile, reply client.EventsReply, err error) {
 	reply.Errors = []client.EventError{}
 	line := 0
-	take := func(text []byte) {
+	take := func(text []byte) error {
 		if line++; len(bytes.TrimSpace(text)) == 0 {
-			return
+			return nil
+		} else if reply.Accepted+reply.Rejected == maxProfiles {
+			return fault.New(fault.ErrTooLarge, "the body has more than %d profiles; send them in smaller batches", maxProfiles)
 		}
 		p, err := parseProfile(text)
 		if err == nil {
@@ -34,32 +37,32 @@ func parseProfiles(body []byte) (profiles []client.Profile, reply client.EventsR
 		} else if reply.Rejected++; len(reply.Errors) < maxErrors {
 			reply.Errors = append(reply.Errors, client.EventError{Line: line, Reason: err.Error()})
 		}
+		return nil
 	}
 	body = bytes.TrimPrefix(body, []byte("\ufeff"))
 	switch {
 	case bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")):
-		var array []json.RawMessage
-		if err := json.Unmarshal(body, &array); err != nil {
+		if err := json.Unmarshal(body, new(json.RawMessage)); err != nil {
 			return nil, reply, fault.Invalid("cannot read the array, so nothing was changed: %w", err)
 		}
-		for _, text := range array {
-			take(text)
-		}
+		err = jsontext.EachElement(body, take)
 	case json.Valid(body):
-		take(body)
+		err = take(body)
 	default:
 		for text := range bytes.Lines(body) {
-			take(text)
+			if err = take(text); err != nil {
+				break
+			}
 		}
 	}
-	return profiles, reply, nil
+	return profiles, reply, err
 }
 
 func parseProfile(text []byte) (p client.Profile, err error) {
 	var given struct {
 		ID       jsontext.ID
 		Lat, Lon json.Number
-		Tags     []jsontext.ID
+		Tags     jsontext.IDs
 	}
 	if !utf8.Valid(text) {
 		return p, errors.New("it is not UTF-8")

@@ -25,14 +25,42 @@ func (id *ID) UnmarshalJSON(value []byte) error {
 	return nil
 }
 
-// Bytes returns the ids' texts. It is nil only for nil.
-func Bytes(ids []ID) [][]byte {
-	if ids == nil {
+// IDs is a JSON array of [ID]. It stays nil only for null.
+type IDs [][]byte
+
+// maxIDs is as many as any call takes. It keeps a body of tiny ids from taking many times its size.
+const maxIDs = 100_000
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (ids *IDs) UnmarshalJSON(value []byte) error {
+	if value[0] == 'n' {
 		return nil
 	}
-	texts := make([][]byte, len(ids))
-	for i, id := range ids {
-		texts[i] = append([]byte{}, id...)
+	*ids = IDs{}
+	return EachElement(value, func(element []byte) error {
+		if len(*ids) == maxIDs {
+			return fmt.Errorf("an array has more than %d ids", maxIDs)
+		}
+		id := ID{}
+		err := id.UnmarshalJSON(element)
+		*ids = append(*ids, id)
+		return err
+	})
+}
+
+// EachElement visits the text of each element of a valid JSON value, which must be an array. It is valid only during the visit.
+func EachElement(array []byte, visit func(element []byte) error) error {
+	decoder := json.NewDecoder(bytes.NewReader(array))
+	if first, err := decoder.Token(); err != nil || first != json.Delim('[') {
+		return fmt.Errorf("want an array, not %.40s", array)
 	}
-	return texts
+	for element := (json.RawMessage{}); decoder.More(); {
+		if err := decoder.Decode(&element); err != nil {
+			return err
+		}
+		if err := visit(element); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -105,9 +105,8 @@ func (v *Service) Unseen(ctx context.Context, name string, q Query, receipt reso
 // firstUnseen returns places among the items. It looks at few more than it needs to, and adds none to the dictionary.
 func (v *Service) firstUnseen(h *History, items [][]byte, limit int) (places []int, err error) {
 	taken := make(map[string]struct{}, min(limit, len(items)))
-	for from, step := 0, 0; from < len(items) && len(places) < limit; from += step {
-		step = max(2*(limit-len(places)), from/4)
-		batch := items[from:min(from+step, len(items))]
+	for from := 0; from < len(items) && len(places) < limit; {
+		batch := items[from:min(from+max(2*(limit-len(places)), from/4), len(items))]
 		ordinals, err := v.dictionary.FindAll(h.ctx, batch)
 		if err != nil {
 			return nil, err
@@ -121,6 +120,7 @@ func (v *Service) firstUnseen(h *History, items [][]byte, limit int) (places []i
 				taken[string(batch[i])], places = struct{}{}, append(places, from+i)
 			}
 		}
+		from += len(batch)
 	}
 	return places, nil
 }

@@ -62,13 +62,13 @@ func (s *Server) claim(c *call) error {
 
 func (s *Server) release(c *call) (client.ReleaseReply, error) {
 	q, receipt, err := decodeKeyed[struct {
-		Claim string        `json:"claim"`
-		IDs   []jsontext.ID `json:"ids"`
+		Claim string       `json:"claim"`
+		IDs   jsontext.IDs `json:"ids"`
 	}](c)
 	if err != nil {
 		return client.ReleaseReply{}, err
 	}
-	return s.Campaigns.Release(c.ctx, c.name(), q.Claim, jsontext.Bytes(q.IDs), receipt)
+	return s.Campaigns.Release(c.ctx, c.name(), q.Claim, q.IDs, receipt)
 }
 
 func (s *Server) claims(c *call) (client.ClaimsPage, error) {

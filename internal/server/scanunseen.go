@@ -111,7 +111,7 @@ func (s *scanner) ids() ([][]byte, bool) {
 	ids := make([][]byte, 0, min(bytes.Count(s.text[s.at:], []byte(","))+1, seen.MaxItems))
 	for more := s.peek() != ']'; more; more = s.take(',') {
 		id, ok := s.id()
-		if !ok {
+		if !ok || len(ids) > seen.MaxItems {
 			return nil, false
 		}
 		ids = append(ids, id)

@@ -46,12 +46,12 @@ func (c *call) seenQuery() (q seen.Query, receipt resource.Receipt, err error) {
 // parseUnseen reads a [client.UnseenQuery] whose ids may also be numbers.
 func parseUnseen(body []byte) (seen.Query, error) {
 	q, err := parse[struct {
-		Subject jsontext.ID   `json:"subject"`
-		Items   []jsontext.ID `json:"items"`
-		Limit   *int          `json:"limit"`
-		Mark    *bool         `json:"mark"`
+		Subject jsontext.ID  `json:"subject"`
+		Items   jsontext.IDs `json:"items"`
+		Limit   *int         `json:"limit"`
+		Mark    *bool        `json:"mark"`
 	}](body)
-	return seen.Query{Subject: q.Subject, Items: jsontext.Bytes(q.Items), Limit: q.Limit, Mark: q.Mark}, err
+	return seen.Query{Subject: q.Subject, Items: q.Items, Limit: q.Limit, Mark: q.Mark}, err
 }
 
 func (s *Server) unseen(c *call) (client.UnseenReply, error) {

@@ -40,6 +40,8 @@ func uploads(handle func(c *call, file upload.File) (client.UploadReply, error))
 			return reply, errBusy
 		} else if c.ContentLength > maxFileBytes {
 			return reply, errFileTooLarge
+		} else if strings.HasPrefix(strings.ToLower(c.Header.Get("Content-Type")), "multipart/") {
+			return reply, refusal(http.StatusUnsupportedMediaType, "send the file itself as the body, as curl --data-binary @FILE does, and not a form")
 		}
 		file := upload.File{Body: fileBody{http.MaxBytesReader(c.w, c.Body, maxFileBytes)}}
 		if file.Upload, err = c.upload(); err != nil {
