@@ -11,8 +11,8 @@ const (
 	MinCap = 64_000_000
 
 	// programBytes covers the program's own pages, the runtime, phone number
-	// rules and spill buffers. threadBytes covers a worker's chunk and batch.
-	programBytes = 34 << 20
+	// rules and spill buffers; an idle process has up to 37 MB resident. threadBytes covers a worker's chunk and batch.
+	programBytes = 40 << 20
 	threadBytes  = 3 << 20
 
 	assumedSystemBytes = 4 << 30
