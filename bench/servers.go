@@ -234,11 +234,12 @@ func (p *process) drive(connections int, next func() (message, bool)) (time.Dura
 	start := time.Now()
 	for range connections {
 		group.Go(func() error {
+			m, ok := next() // first, since a server hangs up on a new connection that stays silent
 			c, err := p.dial()
 			if err != nil {
 				return err
 			}
-			for m, ok := next(); ok && err == nil; m, ok = next() {
+			for ; ok && err == nil; m, ok = next() {
 				err = c.exchange(m)
 			}
 			return errors.Join(err, c.Close())
