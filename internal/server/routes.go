@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // route is served, checked and described from this one entry.
@@ -96,7 +97,7 @@ type health struct {
 func (s *Server) ready(c *call) (health, error) {
 	// Counted as in flight, so that the store is not closed under it.
 	defer s.inFlight.Add(-1)
-	if s.inFlight.Add(1); s.stopping.Load() || s.Streams.Ping(c.ctx) != nil {
+	if s.inFlight.Add(1); s.stopping.Load() || store.Ping(c.ctx, s.Store) != nil {
 		return health{}, fault.New(fault.ErrUnavailable, "the server is stopping, or cannot read its store")
 	}
 	return health{"ready"}, nil

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"slices"
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -36,7 +36,7 @@ func newReceipt(batch client.Batch) *receipt {
 }
 
 func receiptDay(now int64, later int) string {
-	return string(binary.BigEndian.AppendUint32(nil, uint32(now/86400+int64(later))))
+	return resource.Numbered(now/86400 + int64(later))
 }
 
 // checkReceipts answers the requests that have been seen, and returns those that are to be counted.
@@ -171,8 +171,7 @@ func (c *commit) takeStep(step *client.FileStep) error {
 	})
 	slices.Reverse(marks.Marks)
 	marks.Version, marks.Marks = marks.Version+1, append(marks.Marks, step.To)
-	payload, _ := json.Marshal(marks) // it has only plain values
 	c.counts.Expect(key, stored)
-	c.counts.Add(store.Put, key, store.AppendFrame(nil, store.TagFileMarks, payload))
+	c.counts.Add(store.Put, key, resource.Encode(store.TagFileMarks, marks))
 	return nil
 }

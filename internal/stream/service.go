@@ -7,7 +7,6 @@ package stream
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"slices"
 	"sync"
 	"time"
@@ -49,11 +48,6 @@ func (v *Service) Folder() *store.Folder { return v.folder }
 
 // Settle does the folding that is pending, as is worth doing before a clean stop.
 func (v *Service) Settle(ctx context.Context) error { return v.folder.Settle(ctx) }
-
-// Ping reads from the store.
-func (v *Service) Ping(ctx context.Context) error {
-	return store.Ping(ctx, v.store)
-}
 
 // load reads a stream's state. It decodes it only if it has changed.
 func (v *Service) load(ctx context.Context, name string) (*stream, error) {
@@ -147,8 +141,7 @@ func (v *Service) Put(ctx context.Context, name string, settings client.StreamSe
 
 func (v *Service) create(ctx context.Context, name string, settings client.StreamSettings) error {
 	first := period.Always.Start
-	st := state{Settings: settings, Incarnation: make([]byte, 8), Horizons: [grainCount]int64{first, first, first}, Since: make([]int64, len(settings.By))}
-	_, _ = rand.Read(st.Incarnation) // it never fails
+	st := state{Settings: settings, Incarnation: []byte(resource.NewIncarnation()), Horizons: [grainCount]int64{first, first, first}, Since: make([]int64, len(settings.By))}
 	var w store.Write
 	w.Expect(stateKey(name), nil)
 	w.Add(store.Put, stateKey(name), st.encode())
