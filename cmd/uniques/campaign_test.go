@@ -87,15 +87,15 @@ func TestKilledClaimAllCanBeRunAgain(t *testing.T) {
 	claimed := func() int64 { return enginetest.Must(c.Reach(t.Context(), "c")).Claimed }
 	for range 5 {
 		before, cmd := claimed(), exec.Command("uniques", args...)
-		must(t, cmd.Start())
+		testenv.Must(t, cmd.Start())
 		testenv.Eventually(t, "it has got on", func() bool { n := claimed(); return n > before+20 || n == 20_000 })
 		kill(cmd)
 	}
 	// The last page is only half written, and it is days before the run goes on.
 	if journal, err := os.ReadFile(path + ".claims"); err == nil {
 		lines := strings.SplitAfter(string(journal), "\n")
-		must(t, os.WriteFile(path+".claims", []byte(strings.Join(lines[:len(lines)-2], "")+`{"page":`), 0o600))
-		must(t, os.Chtimes(path+".claims", time.Time{}, time.Now().Add(-72*time.Hour)))
+		testenv.Must(t, os.WriteFile(path+".claims", []byte(strings.Join(lines[:len(lines)-2], "")+`{"page":`), 0o600))
+		testenv.Must(t, os.Chtimes(path+".claims", time.Time{}, time.Now().Add(-72*time.Hour)))
 	}
 	for range 2 {
 		call(t, args...)

@@ -44,9 +44,9 @@ func TestClusterExample(t *testing.T) {
 	t.Cleanup(func() { _, _ = script("stop") }) // in case of a failure below
 	first, second := client.New("http://127.0.0.1:"+ports[12], ""), client.New("http://127.0.0.1:"+ports[13], "")
 	_, err := first.PutStream(t.Context(), "site", client.StreamSettings{})
-	must(t, err)
+	testenv.Must(t, err)
 	_, err = second.Send(t.Context(), "site", "", client.Event{"id": "ann"}, client.Event{"id": "ann"})
-	must(t, err)
+	testenv.Must(t, err)
 	if reply, err := first.Count(t.Context(), "site", client.CountQuery{}); err != nil || *reply.Total.Events != 2 || reply.Total.Uniques != 1 {
 		t.Errorf("%+v, %v", reply.Total, err)
 	}

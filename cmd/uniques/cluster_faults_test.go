@@ -40,11 +40,11 @@ func serveOnRedis(t *testing.T, url string, args ...string) *redisBacked {
 
 func (s *redisBacked) start() {
 	log, err := os.Create(s.log)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	s.cmd = exec.Command("uniques", s.args...)
 	s.cmd.Stderr = log
-	must(s.t, s.cmd.Start())
-	must(s.t, log.Close())
+	testenv.Must(s.t, s.cmd.Start())
+	testenv.Must(s.t, log.Close())
 	testenv.Eventually(s.t, "the server has started or failed", func() bool { return strings.HasSuffix(s.logged(), "\n") })
 	if !strings.Contains(s.logged(), `"listening"`) {
 		s.t.Fatal(s.logged())
@@ -192,7 +192,7 @@ func TestClusterFaultsUnderLoad(t *testing.T) {
 
 	for mode, done := range batches {
 		reply, err := c.Count(ctx, mode, client.CountQuery{By: "page"})
-		must(t, err)
+		testenv.Must(t, err)
 		n := done.Load()
 		if *reply.Total.Events != n*batchEvents || reply.Total.Uniques != (n+1)*pages || len(reply.Rows) != pages {
 			t.Errorf("%s: %d events and %d uniques after %d batches", mode, *reply.Total.Events, reply.Total.Uniques, n)
@@ -212,7 +212,7 @@ func TestClusterFaultsUnderLoad(t *testing.T) {
 }
 
 func setUpForFaults(t *testing.T, c *client.Client) {
-	ctx, check := t.Context(), func(_ any, err error) { must(t, err) }
+	ctx, check := t.Context(), func(_ any, err error) { testenv.Must(t, err) }
 	for _, mode := range []string{"approx", "exact"} {
 		check(c.PutStream(ctx, mode, client.StreamSettings{Mode: mode, By: []string{"page"}, ExactBelow: new(100_000)}))
 	}
@@ -293,7 +293,7 @@ func TestServerOutlivesTroubleWithRedis(t *testing.T) {
 	s := serveOnRedis(t, "redis://app:s3cret@"+redis.Address, "--redis-shards", "1")
 	for _, name := range []string{"s", "probe"} {
 		_, err := s.PutStream(ctx, name, client.StreamSettings{})
-		must(t, err)
+		testenv.Must(t, err)
 	}
 	const mark = "uniques:{0}mark"
 	record, _ := redis.Do("get", mark).Text()

@@ -27,8 +27,8 @@ func TestOneHistoryOnEveryStore(t *testing.T) {
 	t.Parallel()
 	single, cluster := "redis://"+testenv.Redis(t), testenv.StartCluster(t, 0).URL
 	embedded, err := pebblestore.Open("data", pebblestore.Options{FS: vfs.NewMem()})
-	must(t, err)
-	defer func() { must(t, embedded.Close()) }()
+	testenv.Must(t, err)
+	defer func() { testenv.Must(t, embedded.Close()) }()
 	want := playHistory(t, embedded)
 	for name, stores := range map[string][]store.Store{
 		"one Redis":              {eachstore.Redis(t, single, redisstore.Options{Shards: 1})},
@@ -66,7 +66,7 @@ func playHistory(t *testing.T, stores ...store.Store) []string {
 			h.seenAndDecks()
 			h.campaigns()
 			if h.now = h.now.Add(time.Duration(h.random.IntN(80)) * time.Hour); round%3 == 2 {
-				must(t, h.engines[round/3%len(h.engines)].Tidy(t.Context()))
+				testenv.Must(t, h.engines[round/3%len(h.engines)].Tidy(t.Context()))
 			}
 		}
 		h.delete()

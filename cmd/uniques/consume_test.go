@@ -45,7 +45,7 @@ func TestConsumeIsKilled(t *testing.T) {
 		// With a group of its own, it need not wait until Kafka misses the one before.
 		consumer, output := exec.Command("uniques", strings.Fields(fmt.Sprintf("%s --server http://%s --group g%d", args, address, round))...), new(bytes.Buffer)
 		consumer.Stdout = output
-		must(t, consumer.Start())
+		testenv.Must(t, consumer.Start())
 		t.Cleanup(func() { kill(consumer) })
 		before := counted()
 		produce(2 * round)
@@ -57,7 +57,7 @@ func TestConsumeIsKilled(t *testing.T) {
 		kill(server)
 		server = startServer(t, data, address)
 		testenv.Eventually(t, "all are counted", func() bool { return counted() >= 2*rounds*events })
-		must(t, consumer.Process.Signal(os.Interrupt))
+		testenv.Must(t, consumer.Process.Signal(os.Interrupt))
 		if err := consumer.Wait(); err != nil || !strings.HasPrefix(output.String(), "accepted ") {
 			t.Errorf("after an interrupt: %v: %s", err, output)
 		}
@@ -73,9 +73,9 @@ func TestConsumeLogsIn(t *testing.T) {
 	defer https.Close()
 	dir, certificate := t.TempDir(), https.TLS.Certificates[0]
 	key, err := x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)
-	must(t, err)
+	testenv.Must(t, err)
 	for name, block := range map[string]*pem.Block{"cert": {Type: "CERTIFICATE", Bytes: certificate.Certificate[0]}, "key": {Type: "PRIVATE KEY", Bytes: key}} {
-		must(t, os.WriteFile(filepath.Join(dir, name), pem.EncodeToMemory(block), 0o600))
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, name), pem.EncodeToMemory(block), 0o600))
 	}
 	cluster := kafkatest.Fake(t, kfake.NumBrokers(1), kfake.SeedTopics(1, "t"), kfake.EnableSASL(),
 		kfake.Superuser("PLAIN", "p", "secret"), kfake.Superuser("SCRAM-SHA-256", "s", "secret"), kfake.Superuser("SCRAM-SHA-512", "l", "secret"),

@@ -31,7 +31,7 @@ func manualPages(t *testing.T) map[string]string {
 	pages := map[string]string{}
 	for _, path := range append(paths, filepath.Join(testenv.Root(), "README.md")) {
 		text, err := os.ReadFile(path)
-		must(t, err)
+		testenv.Must(t, err)
 		pages[path] = string(text)
 	}
 	return pages
@@ -43,7 +43,7 @@ var services = map[string]func(t *testing.T) (address string){
 	"localhost:7000": func(t *testing.T) string { return testenv.StartCluster(t, 0).Nodes[0].Address },
 	"localhost:9092": func(t *testing.T) string {
 		broker, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(4, "user_visit"))
-		must(t, err)
+		testenv.Must(t, err)
 		t.Cleanup(broker.Close)
 		return broker.ListenAddrs()[0]
 	},
@@ -90,7 +90,7 @@ func TestExamplesInTheDocs(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			term := &terminal{T: t, dir: t.TempDir(), server: freeAddress(t)}
 			term.local = []string{"go run ./cmd/uniques", "uniques", "localhost:8647", term.server}
-			must(t, os.CopyFS(filepath.Join(term.dir, "examples"), os.DirFS(filepath.Join(testenv.Root(), "examples"))))
+			testenv.Must(t, os.CopyFS(filepath.Join(term.dir, "examples"), os.DirFS(filepath.Join(testenv.Root(), "examples"))))
 			printed := consoleBlock.ReplaceAllStringFunc(page, func(want string) string {
 				got := "```console\n"
 				for _, command := range step.FindAllStringSubmatch(want, -1) {
@@ -102,7 +102,7 @@ func TestExamplesInTheDocs(t *testing.T) {
 				return got
 			})
 			if *rewrite {
-				must(t, os.WriteFile(path, []byte(printed), 0o600))
+				testenv.Must(t, os.WriteFile(path, []byte(printed), 0o600))
 			}
 		})
 	}

@@ -26,7 +26,7 @@ func freeAddress(t *testing.T) string { return fmt.Sprint("127.0.0.1:", testenv.
 
 func startServer(t *testing.T, dir, address string, args ...string) *exec.Cmd {
 	cmd := exec.Command("uniques", append([]string{"serve", "--data", dir, "--listen", address}, args...)...)
-	must(t, cmd.Start())
+	testenv.Must(t, cmd.Start())
 	t.Cleanup(func() { kill(cmd) })
 	testenv.Eventually(t, "the server listens", func() bool {
 		conn, err := net.Dial("tcp", address)
@@ -46,7 +46,7 @@ func TestKilledUnderLoad(t *testing.T) {
 	server, c, modes := startServer(t, dir, address), client.New("http://"+address, ""), []string{"approx", "exact"}
 	for _, mode := range modes {
 		_, err := c.PutStream(ctx, mode, client.StreamSettings{Mode: mode, By: []string{"page"}, ExactBelow: new(100_000)})
-		must(t, err)
+		testenv.Must(t, err)
 	}
 	var batches [2]atomic.Int64
 	var stop atomic.Bool
@@ -79,14 +79,14 @@ func TestKilledUnderLoad(t *testing.T) {
 	senders.Wait()
 	for i, mode := range modes {
 		reply, err := c.Count(ctx, mode, client.CountQuery{By: "page"})
-		must(t, err)
+		testenv.Must(t, err)
 		if n := batches[i].Load(); *reply.Total.Events != n*batchEvents || reply.Total.Uniques != n || *reply.Rows[3].Events != n*batchEvents/4 || reply.Rows[3].Uniques != n {
 			t.Errorf("%s: %d events and %d uniques after %d batches", mode, *reply.Total.Events, reply.Total.Uniques, n)
 		}
 	}
 	failure(t, "--server", "query", "exact", "--data", dir)
-	must(t, server.Process.Signal(syscall.SIGTERM))
-	must(t, server.Wait())
+	testenv.Must(t, server.Process.Signal(syscall.SIGTERM))
+	testenv.Must(t, server.Wait())
 }
 
 func TestKilledIngestCanBeRunAgain(t *testing.T) {
@@ -96,7 +96,7 @@ func TestKilledIngestCanBeRunAgain(t *testing.T) {
 	for i := range lines {
 		text = fmt.Appendf(text, "u%d,2026-07-01\n", i%1000)
 	}
-	must(t, os.WriteFile(path, text, 0o600))
+	testenv.Must(t, os.WriteFile(path, text, 0o600))
 	startServer(t, t.TempDir(), address)
 	c, args := client.New("http://"+address, ""), []string{"ingest", "s", path, "--server", "http://" + address}
 	events := func() int64 {
@@ -107,7 +107,7 @@ func TestKilledIngestCanBeRunAgain(t *testing.T) {
 	}
 	for range 4 {
 		before, ingest := events(), exec.Command("uniques", args...)
-		must(t, ingest.Start())
+		testenv.Must(t, ingest.Start())
 		testenv.Eventually(t, "it has got on", func() bool { n := events(); return n > before || n == lines })
 		kill(ingest)
 	}
@@ -120,9 +120,9 @@ func TestTLSAndTokens(t *testing.T) {
 	dir, address, source := t.TempDir(), freeAddress(t), httptest.NewTLSServer(nil) // for its certificate, and a client that trusts it
 	defer source.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(source.TLS.Certificates[0].PrivateKey)
-	must(t, err)
+	testenv.Must(t, err)
 	both := filepath.Join(t.TempDir(), "both.pem")
-	must(t, os.WriteFile(both, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: source.Certificate().Raw}),
+	testenv.Must(t, os.WriteFile(both, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: source.Certificate().Raw}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...), 0o600))
 	t.Setenv("UNIQUES_ADMIN_TOKEN", "a")
 	startServer(t, dir, address, "--tls-cert", both, "--tls-key", both)

@@ -23,22 +23,22 @@ import (
 
 func TestSimulateToKafka(t *testing.T) {
 	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(3, "visits"))
-	must(t, err)
+	testenv.Must(t, err)
 	defer cluster.Close()
 	broker := cluster.ListenAddrs()[0]
 	truth := countReply(t, "simulate", "--brokers", broker, "--topic", "visits", "--last", "3d", "--events-per-day", "1000").Total
 	consumer, err := kgo.NewClient(kgo.SeedBrokers(broker), kgo.ConsumeTopics("visits"))
-	must(t, err)
+	testenv.Must(t, err)
 	defer consumer.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	devices, events := map[string]bool{}, int64(0)
 	for events < *truth.Events {
 		fetches := consumer.PollFetches(ctx)
-		must(t, fetches.Err())
+		testenv.Must(t, fetches.Err())
 		for _, record := range fetches.Records() {
 			var event client.Event
-			if must(t, json.Unmarshal(record.Value, &event)); event["device"] != string(record.Key) {
+			if testenv.Must(t, json.Unmarshal(record.Value, &event)); event["device"] != string(record.Key) {
 				t.Fatalf("the key of %s is %q", record.Value, record.Key)
 			}
 			devices[event["device"]], events = true, events+1
@@ -68,13 +68,13 @@ func TestInterruptedLiveTrafficPrintsItsCounts(t *testing.T) {
 	var stdout bytes.Buffer
 	live := exec.Command("uniques", "simulate", "site", "--server", c.Server, "--rate", "500", "--json")
 	live.Stdout = &stdout
-	must(t, live.Start())
+	testenv.Must(t, live.Start())
 	defer kill(live)
 	testenv.Eventually(t, "events come", func() bool { return eventsOf(t.Context(), c, "site") > 0 })
-	must(t, live.Process.Signal(syscall.SIGINT))
-	must(t, live.Wait())
+	testenv.Must(t, live.Process.Signal(syscall.SIGINT))
+	testenv.Must(t, live.Wait())
 	var truth client.CountReply
-	must(t, json.Unmarshal(stdout.Bytes(), &truth))
+	testenv.Must(t, json.Unmarshal(stdout.Bytes(), &truth))
 	if events := eventsOf(t.Context(), c, "site"); events != *truth.Total.Events {
 		t.Errorf("the stream has %d events, and the true count is %d", events, *truth.Total.Events)
 	}
@@ -87,13 +87,13 @@ func TestDemo(t *testing.T) {
 	demo.Dir, demo.Stdout, demo.Stderr = dir, &stdout, &stderr
 	demo.Env = append(os.Environ(), "TMPDIR="+dir, "HOME="+dir, "UNIQUES_READ_TOKEN=r", "UNIQUES_WRITE_TOKEN=w",
 		"UNIQUES_DATA="+filepath.Join(dir, "real"), "UNIQUES_REDIS=redis://"+freeAddress(t))
-	must(t, demo.Start())
+	testenv.Must(t, demo.Start())
 	defer kill(demo)
 	c := client.New("http://"+address, "r")
 	testenv.Eventually(t, "the demo answers", func() bool { return eventsOf(ctx, c, "site") > 0 })
 	for stream, exact := range map[string]bool{"site": false, "users": true} {
 		reply, err := c.Count(ctx, stream, client.CountQuery{Per: "day"})
-		if must(t, err); len(reply.Rows) < 89 || len(reply.Rows) > 91 || reply.Rows[1].Uniques < 100 || reply.Rows[1].Exact != exact {
+		if testenv.Must(t, err); len(reply.Rows) < 89 || len(reply.Rows) > 91 || reply.Rows[1].Uniques < 100 || reply.Rows[1].Exact != exact {
 			t.Errorf("%s: %d days, %+v", stream, len(reply.Rows), reply.Total)
 		}
 	}
@@ -108,8 +108,8 @@ func TestDemo(t *testing.T) {
 	if _, err := client.New(c.Server, "").Streams(ctx); client.StatusOf(err) != 401 {
 		t.Errorf("with no token: %v", err)
 	}
-	must(t, demo.Process.Signal(syscall.SIGTERM))
-	must(t, demo.Wait())
+	testenv.Must(t, demo.Process.Signal(syscall.SIGTERM))
+	testenv.Must(t, demo.Wait())
 	if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
 		t.Errorf("left behind: %v, %v", left, err)
 	}

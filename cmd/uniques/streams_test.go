@@ -50,14 +50,14 @@ func TestStreamsOfPublicDataEqualCount(t *testing.T) {
 func elasticVisits(t *testing.T) (path string, visits [][3]string) {
 	path = filepath.Join(testenv.PublicData(t), "elastic-apache-combined.log.gz")
 	file, err := os.Open(path)
-	must(t, err)
+	testenv.Must(t, err)
 	defer func() { _ = file.Close() }()
 	text, err := gzip.NewReader(file)
-	must(t, err)
+	testenv.Must(t, err)
 	for lines := bufio.NewScanner(text); lines.Scan(); {
 		words := strings.Fields(lines.Text())
 		day, err := time.Parse("[02/Jan/2006", words[3][:12])
-		must(t, err)
+		testenv.Must(t, err)
 		page, _, _ := strings.Cut(words[6], "?")
 		visits = append(visits, [3]string{words[0], day.Format(time.DateOnly), page})
 	}
@@ -88,7 +88,7 @@ func TestOverlapsAndCohortsOfPublicData(t *testing.T) {
 		}
 	}
 	var reply client.CohortsReply
-	must(t, json.Unmarshal([]byte(call(t, "cohorts", "s", data, "--json")), &reply))
+	testenv.Must(t, json.Unmarshal([]byte(call(t, "cohorts", "s", data, "--json")), &reply))
 	for i, day := range days {
 		if want := (client.Cohort{Period: day, Size: met[i][i], Returned: met[i][i+1:]}); !reflect.DeepEqual(reply.Cohorts[i], want) {
 			t.Errorf("got %v, want %v", reply.Cohorts[i], want)
@@ -108,7 +108,7 @@ func TestStreamEstimateEqualsRedis(t *testing.T) {
 	for _, v := range visits {
 		ids = append(ids, v[0])
 	}
-	must(t, db.PFAdd(t.Context(), "uv", ids...).Err())
+	testenv.Must(t, db.PFAdd(t.Context(), "uv", ids...).Err())
 	call(t, "ingest", "s", data, path)
 	if got, want := countReply(t, "query", "s", data).Total, db.PFCount(t.Context(), "uv").Val(); got.Exact || got.Uniques != want {
 		t.Errorf("got %+v, want %d", got, want)

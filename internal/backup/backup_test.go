@@ -20,17 +20,10 @@ import (
 	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func take(t *testing.T, s store.Store) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	must(t, backup.Write(t.Context(), s, &file, sample.Now()))
+	testenv.Must(t, backup.Write(t.Context(), s, &file, sample.Now()))
 	return file.Bytes()
 }
 
@@ -45,7 +38,7 @@ func restore(t *testing.T, content []byte, s store.Store) error {
 func contents(t *testing.T, s store.Store) map[string]string {
 	values := map[string]string{}
 	for shard := range s.Info().Shards {
-		must(t, s.Scan(t.Context(), shard, func(key store.Key, value []byte) error {
+		testenv.Must(t, s.Scan(t.Context(), shard, func(key store.Key, value []byte) error {
 			values[fmt.Sprint(shard, key)] = string(value)
 			return nil
 		}))
@@ -68,7 +61,7 @@ func TestEveryDirection(t *testing.T) {
 		file := take(t, source)
 		want := sample.Ask(source, questions)
 		eachstore.Run(t, func(t *testing.T, target store.Store) {
-			must(t, restore(t, file, target))
+			testenv.Must(t, restore(t, file, target))
 			wantSame(t, sample.Ask(target, questions), want)
 		})
 	})
@@ -78,8 +71,8 @@ func TestToAClusterAndBack(t *testing.T) {
 	source, back := storetest.NewMemory(1), storetest.NewMemory(1)
 	cluster := eachstore.Redis(t, testenv.StartCluster(t, 0).URL, redisstore.Options{})
 	questions := sample.Fill(t, source)
-	must(t, restore(t, take(t, source), cluster))
-	must(t, restore(t, take(t, cluster), back))
+	testenv.Must(t, restore(t, take(t, source), cluster))
+	testenv.Must(t, restore(t, take(t, cluster), back))
 	if !maps.Equal(contents(t, back), contents(t, source)) {
 		t.Error("the keys that came back are not those that left")
 	}
@@ -91,8 +84,8 @@ func TestKeysGoBackToTheirShards(t *testing.T) {
 	source, target := storetest.NewMemory(13), storetest.NewMemory(13)
 	sample.Ask(source, sample.Fill(t, source))
 	// The keys of a deleted stream may go anywhere.
-	must(t, engineAfterHours(source, 2).Tidy(t.Context()))
-	must(t, restore(t, take(t, source), target))
+	testenv.Must(t, engineAfterHours(source, 2).Tidy(t.Context()))
+	testenv.Must(t, restore(t, take(t, source), target))
 	got, want := contents(t, target), contents(t, source)
 	for place, value := range want {
 		if got[place] != value {
@@ -132,7 +125,7 @@ func TestDamageIsRefused(t *testing.T) {
 	if left := contents(t, target); len(left) > 0 {
 		t.Errorf("the target has %q", left)
 	}
-	must(t, restore(t, whole, target))
+	testenv.Must(t, restore(t, whole, target))
 }
 
 func TestDataIsNeverOverwritten(t *testing.T) {
@@ -140,7 +133,7 @@ func TestDataIsNeverOverwritten(t *testing.T) {
 	eachstore.Run(t, func(t *testing.T, target store.Store) {
 		var w store.Write
 		w.Add(store.Put, store.Key{Group: "g", Name: "n"}, []byte("v"))
-		must(t, target.Write(t.Context(), target.Info().Shards-1, &w))
+		testenv.Must(t, target.Write(t.Context(), target.Info().Shards-1, &w))
 		before := contents(t, target)
 		if err := restore(t, file, target); !errors.Is(err, fault.ErrConflict) || !maps.Equal(contents(t, target), before) {
 			t.Errorf("got %v and %q", err, contents(t, target))
@@ -168,7 +161,7 @@ func (s *stopping) Write(ctx context.Context, shard int, w *store.Write) error {
 func TestStoppedRestore(t *testing.T) {
 	source, reference := smallStore(t, "s"), storetest.NewMemory(3)
 	file, other := take(t, source), take(t, smallStore(t, "other"))
-	must(t, restore(t, file, reference))
+	testenv.Must(t, restore(t, file, reference))
 	for writes := 1; ; writes++ {
 		target := storetest.NewMemory(3)
 		if err := restore(t, file, &stopping{target, writes}); err == nil {
@@ -185,8 +178,8 @@ func TestStoppedRestore(t *testing.T) {
 				t.Errorf("after %d writes, %s: %v", writes, what, err)
 			}
 		}
-		must(t, restore(t, file, target))
-		must(t, backup.CheckWhole(t.Context(), target))
+		testenv.Must(t, restore(t, file, target))
+		testenv.Must(t, backup.CheckWhole(t.Context(), target))
 		if !maps.Equal(contents(t, target), contents(t, reference)) {
 			t.Errorf("after %d writes, a second restore gave another store", writes)
 		}

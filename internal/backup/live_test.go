@@ -15,6 +15,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/sample"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
+	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
 func engineAfterHours(s store.Store, hours time.Duration) *engine.Engine {
@@ -49,7 +50,7 @@ func ask[Reply any](t *testing.T, s store.Store, c sample.Call) (reply Reply) {
 	if c = sample.Ask(s, []sample.Call{c})[0]; c.Status != 200 {
 		t.Fatalf("%s: %s", c.Request, c.Reply)
 	}
-	must(t, json.Unmarshal(c.Reply, &reply))
+	testenv.Must(t, json.Unmarshal(c.Reply, &reply))
 	return reply
 }
 
@@ -75,7 +76,7 @@ func TestLiveStore(t *testing.T) {
 		for range before {
 			sendNext()
 		}
-		must(t, restore(t, take(t, busy{source, rand.New(rand.NewPCG(seed, 0)), sendNext}), target))
+		testenv.Must(t, restore(t, take(t, busy{source, rand.New(rand.NewPCG(seed, 0)), sendNext}), target))
 		if ids, events := state(); len(ids) <= before || !slices.Equal(ids, sent[:len(ids)]) || events < before || events > int64(len(ids)) {
 			t.Fatalf("seed %d: %d events of %q", seed, events, ids)
 		}
@@ -121,8 +122,8 @@ func TestLiveResources(t *testing.T) {
 		do("PUT /v1/decks/d", `{"seen":"f"}`)
 		do("PUT /v1/channels/sms", "")
 		step()
-		must(t, restore(t, take(t, busy{source, random, step}), target))
-		must(t, engineAfterHours(target, 3).Tidy(t.Context())) // every grave is due
+		testenv.Must(t, restore(t, take(t, busy{source, random, step}), target))
+		testenv.Must(t, engineAfterHours(target, 3).Tidy(t.Context())) // every grave is due
 
 		if ids := ask[client.MembersPage](t, target, sample.Call{Request: "GET /v1/lists/l/members"}).IDs; len(ids) != listSize {
 			t.Errorf("seed %d: the list has %d ids", seed, len(ids))

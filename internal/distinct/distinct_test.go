@@ -12,6 +12,7 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/memory"
 	"github.com/uniques-dev/uniques/internal/spill"
+	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
 func tempFile(t *testing.T) *spill.File {
@@ -78,23 +79,23 @@ func TestSieveAgreesWithMaps(t *testing.T) {
 			for _, id := range fill(make([][]byte, 2000)) {
 				blocked[string(id)] = true
 			}
-			must(t, s.Block(t.Context(), 0, keys))
+			testenv.Must(t, s.Block(t.Context(), 0, keys))
 			s.Rewind()
 		}
 		if config.OnlyAllowed {
 			for _, id := range fill(make([][]byte, 6000)) {
 				allowed[string(id)] = true
 			}
-			must(t, s.Allow(t.Context(), 0, keys))
+			testenv.Must(t, s.Allow(t.Context(), 0, keys))
 			s.Rewind()
 		}
 		var want, got []Verdict
 		var passed int64
 		for turn := range int64(6) {
 			ids := fill(make([][]byte, 3000))
-			must(t, s.Sift(t.Context(), turn, keys))
+			testenv.Must(t, s.Sift(t.Context(), turn, keys))
 			for i, id := range ids {
-				must(t, backlog.Push(keys.Verdicts[i], nil))
+				testenv.Must(t, backlog.Push(keys.Verdicts[i], nil))
 				switch {
 				case blocked[string(id)] || config.OnlyAllowed && !allowed[string(id)]:
 					want = append(want, Blocked)
@@ -105,20 +106,13 @@ func TestSieveAgreesWithMaps(t *testing.T) {
 				}
 			}
 		}
-		must(t, backlog.Replay(t.Context(), func(v Verdict, _ []byte) error { got = append(got, v); return nil }))
+		testenv.Must(t, backlog.Replay(t.Context(), func(v Verdict, _ []byte) error { got = append(got, v); return nil }))
 		if !slices.Equal(got, want) || s.Passed() != passed || config.Budget.Limit() == 12<<10 && s.Levels() < 2 {
 			t.Errorf("seed %d: verdicts equal: %v; passed %d, want %d; %d levels", seed, slices.Equal(got, want), s.Passed(), passed, s.Levels())
 		}
 		if !config.Budget.Take(config.Budget.Limit()) {
 			t.Errorf("seed %d: memory was not given back", seed)
 		}
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -133,7 +127,7 @@ func TestSiftingKnownKeysDoesNotAllocate(t *testing.T) {
 	if allocs := testing.AllocsPerRun(5, func() {
 		keys.Reset()
 		keys.AddAll(ids)
-		must(t, s.Sift(t.Context(), turn, keys))
+		testenv.Must(t, s.Sift(t.Context(), turn, keys))
 		turn++
 	}); allocs > 0 {
 		t.Errorf("%v allocations for a batch", allocs)
@@ -151,10 +145,10 @@ func TestSorterIsAStableSort(t *testing.T) {
 				key = string(idOf(random.IntN(9000)))
 			}
 			want = append(want, [2]string{key, strconv.Itoa(i)})
-			must(t, s.Add([]byte(key), []byte(strconv.Itoa(i))))
+			testenv.Must(t, s.Add([]byte(key), []byte(strconv.Itoa(i))))
 		}
 		slices.SortStableFunc(want, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) })
-		must(t, s.Drain(t.Context(), func(key, value []byte) error { got = append(got, [2]string{string(key), string(value)}); return nil }))
+		testenv.Must(t, s.Drain(t.Context(), func(key, value []byte) error { got = append(got, [2]string{string(key), string(value)}); return nil }))
 		if !slices.Equal(got, want) {
 			t.Errorf("budget %d: the order differs", budget)
 		}
@@ -177,10 +171,10 @@ func TestIntSorter(t *testing.T) {
 			}
 			s := NewIntSorter(memory.NewBudget(budget), tempFile(t), 2)
 			a, b := s.NewWriter(), s.NewWriter()
-			must(t, a.Add(values[:60_000]))
-			must(t, b.Add(values[50_000:]))
+			testenv.Must(t, a.Add(values[:60_000]))
+			testenv.Must(t, b.Add(values[50_000:]))
 			var got []int64
-			must(t, s.Drain(t.Context(), func(sorted []int64) error { got = append(got, sorted...); return nil }))
+			testenv.Must(t, s.Drain(t.Context(), func(sorted []int64) error { got = append(got, sorted...); return nil }))
 			s.Close()
 			if slices.Sort(values); !slices.Equal(got, slices.Compact(values)) {
 				t.Errorf("%s at %d bytes: the values differ", name, budget)

@@ -21,23 +21,16 @@ import (
 	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newJob(t *testing.T, chunkBytes int) *Job {
 	c := server.New(server.Config{Engine: engine.New(storetest.NewMemory(2), time.Now), Log: slog.New(slog.DiscardHandler)}).Client()
 	settings, err := c.PutStream(t.Context(), "s", client.StreamSettings{})
-	must(t, err)
+	testenv.Must(t, err)
 	return &Job{Client: c, Stream: "s", Settings: settings, Read: record.Options{ChunkBytes: chunkBytes}, Warn: func(string) {}}
 }
 
 func counted(t *testing.T, j *Job) string {
 	reply, err := j.Client.Count(t.Context(), "s", client.CountQuery{})
-	must(t, err)
+	testenv.Must(t, err)
 	return fmt.Sprintf("%d/%d", *reply.Total.Events, reply.Total.Uniques)
 }
 
@@ -53,7 +46,7 @@ func TestEachRecordCountsOnce(t *testing.T) {
 	var archive bytes.Buffer
 	zipper := gzip.NewWriter(&archive)
 	_, _ = zipper.Write([]byte(head + rows("abcd")))
-	must(t, zipper.Close())
+	testenv.Must(t, zipper.Close())
 	for name, steps := range map[string][]string{
 		"twice, then grown":      {head + rows("abc"), "3/3", head + rows("abc"), "3/3", head + rows("abcd"), "4/4", head + rows("abcd") + "\n", "4/4"},
 		"rotated and compressed": {head + rows("abc"), "3/3", archive.String(), "4/4", head + rows("abcd"), "4/4"},
@@ -69,7 +62,7 @@ func TestEachRecordCountsOnce(t *testing.T) {
 		for _, chunkBytes := range []int{0, 7, 50} {
 			j, path := newJob(t, chunkBytes), filepath.Join(t.TempDir(), "f")
 			for i := 0; i < len(steps); i += 2 {
-				must(t, os.WriteFile(path, []byte(steps[i]), 0o600))
+				testenv.Must(t, os.WriteFile(path, []byte(steps[i]), 0o600))
 				if err := j.SendFile(t.Context(), path); err != nil || counted(t, j) != steps[i+1] {
 					t.Errorf("%s, chunks of %d, step %d: %s, %v; want %s", name, chunkBytes, i/2, counted(t, j), err, steps[i+1])
 					break
@@ -81,7 +74,7 @@ func TestEachRecordCountsOnce(t *testing.T) {
 
 func TestTwoIngestsOfOneFileAtOnce(t *testing.T) {
 	j, path := newJob(t, 200), filepath.Join(t.TempDir(), "f")
-	must(t, os.WriteFile(path, []byte("id,time\n"+strings.Repeat(rows("abcde"), 100)), 0o600))
+	testenv.Must(t, os.WriteFile(path, []byte("id,time\n"+strings.Repeat(rows("abcde"), 100)), 0o600))
 	var both sync.WaitGroup
 	for range 3 {
 		both.Go(func() {
@@ -99,10 +92,10 @@ func TestFollow(t *testing.T) {
 	j, path := newJob(t, 0), filepath.Join(t.TempDir(), "f")
 	add := func(path, text string) {
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-		must(t, err)
+		testenv.Must(t, err)
 		_, err = file.WriteString(text)
-		must(t, err)
-		must(t, file.Close())
+		testenv.Must(t, err)
+		testenv.Must(t, file.Close())
 	}
 	reaches := func(want string) {
 		testenv.Eventually(t, "the count is "+want, func() bool { return counted(t, j) == want })
@@ -117,17 +110,17 @@ func TestFollow(t *testing.T) {
 	add(path, "1\n") // the rest of a half-written line
 	reaches("3/2")
 
-	must(t, os.Rename(path, path+".1"))
+	testenv.Must(t, os.Rename(path, path+".1"))
 	add(path, "104\n")
 	add(path+".1", "103\n") // its writer is slow to let go
 	reaches("5/4")
 
-	must(t, os.WriteFile(path, []byte("105\n106\n"), 0o600)) // emptied, and already longer than before
+	testenv.Must(t, os.WriteFile(path, []byte("105\n106\n"), 0o600)) // emptied, and already longer than before
 	reaches("7/6")
 
 	stop()
-	must(t, <-done)
-	must(t, j.SendFile(t.Context(), path+".1"))
-	must(t, j.SendFile(t.Context(), path))
+	testenv.Must(t, <-done)
+	testenv.Must(t, j.SendFile(t.Context(), path+".1"))
+	testenv.Must(t, j.SendFile(t.Context(), path))
 	reaches("7/6")
 }

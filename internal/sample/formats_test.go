@@ -32,43 +32,36 @@ const (
 	repliesFile                     = "replies.jsonl"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func read(t *testing.T, path ...string) []byte {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(path...))
-	must(t, err)
+	testenv.Must(t, err)
 	return content
 }
 
 func copyPebble(t *testing.T, format string) (dir string) {
 	dir = t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS(filepath.Join(format, pebbleDir))))
+	testenv.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(format, pebbleDir))))
 	return dir
 }
 
 func openPebble(t *testing.T, format string) store.Store {
 	s, err := pebblestore.Open(copyPebble(t, format), pebblestore.Options{MustExist: true})
-	must(t, err)
-	t.Cleanup(func() { must(t, s.Close()) })
+	testenv.Must(t, err)
+	t.Cleanup(func() { testenv.Must(t, s.Close()) })
 	return s
 }
 
 func loadDump(t *testing.T, format string) *testenv.RedisServer {
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, dumpFile), read(t, format, dumpFile), 0o600))
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, dumpFile), read(t, format, dumpFile), 0o600))
 	return testenv.StartRedis(t, "--dir", dir)
 }
 
 func restore(t *testing.T, content []byte, s store.Store) {
 	file, err := backup.Open(t.Context(), bytes.NewReader(content), int64(len(content)))
-	must(t, err)
-	must(t, file.Restore(t.Context(), s))
+	testenv.Must(t, err)
+	testenv.Must(t, file.Restore(t.Context(), s))
 }
 
 func TestFormats(t *testing.T) {
@@ -104,24 +97,24 @@ func writeFormat(t *testing.T) {
 	source := eachstore.Redis(t, "redis://"+server.Address, redisstore.Options{Shards: 5})
 	questions := Fill(t, source)
 	var file, replies bytes.Buffer
-	must(t, errors.Join(server.Do("save").Err(), backup.Write(t.Context(), source, &file, Now())))
+	testenv.Must(t, errors.Join(server.Do("save").Err(), backup.Write(t.Context(), source, &file, Now())))
 	encoder := json.NewEncoder(&replies)
 	encoder.SetEscapeHTML(false)
 	for _, c := range Ask(source, questions) {
-		if must(t, encoder.Encode(c)); c.Status/100 != 2 {
+		if testenv.Must(t, encoder.Encode(c)); c.Status/100 != 2 {
 			t.Fatalf("%s: %s", c.Request, c.Reply)
 		}
 	}
-	must(t, os.RemoveAll(current))
+	testenv.Must(t, os.RemoveAll(current))
 	embedded, err := pebblestore.Open(filepath.Join(current, pebbleDir), pebblestore.Options{})
-	must(t, err)
+	testenv.Must(t, err)
 	restore(t, file.Bytes(), embedded)
-	must(t, embedded.Close())
+	testenv.Must(t, embedded.Close())
 	embedded, err = pebblestore.Open(filepath.Join(current, pebbleDir), pebblestore.Options{}) // drops the old logs
-	must(t, err)
-	must(t, embedded.Close())
+	testenv.Must(t, err)
+	testenv.Must(t, embedded.Close())
 	for name, content := range map[string][]byte{dumpFile: read(t, redisDir, dumpFile), backupFile: file.Bytes(), repliesFile: replies.Bytes()} {
-		must(t, os.WriteFile(filepath.Join(current, name), content, 0o666))
+		testenv.Must(t, os.WriteFile(filepath.Join(current, name), content, 0o666))
 	}
 }
 
@@ -129,7 +122,7 @@ func wantReplies(t *testing.T, format string, s store.Store) {
 	var want []Call
 	for line := range bytes.Lines(read(t, format, repliesFile)) {
 		want = append(want, Call{})
-		must(t, json.Unmarshal(line, &want[len(want)-1]))
+		testenv.Must(t, json.Unmarshal(line, &want[len(want)-1]))
 	}
 	if len(want) == 0 {
 		t.Fatal("no replies are recorded")
@@ -169,11 +162,11 @@ func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 	}
 	t.Run("pebble", func(t *testing.T) {
 		dir := copyPebble(t, current)
-		must(t, os.WriteFile(filepath.Join(dir, "UNIQUES"), []byte(newer.Replace(string(read(t, dir, "UNIQUES")))), 0o600))
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, "UNIQUES"), []byte(newer.Replace(string(read(t, dir, "UNIQUES")))), 0o600))
 		files := func() map[string]string {
 			contents := map[string]string{}
 			entries, err := os.ReadDir(dir)
-			must(t, err)
+			testenv.Must(t, err)
 			for _, entry := range entries {
 				contents[entry.Name()] = string(read(t, dir, entry.Name()))
 			}
@@ -186,9 +179,9 @@ func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 	t.Run("redis", func(t *testing.T) {
 		server, key := loadDump(t, current), redisstore.DefaultPrefix+"{store}"
 		record, err := server.Do("get", key).Text()
-		must(t, errors.Join(err, server.Do("set", key, newer.Replace(record)).Err()))
+		testenv.Must(t, errors.Join(err, server.Do("set", key, newer.Replace(record)).Err()))
 		where, err := redisurl.Parse("redis://" + server.Address)
-		must(t, err)
+		testenv.Must(t, err)
 		_, err = redisstore.Open(t.Context(), where, redisstore.Options{})
 		wantRefusal(t, err, server.Says("rdb_changes_since_last_save:1\r", "info", "persistence"))
 	})

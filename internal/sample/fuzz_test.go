@@ -11,6 +11,7 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
+	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
 // filled is the sample's keys and values, in the order of their kinds and sizes, which no incarnation changes.
@@ -33,7 +34,7 @@ func newFilled(f *testing.F) (all filled) {
 
 func (all filled) store(t *testing.T) store.Store {
 	s := storetest.NewMemory(1)
-	must(t, s.Write(t.Context(), 0, &store.Write{Changes: all.values}))
+	testenv.Must(t, s.Write(t.Context(), 0, &store.Write{Changes: all.values}))
 	return s
 }
 
@@ -62,7 +63,7 @@ func FuzzStoredValues(f *testing.F) {
 			change.Value = append(bytes.Clone(old[:1]), patch...)
 		}
 		s := all.store(t)
-		must(t, s.Write(t.Context(), 0, &store.Write{Changes: []store.Change{change}}))
+		testenv.Must(t, s.Write(t.Context(), 0, &store.Write{Changes: []store.Change{change}}))
 		Ask(s, all.questions)
 	})
 }

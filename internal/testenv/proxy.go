@@ -25,7 +25,7 @@ type RedisProxy struct {
 func StartRedisProxy(t testing.TB, target *RedisServer) *RedisProxy {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	Must(t, err)
 	t.Cleanup(func() { _ = listener.Close() }) // connections end with their Redis
 	p := &RedisProxy{Address: listener.Addr().String(), Port: strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)}
 	go func() {

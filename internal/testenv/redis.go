@@ -48,7 +48,7 @@ func StartRedis(t testing.TB, args ...string) *RedisServer {
 			s.args = append(s.args, ports.Replace(arg))
 		}
 		// A Sentinel needs a file that it can rewrite.
-		must(t, os.WriteFile(filepath.Join(s.dir, "redis.conf"), []byte("bind 127.0.0.1\nport "+s.Port+"\n"), 0o600))
+		Must(t, os.WriteFile(filepath.Join(s.dir, "redis.conf"), []byte("bind 127.0.0.1\nport "+s.Port+"\n"), 0o600))
 		return s.start()
 	})
 	s.Address = "127.0.0.1:" + s.Port
@@ -66,12 +66,12 @@ var readyLine = regexp.MustCompile(`(?i)ready to accept connections|Sentinel ID 
 func (s *RedisServer) start() (ready bool) {
 	s.t.Helper()
 	log, err := os.Create(filepath.Join(s.dir, "log"))
-	must(s.t, err)
+	Must(s.t, err)
 	cmd := exec.Command("redis-server", append([]string{filepath.Join(s.dir, "redis.conf"), "--save", "", "--repl-diskless-sync-delay", "0"}, s.args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, log, log
 	endWithTest(cmd)
-	must(s.t, cmd.Start())
-	must(s.t, log.Close())
+	Must(s.t, cmd.Start())
+	Must(s.t, log.Close())
 	ended := make(chan struct{})
 	s.cmd, s.ended = cmd, ended
 	go func() { _ = cmd.Wait(); close(ended) }()
@@ -119,7 +119,8 @@ func (s *RedisServer) Says(text string, args ...any) bool {
 	return strings.Contains(reply, text)
 }
 
-func must(t testing.TB, err error) {
+// Must fails the test on an error.
+func Must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

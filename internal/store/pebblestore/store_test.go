@@ -18,16 +18,9 @@ import (
 	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func mustOpen(t *testing.T, dir string, fs vfs.FS) *Store {
 	s, err := Open(dir, Options{FS: fs})
-	must(t, err)
+	testenv.Must(t, err)
 	return s
 }
 
@@ -53,10 +46,10 @@ func TestRefusals(t *testing.T) {
 	refused("there is none", Options{MustExist: true})
 	s := mustOpen(t, dir, nil)
 	refused("--server", Options{})
-	must(t, s.Close())
-	must(t, os.WriteFile(filepath.Join(dir, formatFile), fmt.Appendf(nil, formatText, store.FormatVersion+1), 0o600))
+	testenv.Must(t, s.Close())
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, formatFile), fmt.Appendf(nil, formatText, store.FormatVersion+1), 0o600))
 	refused("upgrade uniques", Options{})
-	must(t, os.Remove(filepath.Join(dir, formatFile)))
+	testenv.Must(t, os.Remove(filepath.Join(dir, formatFile)))
 	refused("holds other files", Options{})
 }
 
@@ -65,13 +58,13 @@ func TestEmptyWriteSyncs(t *testing.T) {
 	fs := vfs.NewCrashableMem()
 	s, lazy := mustOpen(t, "data", fs), put("seen", []byte("x"))
 	lazy.Lazy = true
-	must(t, s.Write(t.Context(), 0, lazy))
-	must(t, s.Write(t.Context(), 0, &store.Write{}))
+	testenv.Must(t, s.Write(t.Context(), 0, lazy))
+	testenv.Must(t, s.Write(t.Context(), 0, &store.Write{}))
 	after := mustOpen(t, "data", fs.CrashClone(vfs.CrashCloneCfg{}))
 	if values, err := store.ReadAll(t.Context(), after, 0, lazy.Changes[0].Key); err != nil || values[0] == nil {
 		t.Errorf("lost: %v", err)
 	}
-	must(t, errors.Join(s.Close(), after.Close()))
+	testenv.Must(t, errors.Join(s.Close(), after.Close()))
 }
 
 type meteredFS struct {
@@ -90,10 +83,10 @@ func TestFullDisk(t *testing.T) {
 	if err := s.Write(t.Context(), 0, put("a", []byte("x"))); !errors.Is(err, fault.ErrFull) {
 		t.Errorf("got %v", err)
 	}
-	must(t, s.Write(t.Context(), 0, &store.Write{Frees: true, Changes: []store.Change{{Action: store.Delete}}}))
+	testenv.Must(t, s.Write(t.Context(), 0, &store.Write{Frees: true, Changes: []store.Change{{Action: store.Delete}}}))
 	fs.free.Store(1 << 30)
-	must(t, s.Write(t.Context(), 0, put("a", []byte("x"))))
-	must(t, s.Close())
+	testenv.Must(t, s.Write(t.Context(), 0, put("a", []byte("x"))))
+	testenv.Must(t, s.Close())
 }
 
 func TestPurgeGivesTheDiskBack(t *testing.T) {
@@ -110,11 +103,11 @@ func TestPurgeGivesTheDiskBack(t *testing.T) {
 	s, value := mustOpen(t, dir, nil), make([]byte, 100_000)
 	for i := range 50 {
 		_, _ = rand.Read(value)
-		must(t, s.Write(t.Context(), 0, put(fmt.Sprint(i), value)))
+		testenv.Must(t, s.Write(t.Context(), 0, put(fmt.Sprint(i), value)))
 	}
-	must(t, s.db.Flush())
+	testenv.Must(t, s.db.Flush())
 	before := tableBytes()
-	must(t, store.Purge(t.Context(), s, store.Range{Group: "g"}))
+	testenv.Must(t, store.Purge(t.Context(), s, store.Range{Group: "g"}))
 	testenv.Eventually(t, "the tables shrink", func() bool { return tableBytes() < before/100 })
-	must(t, s.Close())
+	testenv.Must(t, s.Close())
 }

@@ -75,16 +75,16 @@ func TestSentinelFailsOver(t *testing.T) {
 // certificate returns a file with a certificate for loopback, which is its own authority, and its key.
 func certificate(t *testing.T) string {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(t, err)
+	testenv.Must(t, err)
 	template := &x509.Certificate{
 		Subject: pkix.Name{CommonName: "test"}, NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: true, BasicConstraintsValid: true,
 	}
 	signed, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
-	must(t, err)
+	testenv.Must(t, err)
 	private, err := x509.MarshalPKCS8PrivateKey(key)
-	must(t, err)
+	testenv.Must(t, err)
 	path := filepath.Join(t.TempDir(), "both.pem")
-	must(t, os.WriteFile(path, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...), 0o600))
+	testenv.Must(t, os.WriteFile(path, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...), 0o600))
 	return path
 }
 
@@ -94,7 +94,7 @@ func TestTLS(t *testing.T) {
 	server := testenv.StartRedis(t, "--tls-port", "{spare}", "--tls-cert-file", both, "--tls-key-file", both, "--tls-ca-cert-file", both)
 	address, file := "rediss://127.0.0.1:"+server.Client.ConfigGet(t.Context(), "tls-port").Val()["tls-port"], url.PathEscape(both)
 	s := open(t, address+"?ca="+file+"&cert="+file, Options{})
-	if must(t, put(t, s, 0, "x")); !has(t, s, 0, "x") {
+	if testenv.Must(t, put(t, s, 0, "x")); !has(t, s, 0, "x") {
 		t.Error("the write is lost")
 	}
 	_, err := tryOpen(t, address+"?cert="+file, Options{})
@@ -106,7 +106,7 @@ func TestTLS(t *testing.T) {
 // manualsUser gives a server the user that the manual has, who may touch no key outside the prefix, and returns its login.
 func manualsUser(t *testing.T, server *testenv.RedisServer, more ...any) string {
 	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "cluster.md"))
-	must(t, err)
+	testenv.Must(t, err)
 	var command []any
 	for word := range strings.FieldsSeq(regexp.MustCompile("ACL SETUSER[^`]*").FindString(string(page))) {
 		command = append(command, strings.Replace(word, "PASSWORD", "s3cret", 1))
@@ -198,10 +198,10 @@ func TestNothingRestsOnWhatAReplicaLacks(t *testing.T) {
 	stores := map[string]*Store{}
 	for name := range calls {
 		stores[name] = open(t, "redis://"+primary.Address, Options{Replicas: 1})
-		must(t, put(t, stores[name], 2, "z"))
+		testenv.Must(t, put(t, stores[name], 2, "z"))
 	}
 	proxy.Starve.Store(true)
-	must(t, put(t, hasty, 0, "x"))
+	testenv.Must(t, put(t, hasty, 0, "x"))
 	var all sync.WaitGroup
 	for name, call := range calls {
 		all.Go(func() {
@@ -219,14 +219,14 @@ func TestFullRedis(t *testing.T) {
 	t.Parallel()
 	server := testenv.StartRedis(t)
 	s := open(t, "redis://"+server.Address, Options{})
-	must(t, put(t, s, 0, "x"))
+	testenv.Must(t, put(t, s, 0, "x"))
 	server.Do("config", "set", "maxmemory", 1)
 	wantError(t, put(t, s, 0, "y"), "it is full")
 	wantError(t, store.Ping(t.Context(), s), "it is full")
 	if !has(t, s, 0, "x") {
 		t.Error("reads should go on")
 	}
-	if must(t, store.Purge(t.Context(), s, store.Range{Group: "g"})); !has(t, s, 0, "") {
+	if testenv.Must(t, store.Purge(t.Context(), s, store.Range{Group: "g"})); !has(t, s, 0, "") {
 		t.Error("deletes should go on")
 	}
 	server.Do("config", "set", "maxmemory", 0)
@@ -237,7 +237,7 @@ func TestLossAndDamageAreErrors(t *testing.T) {
 	t.Parallel()
 	server := testenv.StartRedis(t)
 	s := open(t, "redis://"+server.Address, Options{})
-	must(t, s.Write(t.Context(), 1, &store.Write{Changes: []store.Change{{Key: someKey, Action: store.Append, Value: []byte("x")}}}))
+	testenv.Must(t, s.Write(t.Context(), 1, &store.Write{Changes: []store.Change{{Key: someKey, Action: store.Append, Value: []byte("x")}}}))
 	server.Do("setrange", s.shards[1].start+binKind+binOf(entryOf(someKey)), 12, "?")
 	if _, err := store.ReadAll(t.Context(), s, 1, someKey); !errors.Is(err, fault.ErrDamaged) {
 		t.Errorf("a damaged bin: %v", err)
@@ -258,12 +258,12 @@ func TestDeletingLeavesNoKeys(t *testing.T) {
 		for i := range 1000 {
 			w.Add(store.Append, store.Key{Group: "g", Name: fmt.Sprintf("period-%d/%d", i%3, i)}, []byte("12345678"))
 		}
-		must(t, s.Write(t.Context(), 0, &w))
+		testenv.Must(t, s.Write(t.Context(), 0, &w))
 	}
 	if spilled, _ := server.Do("dbsize").Int(); spilled < 1000 {
 		t.Errorf("there are %d keys, so bins have not spilled", spilled)
 	}
-	must(t, store.Purge(t.Context(), s, store.Range{Group: "g"}))
+	testenv.Must(t, store.Purge(t.Context(), s, store.Range{Group: "g"}))
 	if keys, _ := server.Do("keys", "*").StringSlice(); len(keys) != 2 {
 		t.Errorf("%d keys are left, want the record and the mark", len(keys))
 	}

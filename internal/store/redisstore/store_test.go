@@ -10,16 +10,9 @@ import (
 	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func tryOpen(t *testing.T, url string, options Options) (*Store, error) {
 	where, err := redisurl.Parse(url)
-	must(t, err)
+	testenv.Must(t, err)
 	s, err := Open(t.Context(), where, options)
 	if err == nil {
 		t.Cleanup(func() { _ = s.Close() }) // the test may have closed it
@@ -30,7 +23,7 @@ func tryOpen(t *testing.T, url string, options Options) (*Store, error) {
 func open(t *testing.T, url string, options Options) *Store {
 	t.Helper()
 	s, err := tryOpen(t, url, options)
-	must(t, err)
+	testenv.Must(t, err)
 	return s
 }
 

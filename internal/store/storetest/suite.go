@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/uniques-dev/uniques/internal/store"
+	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
 // Run tests a kind of store. Each call of create gives a function that opens one same store, empty at first.
@@ -23,13 +24,6 @@ func Run(t *testing.T, create func(t *testing.T) (open func() store.Store)) {
 		"neighbours": testNeighbours, "growth": testGrowth, "large": testLarge,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, create(t)) })
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -67,7 +61,7 @@ func testModel(t *testing.T, open func() store.Store) {
 			maps.DeleteFunc(model, func(_ store.Key, value string) bool { return value == "" })
 		}
 		if step%500 == 499 {
-			must(t, s.Close())
+			testenv.Must(t, s.Close())
 			s = open()
 		}
 		values, err := store.ReadAll(ctx, s, shard, key, other)
@@ -81,7 +75,7 @@ func testModel(t *testing.T, open func() store.Store) {
 		}
 		checkList(t, s, shard, model, store.Range{Group: text(), From: text(), To: text(), Limit: random.IntN(4), Reverse: step%3 == 0})
 	}
-	must(t, s.Close())
+	testenv.Must(t, s.Close())
 }
 
 func checkList(t *testing.T, s store.Store, shard int, model map[store.Key]string, r store.Range) {
@@ -97,7 +91,7 @@ func checkList(t *testing.T, s store.Store, shard int, model map[store.Key]strin
 	if r.Limit > 0 {
 		want = want[:min(len(want), r.Limit)]
 	}
-	must(t, s.List(t.Context(), shard, r, func(name, value []byte) error {
+	testenv.Must(t, s.List(t.Context(), shard, r, func(name, value []byte) error {
 		got = append(got, [2]string{string(name), string(value)})
 		return nil
 	}))
@@ -136,7 +130,7 @@ func testRaces(t *testing.T, open func() store.Store) {
 	if values, err := store.ReadAll(ctx, s, 0, a); err != nil || len(values[0]) != writers*steps {
 		t.Errorf("%d steps, %v", len(values[0]), err)
 	}
-	must(t, s.Close())
+	testenv.Must(t, s.Close())
 }
 
 // testFolds has two folders work on a sum while it is appended to.
@@ -164,20 +158,20 @@ func testFolds(t *testing.T, open func() store.Store) {
 	for range appends {
 		w := store.Write{Lazy: true}
 		w.Add(store.Append, key, store.AppendFrame(nil, store.TagCounter, []byte("1")))
-		must(t, s.Write(ctx, 0, &w))
+		testenv.Must(t, s.Write(ctx, 0, &w))
 		for _, folder := range folders {
 			folder.Appended(0, w.Changes, fold)
 		}
 	}
-	must(t, folders[0].Settle(ctx))
+	testenv.Must(t, folders[0].Settle(ctx))
 	stop()
 	running.Wait()
 	values, err := store.ReadAll(t.Context(), s, 0, key)
-	must(t, err)
+	testenv.Must(t, err)
 	if total, err := sum(key, values[0]); err != nil || total != appends || len(values[0]) >= 7*appends {
 		t.Errorf("the sum is %d in %d bytes, %v", total, len(values[0]), err)
 	}
-	must(t, s.Close())
+	testenv.Must(t, s.Close())
 }
 
 func testCancellation(t *testing.T, open func() store.Store) {
@@ -193,7 +187,7 @@ func testCancellation(t *testing.T, open func() store.Store) {
 			t.Errorf("got %v", err)
 		}
 	}
-	must(t, s.Close())
+	testenv.Must(t, s.Close())
 }
 
 func testPurge(t *testing.T, open func() store.Store) {
@@ -203,15 +197,15 @@ func testPurge(t *testing.T, open func() store.Store) {
 	for i := range 9000 {
 		w.Add(store.Put, store.Key{Group: "g", Name: fmt.Sprintf("%04d", i)}, []byte("x"))
 	}
-	must(t, s.Write(ctx, shard, &w))
-	must(t, store.Purge(ctx, s, store.Range{Group: "g", To: "4500"}))
+	testenv.Must(t, s.Write(ctx, shard, &w))
+	testenv.Must(t, store.Purge(ctx, s, store.Range{Group: "g", To: "4500"}))
 	var names []string
-	must(t, store.Walk(ctx, s, shard, store.Range{Group: "g"}, func(name, _ []byte) error {
+	testenv.Must(t, store.Walk(ctx, s, shard, store.Range{Group: "g"}, func(name, _ []byte) error {
 		names = append(names, string(name))
 		return nil
 	}))
 	if len(names) != 4500 || names[0] != "4500" {
 		t.Errorf("%d keys are left", len(names))
 	}
-	must(t, s.Close())
+	testenv.Must(t, s.Close())
 }
