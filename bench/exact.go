@@ -123,7 +123,8 @@ func (b *bench) dictionary() error {
 		var listed int64
 		start = time.Now()
 		last := start
-		for page, err := range ours.Members(background, client.Set{Stream: "s", Selection: client.Selection{From: date(span), To: date(1)}}) {
+		set := client.Set{Stream: "s", Selection: client.Selection{From: date(span), To: date(1)}}
+		for page, err := range client.Pages(10_000, func(p client.Page) (client.MembersPage, error) { return ours.Members(background, set, p) }) {
 			if err != nil {
 				return err
 			}

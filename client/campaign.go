@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"io"
-	"iter"
 	"net/http"
 	"time"
 )
@@ -162,25 +161,6 @@ type ClaimsPage struct {
 // Claims returns a page of a campaign's claims.
 func (c *Client) Claims(ctx context.Context, campaign string, page Page) (ClaimsPage, error) {
 	return get[ClaimsPage](ctx, c, resourcePath("campaigns", campaign, "/claims"), page.values())
-}
-
-// AllClaims yields all of a campaign's claims, oldest first, and stops after an error.
-func (c *Client) AllClaims(ctx context.Context, campaign string) iter.Seq2[ClaimSummary, error] {
-	return func(yield func(ClaimSummary, error) bool) {
-		for cursor := new(""); cursor != nil; {
-			page, err := c.Claims(ctx, campaign, Page{Cursor: *cursor})
-			if err != nil {
-				yield(ClaimSummary{}, err)
-				return
-			}
-			for _, claim := range page.Claims {
-				if !yield(claim, nil) {
-					return
-				}
-			}
-			cursor = page.Cursor
-		}
-	}
 }
 
 // ClaimDetails is a claim with all its ids, and those of them that were released.

@@ -49,6 +49,24 @@ func Example() {
 	// Output: / 3 2
 }
 
+func ExamplePages() {
+	running := httptest.NewServer(newHandler())
+	defer running.Close()
+
+	ctx, c := context.Background(), client.New(running.URL, "")
+	_, err := c.PutList(ctx, "customers", strings.NewReader("1\n2\n3\n"), client.Upload{})
+	check(err)
+
+	read := func(page client.Page) (client.MembersPage, error) { return c.ListMembers(ctx, "customers", page) }
+	for page, err := range client.Pages(2, read) {
+		check(err)
+		fmt.Println(page.IDs)
+	}
+	// Output:
+	// [1 2]
+	// [3]
+}
+
 func TestSenderCountsOnceThroughLostReplies(t *testing.T) {
 	var posts atomic.Int64
 	handler := newHandler()

@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"net/url"
-	"strconv"
 )
 
 func resourcePath(kind, name, rest string) string {
@@ -32,21 +30,4 @@ func post[Reply, Body any](ctx context.Context, c *Client, path, idempotencyKey 
 		return reply, err
 	}
 	return call[Reply](ctx, c, request{method: http.MethodPost, path: path, header: keyedHeader("application/json", idempotencyKey), body: encoded})
-}
-
-// Page chooses a part of a listing. The zero value is its start.
-type Page struct {
-	Limit  int    // default 1000
-	Cursor string // that of the page before
-}
-
-func (p Page) values() url.Values {
-	values := url.Values{}
-	if p.Limit != 0 {
-		values.Set("limit", strconv.Itoa(p.Limit))
-	}
-	if p.Cursor != "" {
-		values.Set("cursor", p.Cursor)
-	}
-	return values
 }

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"iter"
 	"net/http"
 )
 
@@ -64,7 +63,7 @@ func (c *Client) CountSet(ctx context.Context, set Set) (SetCount, error) {
 	return callJSON[SetCount](ctx, c, http.MethodPost, "/v1/sets/count", set)
 }
 
-// MembersQuery asks for a page of a set's ids.
+// MembersQuery is the body that asks for a page of a set's ids.
 type MembersQuery struct {
 	Set
 	Limit  *int   `json:"limit,omitempty" doc:"From 1 to 100000. Default: 1000."`
@@ -78,21 +77,11 @@ type MembersPage struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// MembersPage returns one page of a set's ids.
-func (c *Client) MembersPage(ctx context.Context, q MembersQuery) (MembersPage, error) {
-	return callJSON[MembersPage](ctx, c, http.MethodPost, "/v1/sets/members", q)
-}
-
-// Members yields all the pages of a set, and stops after an error. An id that
-// stays in the set meanwhile comes exactly once.
-func (c *Client) Members(ctx context.Context, set Set) iter.Seq2[MembersPage, error] {
-	return func(yield func(MembersPage, error) bool) {
-		for q := (MembersQuery{Set: set, Limit: new(10_000)}); ; {
-			page, err := c.MembersPage(ctx, q)
-			if !yield(page, err) || err != nil || page.Cursor == nil {
-				return
-			}
-			q.Cursor = *page.Cursor
-		}
+// Members returns a page of a set's ids.
+func (c *Client) Members(ctx context.Context, set Set, page Page) (MembersPage, error) {
+	q := MembersQuery{Set: set, Cursor: page.Cursor}
+	if page.Limit != 0 {
+		q.Limit = &page.Limit
 	}
+	return callJSON[MembersPage](ctx, c, http.MethodPost, "/v1/sets/members", q)
 }

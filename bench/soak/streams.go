@@ -108,7 +108,7 @@ func (l *streamLoad) check(ctx context.Context) error {
 		return nil
 	}
 	page, err := ask(ctx, l.target, func() (client.MembersPage, error) {
-		return l.MembersPage(ctx, client.MembersQuery{Set: client.Set{Stream: l.name, Selection: kept}, Limit: new(100_000)})
+		return l.Members(ctx, client.Set{Stream: l.name, Selection: kept}, client.Page{Limit: 100_000})
 	})
 	if slices.Sort(page.IDs); err == nil && !slices.Equal(page.IDs, slices.Sorted(maps.Keys(total.ids))) {
 		err = fmt.Errorf("stream %s: its %d members are not the model's %d", l.name, len(page.IDs), len(total.ids))

@@ -75,11 +75,11 @@ func showClaims(r request) error {
 		return report.WriteIDs(r.w, r.style, details, details.IDs)
 	}
 	all := client.ClaimsPage{Claims: []client.ClaimSummary{}}
-	for claim, err := range r.AllClaims(r.ctx, r.args[0]) {
+	for page, err := range client.Pages(0, func(p client.Page) (client.ClaimsPage, error) { return r.Claims(r.ctx, r.args[0], p) }) {
 		if err != nil {
 			return err
 		}
-		all.Claims = append(all.Claims, claim)
+		all.Claims = append(all.Claims, page.Claims...)
 	}
 	return report.WriteItems(r.w, r.style, all, report.Claims, all.Claims...)
 }

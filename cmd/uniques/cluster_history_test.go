@@ -174,9 +174,9 @@ func (h *history) streams() {
 		set := client.Set{Any: []client.Set{{Stream: name, Selection: selection()}, {Stream: name, Selection: selection()}}}
 		h.note("CountSet")(h.next().CountSet(ctx, set))
 		// Text ids come in the order of their ordinals, which each server takes from a block of its own.
-		page, err := h.next().MembersPage(ctx, client.MembersQuery{Set: client.Set{Stream: name, Selection: client.Selection{ID: h.pick("user", "device"), Last: "2d"}}, Limit: new(100_000)})
+		page, err := h.next().Members(ctx, client.Set{Stream: name, Selection: client.Selection{ID: h.pick("user", "device"), Last: "2d"}}, client.Page{Limit: 100_000})
 		slices.Sort(page.IDs)
-		h.note("MembersPage")(page, err)
+		h.note("Members")(page, err)
 		h.note("Member")(h.next().Member(ctx, name, client.Selection{ID: "device"}, h.ids(1, "d{%d}", 2000)...))
 		h.note("Cohorts")(h.next().Cohorts(ctx, name, client.Selection{ID: "person", Last: "3d"}, "day"))
 	}

@@ -136,22 +136,20 @@ func countSet(cmd *cobra.Command, c *client.Client, set client.Set, w io.Writer,
 
 func listMembers(cmd *cobra.Command, c *client.Client, set client.Set, w io.Writer, style report.Style) error {
 	return writePages(cmd, w, style, func(page client.Page) (client.MembersPage, error) {
-		return c.MembersPage(cmd.Context(), client.MembersQuery{Set: set, Limit: &page.Limit, Cursor: page.Cursor})
+		return c.Members(cmd.Context(), set, page)
 	})
 }
 
 // writePages writes the ids of all the pages of a listing.
 func writePages(cmd *cobra.Command, w io.Writer, style report.Style, read func(client.Page) (client.MembersPage, error)) error {
 	list, warn := report.NewIDs(w, style), warnOnce(cmd.ErrOrStderr())
-	for cursor := new(""); cursor != nil; {
-		page, err := read(client.Page{Limit: 10_000, Cursor: *cursor})
+	for page, err := range client.Pages(10_000, read) {
 		for _, warning := range page.Warnings {
 			warn(warning)
 		}
 		if err = cmp.Or(err, list.WriteAll(page.IDs)); err != nil {
 			return err
 		}
-		cursor = page.Cursor
 	}
 	return list.Close()
 }

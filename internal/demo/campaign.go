@@ -18,7 +18,7 @@ const (
 func fillCampaign(ctx context.Context, c *client.Client, now time.Time) error {
 	audience := client.Set{All: []client.Set{{Stream: usersStream, Selection: client.Selection{Where: []string{"page=/pricing"}, Last: "30d"}}}}
 	var unsubscribed, mailed strings.Builder
-	page, err := c.MembersPage(ctx, client.MembersQuery{Set: audience, Limit: new(10_000)})
+	page, err := c.Members(ctx, audience, client.Page{Limit: 10_000})
 	if err != nil {
 		return err
 	}

@@ -95,14 +95,17 @@ const keyLife = 23 * time.Hour
 func (j Job) claim(ctx context.Context, book *journal, mayHaveAsked bool) (client.ClaimReply, error) {
 	key := fmt.Sprint(book.Run, "-", book.pages+1)
 	if mayHaveAsked && time.Since(book.written) > keyLife {
-		for claim, err := range j.Client.AllClaims(ctx, j.Campaign) {
+		for page, err := range client.Pages(0, func(p client.Page) (client.ClaimsPage, error) { return j.Client.Claims(ctx, j.Campaign, p) }) {
 			if client.StatusOf(err) == http.StatusForbidden {
 				return client.ClaimReply{}, fmt.Errorf("going on after a day or more needs the admin token, to look for a lost page: %w", err)
 			} else if err != nil {
 				return client.ClaimReply{}, err
-			} else if claim.Key == key {
-				details, err := j.Client.ClaimDetails(ctx, j.Campaign, claim.Claim)
-				return client.ClaimReply{Claim: claim.Claim, IDs: details.IDs}, err
+			}
+			for _, claim := range page.Claims {
+				if claim.Key == key {
+					details, err := j.Client.ClaimDetails(ctx, j.Campaign, claim.Claim)
+					return client.ClaimReply{Claim: claim.Claim, IDs: details.IDs}, err
+				}
 			}
 		}
 	}

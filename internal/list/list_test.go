@@ -129,7 +129,7 @@ func TestInExpressions(t *testing.T) {
 		enginetest.Must(w.PutList(w.Ctx, "lower", enginetest.Lines("a"), client.Upload{Normalize: []string{"lower"}}))
 		vip := client.Set{List: "vip"}
 		set := client.Set{All: []client.Set{vip, {Stream: "site", Selection: client.Selection{Last: "1mo"}}}, None: []client.Set{{Stream: "shop"}}}
-		enginetest.Is(w, enginetest.Must(w.MembersPage(w.Ctx, client.MembersQuery{Set: set})).IDs, "[7 a]")
+		enginetest.Is(w, enginetest.Must(w.Members(w.Ctx, set, client.Page{})).IDs, "[7 a]")
 		enginetest.Is(w, enginetest.Must(w.CountSet(w.Ctx, client.Set{Any: []client.Set{vip, {Stream: "rough"}}})).Uniques, "5")
 		w.Refuses(422, "normalized differently", enginetest.Err(w.CountSet(w.Ctx, client.Set{Any: []client.Set{vip, {List: "lower"}}})))
 		w.Refuses(422, "either", enginetest.Err(w.CountSet(w.Ctx, client.Set{List: "vip", Selection: client.Selection{Last: "7d"}})))
