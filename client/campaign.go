@@ -27,7 +27,7 @@ type ChannelList struct {
 
 // PutChannel makes a channel, or changes its cap and blocklists.
 func (c *Client) PutChannel(ctx context.Context, name string, settings ChannelSettings) (Channel, error) {
-	return callJSON[Channel](ctx, c, http.MethodPut, resourcePath("channels", name, ""), settings)
+	return put[Channel](ctx, c, resourcePath("channels", name, ""), settings)
 }
 
 // Channel returns a channel.
@@ -75,7 +75,7 @@ type CampaignList struct {
 
 // PutCampaign makes a campaign, or changes its audience.
 func (c *Client) PutCampaign(ctx context.Context, name string, settings CampaignSettings) (Campaign, error) {
-	return callJSON[Campaign](ctx, c, http.MethodPut, resourcePath("campaigns", name, ""), settings)
+	return put[Campaign](ctx, c, resourcePath("campaigns", name, ""), settings)
 }
 
 // Campaign returns a campaign.

@@ -1,5 +1,11 @@
 package client
 
+import (
+	"context"
+	"net/url"
+	"strconv"
+)
+
 // Count is the events and uniques of one selection.
 type Count struct {
 	// Events is nil where it is not known, as for a sketch file.
@@ -32,4 +38,44 @@ type CountReply struct {
 	NoID     int64    `json:"no_id"`
 	Skipped  int64    `json:"skipped"`
 	Warnings []string `json:"warnings"`
+}
+
+// Selection chooses events of a stream, and one of their ids.
+type Selection struct {
+	ID    string   `json:"id,omitempty" doc:"Default: the stream's first."`
+	Where []string `json:"where,omitempty" doc:"Conditions F=V. Several on one field mean any of them."`
+	From  string   `json:"from,omitempty" doc:"The first period, as it is printed, or today or yesterday."`
+	To    string   `json:"to,omitempty" doc:"The last period, which is included."`
+	Last  string   `json:"last,omitempty" doc:"The latest periods, such as 24h, 7d, 4w or 3mo."`
+}
+
+// values leaves out what is empty. more is further names and values in turn.
+func (s Selection) values(more ...string) url.Values {
+	values := url.Values{"where": s.Where}
+	for pairs := append(more, "id", s.ID, "from", s.From, "to", s.To, "last", s.Last); len(pairs) > 0; pairs = pairs[2:] {
+		if pairs[1] != "" {
+			values.Set(pairs[0], pairs[1])
+		}
+	}
+	return values
+}
+
+// CountQuery is what to count. With no range it is all that is kept.
+type CountQuery struct {
+	Selection
+	By      string // a dimension, or fields of one with commas
+	Top     int
+	Per     string // hour, day, week or month
+	Rolling int
+}
+
+// Count returns the events and uniques of a stream.
+func (c *Client) Count(ctx context.Context, stream string, q CountQuery) (CountReply, error) {
+	number := func(n int) string {
+		if n == 0 {
+			return ""
+		}
+		return strconv.Itoa(n)
+	}
+	return get[CountReply](ctx, c, streamPath(stream, "/count"), q.values("by", q.By, "top", number(q.Top), "per", q.Per, "rolling", number(q.Rolling)))
 }

@@ -23,7 +23,7 @@ type DeckList struct {
 
 // PutDeck makes a deck. Its seen filter must exist.
 func (c *Client) PutDeck(ctx context.Context, name string, settings DeckSettings) (Deck, error) {
-	return callJSON[Deck](ctx, c, http.MethodPut, resourcePath("decks", name, ""), settings)
+	return put[Deck](ctx, c, resourcePath("decks", name, ""), settings)
 }
 
 // Deck returns a deck.

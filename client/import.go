@@ -1,9 +1,6 @@
 package client
 
-import (
-	"context"
-	"net/http"
-)
+import "context"
 
 // Cell is the ids of one period, for one value of a dimension or in all. It has no events.
 type Cell struct {
@@ -30,7 +27,7 @@ type ImportReply struct {
 
 // Import unites cells with a stream's own. Their events become unknown. It is safe to repeat.
 func (c *Client) Import(ctx context.Context, stream string, cells Import) (ImportReply, error) {
-	return callJSON[ImportReply](ctx, c, http.MethodPost, streamPath(stream, "/import"), cells)
+	return post[ImportReply](ctx, c, streamPath(stream, "/import"), "", cells)
 }
 
 // ExportQuery is the cells to export.

@@ -60,10 +60,7 @@ type UploadReply struct {
 }
 
 func upload(ctx context.Context, c *Client, method, path, idempotencyKey string, values url.Values, file io.Reader) (UploadReply, error) {
-	if query := values.Encode(); query != "" {
-		path += "?" + query
-	}
-	return call[UploadReply](ctx, c, request{method: method, path: path, header: keyedHeader("application/octet-stream", idempotencyKey), file: file})
+	return call[UploadReply](ctx, c, request{method: method, path: withQuery(path, values), header: keyedHeader("application/octet-stream", idempotencyKey), file: file})
 }
 
 // PutList makes a list of a file's ids, or replaces one, whole or not at all.

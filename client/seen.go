@@ -1,9 +1,6 @@
 package client
 
-import (
-	"context"
-	"net/http"
-)
+import "context"
 
 // SeenSettings says how long a seen filter remembers.
 type SeenSettings struct {
@@ -23,7 +20,7 @@ type SeenFilterList struct {
 
 // PutSeenFilter makes a seen filter, or changes its keep.
 func (c *Client) PutSeenFilter(ctx context.Context, name string, settings SeenSettings) (SeenFilter, error) {
-	return callJSON[SeenFilter](ctx, c, http.MethodPut, resourcePath("seen", name, ""), settings)
+	return put[SeenFilter](ctx, c, resourcePath("seen", name, ""), settings)
 }
 
 // SeenFilter returns a seen filter.

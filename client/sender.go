@@ -5,25 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 	"time"
-
-	"github.com/uniques-dev/uniques/internal/jsontext"
 )
-
-// appendJSON writes a line with its keys in order, so that equal events give equal bodies.
-func (e Event) appendJSON(dst []byte) []byte {
-	dst = append(dst, '{')
-	for i, name := range slices.Sorted(maps.Keys(e)) {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		dst = jsontext.AppendString(append(jsontext.AppendString(dst, name), ':'), e[name])
-	}
-	return append(dst, "}\n"...)
-}
 
 // ErrClosed is returned for an event that is added after Close.
 var ErrClosed = errors.New("the sender is closed")

@@ -1,9 +1,6 @@
 package client
 
-import (
-	"context"
-	"net/http"
-)
+import "context"
 
 // MemberReply says whether an id was seen.
 type MemberReply struct {
@@ -60,7 +57,7 @@ type SetCount struct {
 
 // CountSet returns the size of a set.
 func (c *Client) CountSet(ctx context.Context, set Set) (SetCount, error) {
-	return callJSON[SetCount](ctx, c, http.MethodPost, "/v1/sets/count", set)
+	return post[SetCount](ctx, c, "/v1/sets/count", "", set)
 }
 
 // MembersQuery is the body that asks for a page of a set's ids.
@@ -83,5 +80,5 @@ func (c *Client) Members(ctx context.Context, set Set, page Page) (MembersPage, 
 	if page.Limit != 0 {
 		q.Limit = &page.Limit
 	}
-	return callJSON[MembersPage](ctx, c, http.MethodPost, "/v1/sets/members", q)
+	return post[MembersPage](ctx, c, "/v1/sets/members", "", q)
 }

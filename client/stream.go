@@ -1,13 +1,6 @@
 package client
 
-import (
-	"bytes"
-	"context"
-	"encoding/json"
-	"net/http"
-	"net/url"
-	"strconv"
-)
+import "context"
 
 // The modes of a stream.
 const (
@@ -76,7 +69,7 @@ func streamPath(name, rest string) string { return resourcePath("streams", name,
 
 // PutStream makes a stream, or changes what may be changed of one.
 func (c *Client) PutStream(ctx context.Context, name string, settings StreamSettings) (StreamSettings, error) {
-	return callJSON[StreamSettings](ctx, c, http.MethodPut, streamPath(name, ""), settings)
+	return put[StreamSettings](ctx, c, streamPath(name, ""), settings)
 }
 
 // Stream returns a stream with what it stores. That reads all of it, so do not poll it.
@@ -98,123 +91,4 @@ func (c *Client) Streams(ctx context.Context) ([]Stream, error) {
 // DeleteStream deletes a stream and its data.
 func (c *Client) DeleteStream(ctx context.Context, name string) error {
 	return remove(ctx, c, streamPath(name, ""))
-}
-
-// Event is the fields of one event. Its time may be RFC 3339 or a Unix time; with none it is now.
-type Event map[string]string
-
-// EventsReply says what became of a batch.
-type EventsReply struct {
-	Accepted int64 `json:"accepted"`
-	Rejected int64 `json:"rejected"`
-	// Errors has the first 100 rejected events.
-	Errors []EventError `json:"errors"`
-}
-
-// EventError is why an event was rejected.
-type EventError struct {
-	Line   int    `json:"line" doc:"From 1. In an array, the event's position."`
-	Reason string `json:"reason"`
-}
-
-// Send posts events once. Repeating a call with the same key, if it is not empty, changes nothing.
-func (c *Client) Send(ctx context.Context, stream, idempotencyKey string, events ...Event) (EventsReply, error) {
-	var body []byte
-	for _, event := range events {
-		body = event.appendJSON(body)
-	}
-	return c.SendBatch(ctx, stream, Batch{JSON: body, IdempotencyKey: idempotencyKey})
-}
-
-// Batch is events that are already JSON: one object, an array, or JSON Lines.
-type Batch struct {
-	JSON           []byte
-	IdempotencyKey string
-	Step           *FileStep
-}
-
-// SendBatch posts a batch once.
-func (c *Client) SendBatch(ctx context.Context, stream string, batch Batch) (EventsReply, error) {
-	header := keyedHeader("application/x-ndjson", batch.IdempotencyKey)
-	if batch.Step != nil {
-		step, err := json.Marshal(batch.Step)
-		if err != nil {
-			return EventsReply{}, err
-		}
-		header.Set(FileStepHeader, string(bytes.TrimSpace(step)))
-	}
-	return call[EventsReply](ctx, c, request{method: http.MethodPost, path: streamPath(stream, "/events"), header: header, body: batch.JSON})
-}
-
-// FileMark is how far a file has been counted: an offset in its decompressed text, and the hash of all before it.
-type FileMark struct {
-	Offset int64  `json:"offset"`
-	Hash   string `json:"hash"`
-	// Ended is set where the file ended, for the time being.
-	Ended bool `json:"ended,omitempty"`
-	// Passed is set once the file has been counted further. The mark then only tells an older copy of it.
-	Passed bool `json:"passed,omitempty"`
-}
-
-// FileMarks is the marks of the files that start with one same record.
-type FileMarks struct {
-	Version int64      `json:"version"`
-	Marks   []FileMark `json:"marks"`
-}
-
-// FileStepHeader carries a [FileStep] as JSON.
-const FileStepHeader = "Uniques-File-Step"
-
-// FileStep makes a batch a step through a file. It fails with 409 if another has taken that step.
-type FileStep struct {
-	File string `json:"file"` // the hash of its first record
-	// From is where the batch starts. If nil, the file is new, and Version must be that of its marks.
-	From    *FileMark `json:"from,omitempty"`
-	Version int64     `json:"version"`
-	To      FileMark  `json:"to"`
-}
-
-// FileMarks returns how far the files with this hash of their first record have been counted.
-func (c *Client) FileMarks(ctx context.Context, stream, file string) (FileMarks, error) {
-	return get[FileMarks](ctx, c, streamPath(stream, "/files/"+escapeSegment(file)), nil)
-}
-
-// Selection chooses events of a stream, and one of their ids.
-type Selection struct {
-	ID    string   `json:"id,omitempty" doc:"Default: the stream's first."`
-	Where []string `json:"where,omitempty" doc:"Conditions F=V. Several on one field mean any of them."`
-	From  string   `json:"from,omitempty" doc:"The first period, as it is printed, or today or yesterday."`
-	To    string   `json:"to,omitempty" doc:"The last period, which is included."`
-	Last  string   `json:"last,omitempty" doc:"The latest periods, such as 24h, 7d, 4w or 3mo."`
-}
-
-// values leaves out what is empty. more is further names and values in turn.
-func (s Selection) values(more ...string) url.Values {
-	values := url.Values{"where": s.Where}
-	for pairs := append(more, "id", s.ID, "from", s.From, "to", s.To, "last", s.Last); len(pairs) > 0; pairs = pairs[2:] {
-		if pairs[1] != "" {
-			values.Set(pairs[0], pairs[1])
-		}
-	}
-	return values
-}
-
-// CountQuery is what to count. With no range it is all that is kept.
-type CountQuery struct {
-	Selection
-	By      string // a dimension, or fields of one with commas
-	Top     int
-	Per     string // hour, day, week or month
-	Rolling int
-}
-
-// Count returns the events and uniques of a stream.
-func (c *Client) Count(ctx context.Context, stream string, q CountQuery) (CountReply, error) {
-	number := func(n int) string {
-		if n == 0 {
-			return ""
-		}
-		return strconv.Itoa(n)
-	}
-	return get[CountReply](ctx, c, streamPath(stream, "/count"), q.values("by", q.By, "top", number(q.Top), "per", q.Per, "rolling", number(q.Rolling)))
 }
