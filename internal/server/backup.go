@@ -8,7 +8,7 @@ import (
 )
 
 func (s *Server) backupRoutes() []route {
-	return []route{{http.MethodGet, "/v1/backup", admin, "backup", "Download the whole store as one file, for uniques restore", nil, nil, endpoint{handle: s.backup, status: http.StatusOK}}}
+	return []route{{http.MethodGet, "/v1/backup", admin, "backup", "Download the whole store as one file, for uniques restore", nil, nil, endpoint{handle: s.backup, status: http.StatusOK, reply: fileType}}}
 }
 
 func (s *Server) backup(c *call) error {

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"fmt"
 	"net/http"
 	"reflect"
 
@@ -34,15 +33,6 @@ func (s *Server) sendProfiles(c *call) (reply client.EventsReply, err error) {
 		return reply, err
 	}
 	return reply, refuseIfAllRejected("profile", reply)
-}
-
-func refuseIfAllRejected(noun string, reply client.EventsReply) error {
-	if reply.Accepted > 0 || reply.Rejected == 0 {
-		return nil
-	}
-	problem := refusal(http.StatusUnprocessableEntity, fmt.Sprintf("every %s was rejected; line %d: %s", noun, reply.Errors[0].Line, reply.Errors[0].Reason))
-	problem.EventsReply = &reply
-	return problem
 }
 
 func (s *Server) next(c *call) (client.NextReply, error) {

@@ -10,10 +10,15 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/upload"
 )
 
-// eventsType stands for a body of events, whose fields are the stream's own.
-var eventsType = reflect.TypeFor[client.Event]()
+// These stand for bodies that no schema describes.
+var (
+	eventsType   = reflect.TypeFor[client.Event]()   // events, whose fields are the stream's own
+	messagesType = reflect.TypeFor[client.Message]() // what [client.Client.SendMessages] writes
+	fileType     = reflect.TypeFor[upload.File]()    // any file that the commands read, or a backup
+)
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 
@@ -32,26 +37,46 @@ func (s *Server) openAPI(w http.ResponseWriter, _ *http.Request) {
 }
 
 func describe(r route, schemas huma.Registry) *huma.Operation {
-	content := func(mediaType string, t reflect.Type) map[string]*huma.MediaType {
-		if t == nil {
-			return nil
-		}
-		return map[string]*huma.MediaType{mediaType: {Schema: schemas.Schema(t, true, "")}}
-	}
-	text := &huma.Schema{Type: huma.TypeString}
 	op := &huma.Operation{
 		Method: r.method, Path: strings.TrimSuffix(r.path, "{$}"), OperationID: r.id, Summary: r.summary,
 		Description: "Where tokens are set, it needs " + r.role.String() + ".",
+		Parameters:  describeParameters(r),
 		Responses: map[string]*huma.Response{
-			strconv.Itoa(r.status): {Description: http.StatusText(r.status), Content: content("application/json", r.reply)},
-			"default":              {Description: "A refusal or a failure", Content: content(problemType, reflect.TypeFor[client.Error]())},
+			strconv.Itoa(r.status): {Description: http.StatusText(r.status), Content: describeBody(r.reply, schemas)},
+			"default": {Description: "A refusal or a failure", Content: map[string]*huma.MediaType{
+				problemType: {Schema: schemas.Schema(reflect.TypeFor[client.Error](), true, "")},
+			}},
 		},
 	}
 	if r.role != anyone {
 		op.Security = []map[string][]string{{"token": {}}}
 	}
+	if r.request != nil {
+		op.RequestBody = &huma.RequestBody{Required: r.request != fileType, Content: describeBody(r.request, schemas)}
+	}
+	return op
+}
+
+func describeBody(t reflect.Type, schemas huma.Registry) map[string]*huma.MediaType {
+	switch t {
+	case nil:
+		return nil
+	case fileType, messagesType:
+		return map[string]*huma.MediaType{"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}
+	case eventsType:
+		event := &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}
+		return map[string]*huma.MediaType{
+			"application/json":     {Schema: &huma.Schema{OneOf: []*huma.Schema{event, {Type: huma.TypeArray, Items: event}}}},
+			"application/x-ndjson": {Schema: &huma.Schema{Type: huma.TypeString}},
+		}
+	}
+	return map[string]*huma.MediaType{"application/json": {Schema: schemas.Schema(t, true, "")}}
+}
+
+func describeParameters(r route) (all []*huma.Param) {
+	text := &huma.Schema{Type: huma.TypeString}
 	for _, match := range pathParameter.FindAllStringSubmatch(r.path, -1) {
-		op.Parameters = append(op.Parameters, &huma.Param{Name: match[1], In: "path", Required: true, Schema: text})
+		all = append(all, &huma.Param{Name: match[1], In: "path", Required: true, Schema: text})
 	}
 	for _, name := range r.parameters {
 		p := &huma.Param{Name: name, In: "query", Description: parameters[name].doc, Schema: text}
@@ -62,24 +87,17 @@ func describe(r route, schemas huma.Registry) *huma.Operation {
 		} else if parameters[name].isBoolean {
 			p.Schema = &huma.Schema{Type: huma.TypeBoolean}
 		}
-		op.Parameters = append(op.Parameters, p)
+		all = append(all, p)
 	}
 	if r.request == eventsType {
-		event := &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}
-		op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
-			"application/json":     {Schema: &huma.Schema{OneOf: []*huma.Schema{event, {Type: huma.TypeArray, Items: event}}}},
-			"application/x-ndjson": {Schema: text},
-		}}
-		op.Parameters = append(op.Parameters,
-			&huma.Param{Name: client.FileStepHeader, In: "header", Schema: text, Description: "Sent by uniques ingest, to keep its place in a file."})
-	} else if r.request == fileType {
-		op.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}}
-	} else if r.request != nil {
-		op.RequestBody = &huma.RequestBody{Required: true, Content: content("application/json", r.request)}
+		all = append(all, &huma.Param{Name: client.FileStepHeader, In: "header", Schema: text, Description: "Sent by uniques ingest, to keep its place in a file."})
 	}
-	if r.method == http.MethodPost && r.role&(writer|admin) != 0 && r.role&reader == 0 {
-		op.Parameters = append(op.Parameters,
-			&huma.Param{Name: "Idempotency-Key", In: "header", Schema: text, Description: "For 24 hours, a repeat changes nothing and gets the first reply."})
+	// These two take no key: a repeated import changes nothing, and messages are guarded by their offsets.
+	if changes := r.method == http.MethodPost && (r.role == writer || r.role == admin); changes && r.id != "importCells" && r.id != "sendMessages" {
+		all = append(all, &huma.Param{
+			Name: "Idempotency-Key", In: "header", Required: r.id == "claim", Schema: text,
+			Description: "For 24 hours, a repeat changes nothing and gets the first reply.",
+		})
 	}
-	return op
+	return all
 }

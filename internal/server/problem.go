@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/uniques-dev/uniques/client"
@@ -59,4 +60,13 @@ func writeJSON[Reply any](w http.ResponseWriter, contentType string, status int,
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(reply) // it fails only if the caller has gone
+}
+
+func refuseIfAllRejected(noun string, reply client.EventsReply) error {
+	if reply.Accepted > 0 || reply.Rejected == 0 {
+		return nil
+	}
+	problem := refusal(http.StatusUnprocessableEntity, fmt.Sprintf("every %s was rejected; line %d: %s", noun, reply.Errors[0].Line, reply.Errors[0].Reason))
+	problem.EventsReply = &reply
+	return problem
 }

@@ -4,11 +4,9 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -16,6 +14,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/memory"
+	"github.com/uniques-dev/uniques/internal/resource"
 )
 
 // Limits. Past those on what is in flight, the answer is 503.
@@ -81,6 +80,14 @@ type call struct {
 	charged int64 // to the budget for bodies
 }
 
+func (c *call) name() string { return c.PathValue("name") }
+
+func (c *call) idempotencyKey() string { return c.Header.Get("Idempotency-Key") }
+
+func (c *call) receipt(body []byte) resource.Receipt {
+	return resource.Receipt{Key: c.idempotencyKey(), Body: body}
+}
+
 func (s *Server) handler(route route) http.HandlerFunc {
 	name := route.method + " " + route.path
 	observe := s.metrics.observer(name)
@@ -137,20 +144,4 @@ func (s *Server) serve(route *route, c *call) (err error) {
 	}
 	defer func() { s.bodies.Return(c.charged) }()
 	return route.handle(c)
-}
-
-func checkQuery(raw string, known []string) (url.Values, error) {
-	query, err := url.ParseQuery(raw)
-	if err != nil {
-		return nil, fault.Invalid("cannot read the parameters: %w", err)
-	}
-	for name, values := range query {
-		if !slices.Contains(known, name) {
-			return nil, fault.Invalid("unknown parameter %.100q; this route takes %s", name, fmt.Sprint(known))
-		}
-		if len(values) > 1 && !parameters[name].repeats {
-			return nil, fault.Invalid("%s: give it once", name)
-		}
-	}
-	return query, nil
 }

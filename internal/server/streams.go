@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"reflect"
-	"strconv"
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/fault"
@@ -12,13 +11,12 @@ import (
 )
 
 func (s *Server) streamRoutes() []route {
-	const get, put, post, one = http.MethodGet, http.MethodPut, http.MethodPost, "/v1/streams/{stream}"
-	selecting := func(more ...string) []string { return append(more, "id", "where", "from", "to", "last") }
+	const get, post, one = http.MethodGet, http.MethodPost, "/v1/streams/{name}"
 	return []route{
 		{get, "/v1/streams", reader, "listStreams", "List the streams", nil, nil, replies(s.listStreams)},
-		{put, one, admin, "putStream", "Make a stream, or change keep, max_values and by", nil, reflect.TypeFor[client.StreamSettings](), replies(s.putStream)},
+		puts(one, "putStream", "Make a stream, or change keep, max_values and by", s.Streams.Put),
 		{get, one, reader, "getStream", "Show a stream's settings and what it stores", nil, nil, replies(s.getStream)},
-		deletes(one, admin, "deleteStream", "Delete a stream and its data", func(c *call) error { return s.Streams.Delete(c.ctx, c.stream()) }),
+		deletes(one, admin, "deleteStream", "Delete a stream and its data", func(c *call) error { return s.Streams.Delete(c.ctx, c.name()) }),
 		{get, one + "/settings", reader | writer, "getStreamSettings", "Show a stream's settings alone", nil, nil, replies(s.getSettings)},
 		{post, one + "/events", writer, "sendEvents", "Count events: one object, an array, or JSON Lines", nil, eventsType, replies(s.sendEvents)},
 		{get, one + "/files/{file}", writer, "getFileMarks", "Show how far the files with this first record have been counted", nil, nil, replies(s.getFileMarks)},
@@ -26,23 +24,8 @@ func (s *Server) streamRoutes() []route {
 		{get, one + "/member", reader, "member", "Ask whether an id was seen", selecting("value"), nil, replies(s.member)},
 		{get, one + "/cohorts", reader, "cohorts", "Show retention", selecting("per"), nil, replies(s.cohorts)},
 		{post, "/v1/sets/count", reader, "countSet", "Count a set", nil, reflect.TypeFor[client.Set](), replies(s.countSet)},
-		{post, "/v1/sets/members", reader, "listMembers", "List a set's ids, a page at a time", nil, reflect.TypeFor[client.MembersQuery](), replies(s.members)},
+		{post, "/v1/sets/members", reader, "listSetMembers", "List a set's ids, a page at a time", nil, reflect.TypeFor[client.MembersQuery](), replies(s.members)},
 	}
-}
-
-func (c *call) stream() string { return c.PathValue("stream") }
-
-func (c *call) selection() client.Selection {
-	return client.Selection{ID: c.query.Get("id"), Where: c.query["where"], From: c.query.Get("from"), To: c.query.Get("to"), Last: c.query.Get("last")}
-}
-
-// positive returns 0 for a parameter that is absent.
-func (c *call) positive(name string) (int, error) {
-	n, err := strconv.Atoi(c.query.Get(name))
-	if c.query.Has(name) && (err != nil || n < 1) {
-		return 0, fault.Invalid("%s: %.40q is not a number from 1", name, c.query.Get(name))
-	}
-	return n, nil
 }
 
 func (s *Server) listStreams(c *call) (client.StreamList, error) {
@@ -53,26 +36,18 @@ func (s *Server) listStreams(c *call) (client.StreamList, error) {
 	return client.StreamList{Streams: streams}, err
 }
 
-func (s *Server) putStream(c *call) (client.StreamSettings, error) {
-	settings, err := decode[client.StreamSettings](c)
-	if err != nil {
-		return settings, err
-	}
-	return s.Streams.Put(c.ctx, c.stream(), settings)
-}
-
 func (s *Server) getStream(c *call) (client.StreamDetails, error) {
-	details, err := s.Streams.Details(c.ctx, c.stream())
+	details, err := s.Streams.Details(c.ctx, c.name())
 	details.Name = jsontext.Unicode(details.Name)
 	return details, err
 }
 
 func (s *Server) getSettings(c *call) (client.StreamSettings, error) {
-	return s.Streams.Settings(c.ctx, c.stream())
+	return s.Streams.Settings(c.ctx, c.name())
 }
 
 func (s *Server) sendEvents(c *call) (reply client.EventsReply, err error) {
-	batch := client.Batch{IdempotencyKey: c.Header.Get("Idempotency-Key")}
+	batch := client.Batch{IdempotencyKey: c.idempotencyKey()}
 	if step := c.Header.Get(client.FileStepHeader); step != "" {
 		if err := json.Unmarshal([]byte(step), &batch.Step); err != nil {
 			return reply, fault.Invalid("%s: %w", client.FileStepHeader, err)
@@ -81,7 +56,7 @@ func (s *Server) sendEvents(c *call) (reply client.EventsReply, err error) {
 	if batch.JSON, err = c.body(MaxBodyBytes); err != nil {
 		return reply, err
 	}
-	reply, replayed, err := s.Streams.Ingest(c.ctx, c.stream(), batch)
+	reply, replayed, err := s.Streams.Ingest(c.ctx, c.name(), batch)
 	switch {
 	case err != nil:
 		return reply, err
@@ -96,7 +71,7 @@ func (s *Server) sendEvents(c *call) (reply client.EventsReply, err error) {
 }
 
 func (s *Server) getFileMarks(c *call) (client.FileMarks, error) {
-	return s.Streams.FileMarks(c.ctx, c.stream(), c.PathValue("file"))
+	return s.Streams.FileMarks(c.ctx, c.name(), c.PathValue("file"))
 }
 
 func (s *Server) count(c *call) (reply client.CountReply, err error) {
@@ -107,7 +82,7 @@ func (s *Server) count(c *call) (reply client.CountReply, err error) {
 	if query.Rolling, err = c.positive("rolling"); err != nil {
 		return reply, err
 	}
-	reply, err = s.Streams.Count(c.ctx, c.stream(), query)
+	reply, err = s.Streams.Count(c.ctx, c.name(), query)
 	for _, row := range reply.Rows {
 		for field, value := range row.By {
 			row.By[field] = jsontext.Unicode(value)
@@ -117,12 +92,12 @@ func (s *Server) count(c *call) (reply client.CountReply, err error) {
 }
 
 func (s *Server) member(c *call) (client.MemberReply, error) {
-	member, err := s.Streams.Member(c.ctx, c.stream(), c.selection(), c.query["value"])
+	member, err := s.Streams.Member(c.ctx, c.name(), c.selection(), c.query["value"])
 	return client.MemberReply{Member: member}, err
 }
 
 func (s *Server) cohorts(c *call) (client.CohortsReply, error) {
-	return s.Streams.Cohorts(c.ctx, c.stream(), c.selection(), c.query.Get("per"))
+	return s.Streams.Cohorts(c.ctx, c.name(), c.selection(), c.query.Get("per"))
 }
 
 func (s *Server) countSet(c *call) (client.SetCount, error) {

@@ -12,15 +12,15 @@ import (
 )
 
 func (s *Server) topicRoutes() []route {
-	const path = "/v1/streams/{stream}/topics/{topic}"
+	const path = "/v1/streams/{name}/topics/{topic}"
 	return []route{
 		{http.MethodGet, path, reader | writer, "getTopicOffsets", "Show how far a Kafka topic has been counted", nil, nil, replies(s.getTopicOffsets)},
-		{http.MethodPost, path, writer, "sendMessages", "Count a topic's messages and move its offsets, in one write", nil, nil, replies(s.sendMessages)},
+		{http.MethodPost, path, writer, "sendMessages", "Count a topic's messages and move its offsets, in one write", nil, messagesType, replies(s.sendMessages)},
 	}
 }
 
 func (s *Server) getTopicOffsets(c *call) (client.TopicOffsets, error) {
-	offsets, err := s.Streams.TopicOffsets(c.ctx, c.stream(), c.PathValue("topic"))
+	offsets, err := s.Streams.TopicOffsets(c.ctx, c.name(), c.PathValue("topic"))
 	return client.TopicOffsets{Offsets: offsets}, err
 }
 
@@ -40,7 +40,7 @@ func (s *Server) sendMessages(c *call) (reply client.MessagesReply, err error) {
 	if err != nil {
 		return reply, err
 	}
-	if reply, err = s.Streams.Consume(c.ctx, c.stream(), c.PathValue("topic"), steps, messages); err == nil {
+	if reply, err = s.Streams.Consume(c.ctx, c.name(), c.PathValue("topic"), steps, messages); err == nil {
 		s.metrics.accepted.Add(float64(reply.Accepted))
 		s.metrics.rejected.Add(float64(len(reply.Errors)))
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"reflect"
 	"strconv"
 	"strings"
 	"time"
@@ -22,9 +21,6 @@ const (
 	maxUploadsInFlight = 32
 	uploadTimeout      = time.Hour
 )
-
-// fileType stands for a body that is any file that the commands read.
-var fileType = reflect.TypeFor[upload.File]()
 
 var uploadParameters = []string{
 	"id", "normalize", "where", "format", "delimiter", "encoding", "sheet", "header", "no_header", "raw", "strict",
