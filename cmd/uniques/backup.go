@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,7 +27,7 @@ serving. An embedded store is copied as it was at one moment. A Redis store is
 copied over a span of time, so stop its writers first for an exact copy.`,
 		Example: `  uniques backup monday.backup
   uniques backup --data uniques-data monday.backup`,
-		Args: cobra.ExactArgs(1),
+		Args: argsOfUse,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path := args[0]
 			if ending := strings.ToLower(filepath.Ext(path)); ending == ".gz" || ending == ".zst" {
@@ -50,21 +49,13 @@ copied over a span of time, so stop its writers first for an exact copy.`,
 }
 
 func writeBackup(cmd *cobra.Command, connect *connectFlags, w io.Writer) error {
-	ctx := cmd.Context()
-	if connect.server == "" && os.Getenv("UNIQUES_SERVER") == "" {
-		connect.store.readEnvironment()
-	}
-	// Unlike other commands, this goes around the server's routes, which with no network hold a reply in memory.
-	if connect.server == "" && connect.store.given() {
-		connect.store.readEnvironment()
-		log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-		return withEngine(ctx, &connect.store, log, false, func(e *engine.Engine) error { return backup.Write(ctx, e.Store, w, e.Now()) })
-	}
-	return connect.with(cmd, func(c *client.Client) error {
+	download := func(c *client.Client) error {
 		checker := backup.NewChecker()
-		if err := c.Backup(ctx, io.MultiWriter(w, checker)); err != nil {
+		if err := c.Backup(cmd.Context(), io.MultiWriter(w, checker)); err != nil {
 			return err
 		}
 		return checker.Check()
-	})
+	}
+	// A store is read directly, since with no network a route holds its whole reply in memory.
+	return connect.either(cmd, download, func(e *engine.Engine) error { return backup.Write(cmd.Context(), e.Store, w, e.Now()) })
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +19,7 @@ func newCampaignCommand() *cobra.Command {
 	var channel string
 	var audience setFlags
 	putting := campaigns.putting(mirror{
-		use: " [EXPRESSION]", long: "The audience is a set. " + strings.TrimSpace(setsHelp),
+		use: " [EXPRESSION]", long: "The audience is a set. " + setsHelp,
 		example: "  uniques campaign create spring --channel sms --all list=customers --all site,last=30d --none shop,last=30d",
 		flags: func(cmd *cobra.Command) {
 			cmd.Flags().StringVar(&channel, "channel", "", "the `channel` whose cap and blocklists hold")
@@ -39,7 +38,7 @@ func newCampaignCommand() *cobra.Command {
 	return newGroup("campaign", "Hand out an audience to senders, each id once", slices.Concat(putting, campaigns.commands(), []*cobra.Command{
 		mirror{use: "reach CAMPAIGN", short: "Count whom a campaign can reach, and why not the others", run: func(r request) error {
 			reach, err := r.Reach(r.ctx, r.args[0])
-			printWarnings(r.cmd.ErrOrStderr(), reach.Warnings)
+			r.warn(reach.Warnings...)
 			return writeItem(r, report.Reaches, reach, err)
 		}}.command(),
 		newClaimCommand(),
@@ -59,7 +58,7 @@ func release(r request) (err error) {
 		}
 	}
 	reply, err := r.Release(r.ctx, r.args[0], r.key, query)
-	printWarnings(r.cmd.ErrOrStderr(), reply.Warnings)
+	r.warn(reply.Warnings...)
 	return writeNumber(r, reply, "released", reply.Released, err)
 }
 
@@ -70,7 +69,7 @@ func showClaims(r request) error {
 			return err
 		}
 		if details.Released > 0 && r.style.Format != report.JSON {
-			printWarnings(r.cmd.ErrOrStderr(), []string{report.Grouped(details.Released) + " of these were released; --json says which"})
+			r.warn(report.Grouped(details.Released) + " of these were released; --json says which")
 		}
 		return report.WriteIDs(r.w, r.style, details, details.IDs)
 	}

@@ -15,14 +15,15 @@ import (
 )
 
 type claimCommand struct {
-	asking
-	all   bool
-	limit int
-	key   string
+	connect connectFlags
+	output  outputFlags
+	all     bool
+	limit   int
+	key     string
 }
 
 func newClaimCommand() *cobra.Command {
-	c := claimCommand{asking: asking{connect: connectFlags{writes: true}}}
+	c := claimCommand{connect: connectFlags{writes: true}}
 	cmd := &cobra.Command{
 		Use:   "claim CAMPAIGN",
 		Short: "Take ids to send to, which nobody else is given",
@@ -33,14 +34,15 @@ beside the file. If it is interrupted, run the same command again: no id is lost
 or doubled. It never writes over the ids of an earlier run.`,
 		Example: `  uniques campaign claim spring --limit 500 --idempotency-key monday-1
   uniques campaign claim spring --all -o send.csv`,
-		Args: cobra.ExactArgs(1),
+		Args: argsOfUse,
 		RunE: c.run,
 	}
 	cmd.Flags().BoolVar(&c.all, "all", false, "claim all who are reachable, into the file that -o names")
 	cmd.Flags().IntVar(&c.limit, "limit", 0, "the most ids of a claim (default: 1000, or with --all 10000)")
 	registerKey(cmd, &c.key)
 	cmd.MarkFlagsMutuallyExclusive("all", "idempotency-key")
-	c.register(cmd)
+	c.output.register(cmd)
+	c.connect.register(cmd)
 	return cmd
 }
 
@@ -51,7 +53,7 @@ func (c *claimCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	key := cmp.Or(c.key, rand.Text())
 	asked := false
-	err := c.ask(cmd, func(api *client.Client, w io.Writer, style report.Style) error {
+	err := ask(cmd, &c.connect, &c.output, func(api *client.Client, w io.Writer, style report.Style) error {
 		reply, err := api.Claim(cmd.Context(), args[0], key, client.ClaimQuery{Limit: given(cmd, "limit", c.limit)})
 		if asked = client.StatusOf(err)/100 != 4; err != nil {
 			return err

@@ -1,37 +1,28 @@
 package main
 
 import (
-	"io"
-
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/report"
 )
 
 func newCohortsCommand() *cobra.Command {
-	var a asking
 	var selected selectionFlags
 	var per string
-	cmd := &cobra.Command{
-		Use:     "cohorts STREAM",
-		Short:   "Show how many of those first seen in each period came back",
-		Example: `  uniques cohorts site --per week --last 8w`,
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.ask(cmd, func(c *client.Client, w io.Writer, style report.Style) error {
-				reply, err := c.Cohorts(cmd.Context(), args[0], selected.selection(), per)
-				if err != nil {
-					return err
-				}
-				printWarnings(cmd.ErrOrStderr(), reply.Warnings)
-				return report.Cohorts(w, reply, style)
-			})
+	return mirror{
+		use: "cohorts STREAM", short: "Show how many of those first seen in each period came back", example: "  uniques cohorts site --per week --last 8w",
+		flags: func(cmd *cobra.Command) {
+			cmd.Flags().StringVar(&per, "per", "day", "the `period`: day, week or month")
+			completeWith(cmd, "per", "day", "week", "month")
+			selected.register(cmd)
 		},
-	}
-	cmd.Flags().StringVar(&per, "per", "day", "the `period`: day, week or month")
-	completeWith(cmd, "per", "day", "week", "month")
-	selected.register(cmd)
-	a.register(cmd)
-	return cmd
+		run: func(r request) error {
+			reply, err := r.Cohorts(r.ctx, r.args[0], selected.selection(), per)
+			if err != nil {
+				return err
+			}
+			r.warn(reply.Warnings...)
+			return report.Cohorts(r.w, reply, r.style)
+		},
+	}.command()
 }

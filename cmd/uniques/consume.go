@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net/http"
 	"reflect"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/kafka"
 	"github.com/uniques-dev/uniques/internal/report"
-	"github.com/uniques-dev/uniques/internal/stream"
 )
 
 type consumeCommand struct {
@@ -38,7 +36,7 @@ stored with the counts, so any number may run, and any may be killed. A message 
 cannot be counted is logged and passed over. It runs until it is interrupted.`,
 		Example: `  uniques consume site --brokers localhost:9092 --topic user_visit --id user --by page
   uniques consume site --brokers localhost:9092 --topic user_visit --data ./uniques-data --until-end`,
-		Args: cobra.ExactArgs(1),
+		Args: argsOfUse,
 		RunE: c.run,
 	}
 	c.kafka.register(cmd)
@@ -86,14 +84,9 @@ func (c *consumeCommand) run(cmd *cobra.Command, args []string) (err error) {
 
 // bindStream makes the stream if it is new. Flags that differ from its settings change it if they may.
 func (c *consumeCommand) bindStream(cmd *cobra.Command, server *client.Client, name string) error {
-	existing, err := server.StreamSettings(cmd.Context(), name)
-	if err != nil && client.StatusOf(err) != http.StatusNotFound {
+	existing, _, err := c.settings.existing(cmd.Context(), server, name)
+	if err != nil {
 		return err
-	}
-	for _, id := range c.settings.id {
-		if err == nil && stream.IndexOf(existing.ID, id) < 0 {
-			return fmt.Errorf("the stream %q has the ids %q, and %q cannot be added to them", name, existing.ID, id)
-		}
 	}
 	base := existing
 	base.Time, base.TZ = cmp.Or(c.time, base.Time), cmp.Or(c.tz, base.TZ)

@@ -15,38 +15,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/tally"
 )
 
-// rowFlags break a count down into rows.
-type rowFlags struct {
-	by           []string
-	per          string
-	top, rolling int
-}
-
-func (f *rowFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringArrayVar(&f.by, "by", nil, "a row for each value of these `fields`")
-	flags.IntVar(&f.top, "top", 0, "keep the `N` groups with most uniques, in each period")
-	flags.StringVar(&f.per, "per", "", "a row for each `period`: hour, day, week (ISO) or month")
-	flags.IntVar(&f.rolling, "rolling", 0, "each row covers the `N` periods that end there")
-	completeWith(cmd, "per", "hour", "day", "week", "month")
-}
-
-func (f *rowFlags) parse(cmd *cobra.Command) (by []string, per period.Grain, err error) {
-	if by, err = oneComposed(f.by); err != nil {
-		return nil, "", wrongFlag("by", err)
-	}
-	if per, err = period.ParseGrain(f.per); err != nil {
-		return nil, "", wrongFlag("per", err)
-	}
-	switch changed := cmd.Flags().Changed; {
-	case changed("top") && (f.top < 1 || by == nil):
-		err = wrongCall("--top takes a number from 1, and needs --by")
-	case changed("rolling") && (f.rolling < 1 || f.rolling > period.MaxCount || per == ""):
-		err = wrongCall(fmt.Sprintf("--rolling takes a number from 1 to %d, and needs --per", period.MaxCount))
-	}
-	return by, per, err
-}
-
 type countCommand struct {
 	files  fileFlags
 	rows   rowFlags

@@ -68,7 +68,7 @@ func addProfiles(r request) error {
 		for _, problem := range reply.Errors {
 			problem.Line += lines
 			total.Errors = append(total.Errors, problem)
-			fmt.Fprintf(r.cmd.ErrOrStderr(), "warning: line %d: %s\n", problem.Line, report.Printable(problem.Reason))
+			r.warn(fmt.Sprintf("line %d: %s", problem.Line, problem.Reason))
 		}
 		total.Accepted, total.Rejected = total.Accepted+reply.Accepted, total.Rejected+reply.Rejected
 		lines, text = lines+bytes.Count(part, []byte("\n")), text[len(part):]

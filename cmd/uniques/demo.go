@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"runtime/debug"
 	"sync"
@@ -35,9 +34,7 @@ func serveDemo(cmd *cobra.Command, config server.Config, listener net.Listener, 
 			config.Log.Error("the demo's background work failed", "error", server.Loggable(err))
 		}
 	}
-	// The demo's own calls need no token, and are not worth a line in the log.
-	own := server.New(server.Config{Engine: e, Log: slog.New(slog.DiscardHandler)}).Client()
-	filled, err := demo.Fill(ctx, own, time.Now())
+	filled, err := demo.Fill(ctx, localClient(e), time.Now())
 	if err != nil {
 		return fmt.Errorf("fill the demo: %w", err)
 	}

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"os"
 	"runtime"
 	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/uniques-dev/uniques/internal/filework"
 	"github.com/uniques-dev/uniques/internal/idlist"
@@ -92,10 +90,9 @@ func (f *fileFlags) shareMemory(w *fileWork) (err error) {
 }
 
 func (f *fileFlags) findInputs(cmd *cobra.Command, paths []string, w *fileWork) error {
-	stdin := cmd.InOrStdin()
 	if len(paths) == 0 {
-		if file, ok := stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-			return wrongCall("name a file, or pipe one in; see '" + cmd.CommandPath() + " --help'")
+		if err := checkPiped(cmd); err != nil {
+			return err
 		}
 		paths = []string{"-"}
 	}
@@ -103,7 +100,7 @@ func (f *fileFlags) findInputs(cmd *cobra.Command, paths []string, w *fileWork) 
 	if first := slices.Index(all, "-"); first >= 0 && slices.Contains(all[first+1:], "-") {
 		return wrongCall("standard input can be read only once")
 	}
-	inputs, size, err := record.Inputs(all, stdin)
+	inputs, size, err := record.Inputs(all, cmd.InOrStdin())
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"reflect"
 	"time"
@@ -19,7 +18,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/record"
 	"github.com/uniques-dev/uniques/internal/report"
-	"github.com/uniques-dev/uniques/internal/stream"
 )
 
 type ingestCommand struct {
@@ -42,7 +40,7 @@ rotated or been compressed, and after a crash. Standard input is always counted 
 		Example: `  uniques ingest site --by path access.log*
   uniques ingest site --follow /var/log/nginx/access.log
   uniques ingest searches --data ./uniques-data --id user_id --by keyword searches.csv`,
-		Args: cobra.MinimumNArgs(1),
+		Args: argsOfUse,
 		RunE: c.run,
 	}
 	cmd.Flags().BoolVar(&c.follow, "follow", false, "go on with what is added to the files, through rotation, until interrupted")
@@ -86,15 +84,9 @@ func (c *ingestCommand) run(cmd *cobra.Command, args []string) error {
 // bindStream finds the stream's settings, or makes the stream. Flags that differ from those change it if they may.
 func (c *ingestCommand) bindStream(cmd *cobra.Command, job *ingest.Job, inputs []record.Input) error {
 	ctx := cmd.Context()
-	existing, err := job.Client.StreamSettings(ctx, job.Stream)
-	isNew := client.StatusOf(err) == http.StatusNotFound
-	if err != nil && !isNew {
+	existing, isNew, err := c.settings.existing(ctx, job.Client, job.Stream)
+	if err != nil {
 		return err
-	}
-	for _, id := range c.settings.id {
-		if !isNew && stream.IndexOf(existing.ID, id) < 0 {
-			return fmt.Errorf("the stream %q has the ids %q, and %q cannot be added to them", job.Stream, existing.ID, id)
-		}
 	}
 	base := existing
 	if cmd.Flags().Changed("tz") {

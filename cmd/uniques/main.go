@@ -108,16 +108,3 @@ func buildVersion() string {
 	}
 	return version
 }
-
-// usageError is a wrong call, as against a failure.
-type usageError struct{ error }
-
-// wrongFlag blames a flag's value for err, if there is one.
-func wrongFlag(name string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return usageError{fmt.Errorf("--%s: %w", name, err)}
-}
-
-func wrongCall(message string) error { return usageError{errors.New(message)} }

@@ -93,25 +93,31 @@ type body struct {
 	Content map[string]struct{ Schema schema }
 }
 
-func (s surface) addRoutes(t *testing.T) {
-	var document struct {
-		Paths map[string]map[string]struct {
-			OperationID string
-			Parameters  []struct {
-				Name, In string
-				Schema   schema
-			}
-			RequestBody body
-			Responses   map[string]body
+type openAPI struct {
+	Paths map[string]map[string]struct {
+		OperationID string
+		Parameters  []struct {
+			Name, In string
+			Schema   schema
 		}
-		Components struct{ Schemas map[string]schema }
+		RequestBody body
+		Responses   map[string]body
 	}
+	Components struct{ Schemas map[string]schema }
+}
+
+func readOpenAPI(t *testing.T) (document openAPI) {
 	w := httptest.NewRecorder()
 	config := server.Config{Engine: engine.New(storetest.NewMemory(1), time.Now), Log: slog.New(slog.DiscardHandler)}
 	server.New(config).ServeHTTP(w, httptest.NewRequest("GET", "http://localhost/openapi.json", nil))
 	if err := json.Unmarshal(w.Body.Bytes(), &document); err != nil {
 		t.Fatal(err)
 	}
+	return document
+}
+
+func (s surface) addRoutes(t *testing.T) {
+	document := readOpenAPI(t)
 	for path, operations := range document.Paths {
 		for method, operation := range operations {
 			route := "route " + strings.ToUpper(method) + " " + path

@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/idrule"
-	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/record"
 	"github.com/uniques-dev/uniques/internal/upload"
 )
@@ -59,24 +57,6 @@ func (f *readFlags) options() (record.Options, error) {
 		return options, usageError{err}
 	}
 	return options, nil
-}
-
-// rangeFlags choose a range of time.
-type rangeFlags struct{ from, to, last string }
-
-func (f *rangeFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.from, "from", "", "the first `period`, such as 2026-07-01, 2026-W27, 2026-07 or yesterday")
-	flags.StringVar(&f.to, "to", "", "the last `period`, which is included")
-	flags.StringVar(&f.last, "last", "", "the latest `periods`, such as 24h, 7d, 4w or 3mo, with the current one")
-}
-
-func (f *rangeFlags) span(zone *time.Location) (period.Span, error) {
-	span, err := period.ParseRange(f.from, f.to, f.last, zone, time.Now())
-	if err != nil {
-		return span, usageError{err}
-	}
-	return span, nil
 }
 
 // idFlags say what a record's id is.

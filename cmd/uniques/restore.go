@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"time"
 
@@ -32,7 +31,7 @@ All of the backup is checked before the store is opened. A store that has data i
 never overwritten. Start its servers afterwards. If a restore is stopped, run it again.`,
 		Example: `  uniques restore monday.backup --data uniques-data
   uniques restore monday.backup --dry-run`,
-		Args: cobra.ExactArgs(1),
+		Args: argsOfUse,
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
@@ -70,7 +69,7 @@ func (c *restoreCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	c.store.readEnvironment()
-	s, err := c.store.open(ctx, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)), true)
+	s, err := c.store.open(ctx, textLog(cmd), true)
 	if err != nil {
 		return err
 	}

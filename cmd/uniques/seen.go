@@ -40,7 +40,7 @@ func newSeenCommand() *cobra.Command {
 			return writeNumber(r, client.SeenCount{Size: n}, "size", n, err)
 		}}.command(),
 		mirror{use: "members FILTER SUBJECT", short: "List a subject's items", run: func(r request) error {
-			return writePages(r.cmd, r.w, r.style, func(page client.Page) (client.MembersPage, error) {
+			return writePages(r, func(page client.Page) (client.MembersPage, error) {
 				return r.SeenMembers(r.ctx, r.args[0], r.args[1], page)
 			})
 		}}.command(),
@@ -48,13 +48,6 @@ func newSeenCommand() *cobra.Command {
 			return c.Forget(ctx, args[0], args[1])
 		}),
 	})...)
-}
-
-func writeNumber[Reply any](r request, reply Reply, name string, n int64, err error) error {
-	if err != nil {
-		return err
-	}
-	return report.WriteNumber(r.w, r.style, reply, name, n)
 }
 
 // idsOf returns the arguments, or for "-" the lines of standard input.

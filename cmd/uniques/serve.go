@@ -39,7 +39,7 @@ opened, and nothing is kept.`,
 		Example: `  uniques serve
   uniques serve --demo
   uniques serve --data /var/lib/uniques --listen :8647 --tls-cert cert.pem --tls-key key.pem`,
-		Args: cobra.NoArgs,
+		Args: argsOfUse,
 		RunE: c.run,
 	}
 	flags := cmd.Flags()

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -35,6 +37,19 @@ func (f *settingsFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.normalize, "normalize", nil, "id `rules` for all ids, or as ID=RULES for one")
 	flags.StringVar(&f.link, "link", "", "add the id person, from two ids given as `ANONYMOUS=KNOWN`")
 	completeWith(cmd, "mode", client.ModeApprox, client.ModeExact)
+}
+
+// existing returns a stream's settings if it is there, and refuses an --id that it lacks.
+func (f *settingsFlags) existing(ctx context.Context, c *client.Client, name string) (s client.StreamSettings, isNew bool, err error) {
+	if s, err = c.StreamSettings(ctx, name); client.StatusOf(err) == http.StatusNotFound {
+		return s, true, nil
+	}
+	for _, id := range f.id {
+		if err == nil && stream.IndexOf(s.ID, id) < 0 {
+			err = fmt.Errorf("the stream %q has the ids %q, and %q cannot be added to them", name, s.ID, id)
+		}
+	}
+	return s, false, err
 }
 
 // apply returns settings with what the flags say put in, and any dimensions added.

@@ -60,7 +60,7 @@ country. The true counts take about 40 bytes of memory for each different id.`,
   uniques simulate site --rate 50
   uniques simulate --from 2026-07-01 --to 2026-07-07 --id user -o events.jsonl.gz
   uniques simulate --brokers localhost:9092 --topic visits --rate 1000 --duration 1m`,
-		Args: cobra.MaximumNArgs(1),
+		Args: argsOfUse,
 		RunE: c.run,
 	}
 	flags := cmd.Flags()

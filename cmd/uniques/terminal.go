@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"strings"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/uniques-dev/uniques/internal/report"
@@ -25,6 +27,19 @@ func terminalColumns(w io.Writer) int {
 		return columns
 	}
 	return 80
+}
+
+// textLog is for what a store has to say during a command.
+func textLog(cmd *cobra.Command) *slog.Logger {
+	return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+}
+
+// checkPiped keeps a command that was given no file from waiting on the keyboard.
+func checkPiped(cmd *cobra.Command) error {
+	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return wrongCall("name a file, or pipe one in; see '" + cmd.CommandPath() + " --help'")
+	}
+	return nil
 }
 
 func printWarnings(stderr io.Writer, warnings []string) {
