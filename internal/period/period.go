@@ -12,7 +12,7 @@ import (
 
 const (
 	hourSeconds = 3600
-	daySeconds  = 24 * hourSeconds
+	DaySeconds  = 24 * hourSeconds // by the clock; a day in which the clocks change is longer or shorter
 )
 
 // Grain is the length of a period. The empty grain means no periods.

@@ -46,7 +46,7 @@ func TestPeriodsTile(t *testing.T) {
 			c := Calendar{grain, z}
 			finder := Finder{Calendar: c}
 			from := time.Date(2011, 9, 1, 0, 0, 0, 0, z).Unix()
-			for p := c.At(from); p.Start < from+240*daySeconds; p = c.At(p.End) {
+			for p := c.At(from); p.Start < from+240*DaySeconds; p = c.At(p.End) {
 				moment := p.Start + random.Int64N(p.End-p.Start)
 				local, label := time.Unix(moment, 0).In(z), c.Label(moment)
 				year, week := local.ISOWeek()

@@ -47,7 +47,7 @@ func LoadZone(name string) (*time.Location, error) {
 // A wall time is a local date and time, counted in seconds as if it were UTC.
 // So a repeated time means its first pass, and a skipped one the end of the gap.
 func Instant(zone *time.Location, wall int64) int64 {
-	before, after := offsetAt(zone, wall-daySeconds), offsetAt(zone, wall+daySeconds)
+	before, after := offsetAt(zone, wall-DaySeconds), offsetAt(zone, wall+DaySeconds)
 	switch {
 	case offsetAt(zone, wall-before) == before:
 		return wall - before
