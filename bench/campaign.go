@@ -8,14 +8,15 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os/exec"
 	"slices"
 	"time"
 
 	"github.com/uniques-dev/uniques/client"
 )
 
-var campaignWorkloads = []workload{{name: "campaign/phones", run: (*bench).campaign}}
+var campaignWorkloads = []workload{
+	{name: "campaign/phones", run: func(b *bench) error { return b.pair(client.StreamSettings{}, synced, b.campaign) }},
+}
 
 // phone returns the nth of a series of different mobile numbers, strewn over 4.3 billion.
 func phone(n int) string { return "+86" + decimal(13_000_000_000+scramble(uint64(n), 32)) }
@@ -59,17 +60,7 @@ func (b *bench) loadCampaign(ours *ourServer, peer *redisServer) (keys []string,
 	return keys, err
 }
 
-func (b *bench) campaign() error {
-	ours, err := b.startOurs(client.StreamSettings{})
-	if err != nil {
-		return err
-	}
-	defer ours.remove()
-	peer, err := b.startRedis(true)
-	if err != nil {
-		return err
-	}
-	defer peer.remove()
+func (b *bench) campaign(ours *ourServer, peer *redisServer) error {
 	keys, err := b.loadCampaign(ours, peer)
 	disk, stopErr := ours.stopAndMeasure()
 	if err := errors.Join(err, stopErr, ours.restart()); err != nil {
@@ -85,7 +76,7 @@ func (b *bench) campaign() error {
 	if err := errors.Join(err, peerErr, agree("the reach", reach.Reachable, reachable)); err != nil {
 		return err
 	}
-	compare("reach of 30M phones, less 30 days of 500k and 1M blocked", 0, side{"uniques", ourTime, disk}, side{"Redis SDIFFSTORE", peerTime, space})
+	compare("reach of 30M phones, less 30 days of 500k and 1M blocked", once, side{"uniques", ourTime, disk}, side{"Redis SDIFFSTORE", peerTime, space})
 	return claimAll(ours, peer, reachable)
 }
 
@@ -112,9 +103,9 @@ func claimAll(ours *ourServer, peer *redisServer, reachable int64) error {
 			return err
 		}
 	}
-	compare("claiming them all in pages of 10,000", 0, side{"uniques", ourTime, 0}, side{"Redis SPOP, SADD", peerTime, 0})
+	compare("claiming them all in pages of 10,000", once, side{"uniques", ourTime, 0}, side{"Redis SPOP, SADD", peerTime, 0})
 	tenth := len(pages)/10 + 1
-	compare("a page of those", 0, side{"the very last", pages[len(pages)-1], 0},
+	compare("a page of those", once, side{"the very last", pages[len(pages)-1], 0},
 		side{"the last tenth", quantile(slices.Clone(pages[len(pages)-tenth:]), 0.5), 0}, side{"the first tenth", quantile(pages[:tenth], 0.5), 0})
 	return nil
 }
@@ -163,19 +154,4 @@ func (c *connection) exchangeLine(m message, number *int64) error {
 		}
 	}
 	return err
-}
-
-// restart starts a server that has stopped again, on the same folder and port.
-func (s *ourServer) restart() error {
-	s.cmd = exec.Command(s.cmd.Path, s.cmd.Args[1:]...)
-	if err := s.cmd.Start(); err != nil {
-		return err
-	}
-	for range 1000 {
-		if _, err := s.Streams(background); err == nil {
-			return nil
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-	return errors.New("the server did not start again")
 }

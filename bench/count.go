@@ -38,7 +38,8 @@ func (b *bench) countList(work string, generate func() (string, int, error), own
 		duckdb(", as text", copyOut("SELECT count(DISTINCT id) FROM "+readIDs(file, "VARCHAR")), right),
 		duckdb(", as "+ownType, copyOut("SELECT count(DISTINCT id) FROM "+readIDs(file, ownType)), right),
 		contender{"sort -u", "sort", "sort -u " + file + " -o out", hasLines(distinct)},
-		contender{"mawk", "mawk", "mawk '!seen[$0]++ { n++ } END { print n }' " + file + " > out", right})
+		contender{"mawk", "mawk", "mawk '!seen[$0]++ { n++ } END { print n }' " + file + " > out", right},
+		lineCount(file))
 	return err
 }
 
@@ -48,7 +49,8 @@ func (b *bench) countApprox() error {
 		return err
 	}
 	_, err = b.race("the UUIDs, --approx", b.ours("count --approx "+file+" > out", isNumber(distinct, 0.03)),
-		duckdb("", copyOut("SELECT approx_count_distinct(id) FROM "+readIDs(file, "VARCHAR")), isNumber(distinct, 0.5)))
+		duckdb("", copyOut("SELECT approx_count_distinct(id) FROM "+readIDs(file, "VARCHAR")), isNumber(distinct, 0.5)),
+		lineCount(file))
 	return err
 }
 
@@ -64,7 +66,8 @@ func (b *bench) countLog() error {
 		'b':'VARCHAR','t':'VARCHAR','z':'VARCHAR','r':'VARCHAR','s':'VARCHAR','n':'VARCHAR','f':'VARCHAR','u':'VARCHAR'}) GROUP BY ALL)`
 	_, err = b.race("2M log lines, per day and path", b.ours("count --per day --by path --csv "+file+" > out", rows.take),
 		duckdb("", copyOut(query), rows.compare),
-		contender{"GoAccess", "goaccess", "goaccess " + file + " --log-format=COMBINED --no-progress -o json > out", hasRequests(b.scaled(2e6))})
+		contender{"GoAccess", "goaccess", "goaccess " + file + " --log-format=COMBINED --no-progress -o json > out", hasRequests(b.scaled(2e6))},
+		lineCount(file))
 	return err
 }
 
@@ -77,7 +80,8 @@ func (b *bench) countJSON() error {
 	query := `SELECT page, count(*) AS events, count(DISTINCT "user") AS n FROM read_json('` + file + `', format='nd',
 		columns={'user':'VARCHAR','page':'VARCHAR'}) GROUP BY page ORDER BY n DESC, events DESC, page LIMIT 10`
 	_, err = b.race("2M JSON Lines, top 10 pages", b.ours("count --id user --by page --top 10 --csv "+file+" > out", rows.take),
-		duckdb("", copyOut(query), rows.compare))
+		duckdb("", copyOut(query), rows.compare),
+		lineCount(file))
 	return err
 }
 
@@ -87,7 +91,8 @@ func (b *bench) countTinyFile() error {
 		return err
 	}
 	_, err = b.race("10 lines, start to exit", b.ours("count "+file+" > out", isNumber(5, 0)),
-		duckdb("", copyOut("SELECT count(DISTINCT id) FROM "+readIDs(file, "VARCHAR")), isNumber(5, 0)))
+		duckdb("", copyOut("SELECT count(DISTINCT id) FROM "+readIDs(file, "VARCHAR")), isNumber(5, 0)),
+		lineCount(file))
 	return err
 }
 

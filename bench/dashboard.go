@@ -51,7 +51,7 @@ func (b *bench) openDashboard() error {
 			}
 		}
 	}
-	compare("open the dashboard on 30 days", 0,
+	compare("open the dashboard on 30 days", once,
 		side{"uniques, 400 days and 100,000 pages", quantile(times[0], 0.5), 0}, side{"uniques, 30 days and 1,000 pages", quantile(times[1], 0.5), 0})
 	fmt.Printf("| the first view, with its styles, script and icon | uniques | %.0f KB | | | |\n", float64(transferred)/1e3)
 	return nil

@@ -82,7 +82,8 @@ func (b *bench) dedupInOrder() error {
 	_, err = b.race("dedup of the UUIDs, input order", b.ours("dedup "+file+" -o out", inOrder),
 		duckdb(", unordered", copyOut("SELECT DISTINCT id FROM "+readIDs(file, "VARCHAR")), inAny),
 		duckdb(", unordered, as UUID", copyOut("SELECT DISTINCT id FROM "+readIDs(file, "UUID")), inAny),
-		contender{"mawk", "mawk", "mawk '!seen[$0]++' " + file + " > out", inOrder})
+		contender{"mawk", "mawk", "mawk '!seen[$0]++' " + file + " > out", inOrder},
+		lineCount(file))
 	return err
 }
 
@@ -99,7 +100,8 @@ func (b *bench) dedupSorted() error {
 			}
 			return inAny(out)
 		}),
-		contender{"sort -u", "sort", "sort -u " + file + " -o out", checkDigest("differ from ours", func(got digest) bool { return got == ours })})
+		contender{"sort -u", "sort", "sort -u " + file + " -o out", checkDigest("differ from ours", func(got digest) bool { return got == ours })},
+		lineCount(file))
 	return err
 }
 
@@ -109,7 +111,8 @@ func (b *bench) dedupCapped() error {
 		return err
 	}
 	_, err = b.race("the same in input order, --memory 128MB", b.ours("dedup --memory 128MB "+file+" -o out", inOrder),
-		contender{"sort -u -S 128M", "sort", "sort -u -S 128M " + file + " -o out", inAny})
+		contender{"sort -u -S 128M", "sort", "sort -u -S 128M " + file + " -o out", inAny},
+		lineCount(file))
 	return err
 }
 
@@ -169,15 +172,15 @@ func (b *bench) duckdbInt64(records int) (contender, error) {
 }
 
 func (b *bench) dedupBillion() error {
-	once := *b
-	once.runs = 1
+	single := *b
+	single.runs = 1
 	var nanos []float64
 	for _, records := range []int{b.scaled(100e6), b.scaled(1e9)} {
 		ours, err := b.sortInt64(records)
 		if err != nil {
 			return err
 		}
-		results, err := once.race(fmt.Sprintf("%dM int64be, --sort --memory 256MB", records/1e6), ours)
+		results, err := single.race(fmt.Sprintf("%dM int64be, --sort --memory 256MB", records/1e6), ours)
 		if err != nil {
 			return err
 		}

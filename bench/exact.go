@@ -35,7 +35,7 @@ func choose(random *rand.Rand, count, limit int, spell func(uint64) string) (ids
 }
 
 func (b *bench) exactInts() error {
-	return b.pair(exactMode, func(ours *ourServer, peer *redisServer) error {
+	return b.pair(exactMode, unsynced, func(ours *ourServer, peer *redisServer) error {
 		random := rand.New(rand.NewPCG(1, 1))
 		for n := 30; n >= 1; n-- {
 			ids, bitmap := choose(random, b.scaled(1e6), b.scaled(100e6), decimal)
@@ -66,14 +66,14 @@ func (b *bench) exactInts() error {
 			agree("the overlap", overlap.Uniques, peer.BitCount(background, "AND", nil).Val())); err != nil {
 			return err
 		}
-		compare("UV of 30 days, each 1M of 100M integers", 0, side{"uniques", times[0], disk}, side{"Redis BITOP OR, BITCOUNT", times[1], space})
-		compare("the overlap of two such days", 0, side{"uniques", times[2], 0}, side{"Redis BITOP AND, BITCOUNT", times[3], 0})
+		compare("UV of 30 days, each 1M of 100M integers", once, side{"uniques", times[0], disk}, side{"Redis BITOP OR, BITCOUNT", times[1], space})
+		compare("the overlap of two such days", once, side{"uniques", times[2], 0}, side{"Redis BITOP AND, BITCOUNT", times[3], 0})
 		return nil
 	})
 }
 
 func (b *bench) exactUUIDs() error {
-	return b.pair(exactMode, func(ours *ourServer, peer *redisServer) error {
+	return b.pair(exactMode, unsynced, func(ours *ourServer, peer *redisServer) error {
 		random := rand.New(rand.NewPCG(1, 1))
 		for n := 30; n >= 1; n-- {
 			ids, _ := choose(random, b.scaled(500e3), b.scaled(2e6), uuid)
@@ -92,7 +92,7 @@ func (b *bench) exactUUIDs() error {
 		if err := errors.Join(err, unionErr, stopErr, agree("the union", union, peer.SCard(background, "union").Val())); err != nil {
 			return err
 		}
-		compare("UV of 30 days, each 500k of 2M UUIDs", 0, side{"uniques", times[0], disk}, side{"Redis SUNIONSTORE", times[1], space})
+		compare("UV of 30 days, each 500k of 2M UUIDs", once, side{"uniques", times[0], disk}, side{"Redis SUNIONSTORE", times[1], space})
 		return nil
 	})
 }
@@ -114,7 +114,7 @@ func (b *bench) dictionary() error {
 			return err
 		}
 		if done := days - n + 1; done%5 == 0 {
-			compare(fmt.Sprintf("peak memory at %d different UUIDs", done*len(ids)), done*len(ids), side{"uniques", time.Since(start), ours.peakMB()})
+			compare(fmt.Sprintf("peak memory at %d different UUIDs", done*len(ids)), amount{done * len(ids), "events"}, side{"uniques", time.Since(start), ours.peakMB()})
 		}
 	}
 	settle()
@@ -135,7 +135,7 @@ func (b *bench) dictionary() error {
 		}
 		some := max(len(pages)/10, 1)
 		name := fmt.Sprintf("uniques (a page of 10,000: %s in the first tenth, %s in the last)", duration(quantile(pages[:some], 0.5)), duration(quantile(pages[len(pages)-some:], 0.5)))
-		compare(fmt.Sprintf("listing %d of them", listed), 0, side{name, last.Sub(start), 0})
+		compare(fmt.Sprintf("listing %d of them", listed), once, side{name, last.Sub(start), 0})
 	}
 	return nil
 }

@@ -136,12 +136,12 @@ func (b *bench) raceIngest(work string, r recipe, visits []visit, size, connecti
 	if floor > 0 {
 		sides = append(sides, side{name: "our /healthz, the floor of net/http", time: floor})
 	}
-	compare(work, len(visits), sides...)
+	compare(work, amount{len(visits), "events"}, sides...)
 	return nil
 }
 
 func (b *bench) ingestRedis(r recipe, messages []message, connections int, lastDay string, ours client.Count) (side, error) {
-	peer, err := b.startRedis(true)
+	peer, err := b.startRedis(synced)
 	if err != nil {
 		return side{}, err
 	}

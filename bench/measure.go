@@ -22,7 +22,7 @@ type contender struct {
 	name    string
 	program string // skipped, saying so, where it is not installed
 	command string // for sh, in the data folder; it writes to the file "out"
-	// check compares "out" with the truth. It may return a remark for the table.
+	// check compares "out" with the truth. It may return a remark for the table. A floor has none.
 	check func(out string) (string, error)
 }
 
@@ -63,7 +63,7 @@ func (b *bench) race(work string, contenders ...contender) ([]result, error) {
 		ratios := "| |"
 		if ours := medians[0]; i > 0 {
 			work = ""
-			ratios = fmt.Sprintf("%.1f× | %.2f |", medians[i].time.Seconds()/ours.time.Seconds(), float64(ours.peakBytes)/float64(peak))
+			ratios = fmt.Sprintf("%s | %.2f |", speed(ours.time, medians[i].time), float64(ours.peakBytes)/float64(peak))
 		}
 		fmt.Printf("| %s | %s | %s | %.0f | %s\n", work, strings.TrimSpace(c.name+" "+remark), duration(medians[i].time), float64(peak)/1e6, ratios)
 	}
@@ -73,13 +73,6 @@ func (b *bench) race(work string, contenders ...contender) ([]result, error) {
 func isInstalled(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
-}
-
-func duration(d time.Duration) string {
-	if d < 100*time.Millisecond {
-		return fmt.Sprintf("%.3g ms", d.Seconds()*1e3)
-	}
-	return fmt.Sprintf("%.3g s", d.Seconds())
 }
 
 // measureFlag makes this program a small go-between. A child's peak memory
@@ -103,7 +96,7 @@ func (b *bench) measure(c contender, check bool) (r result, err error) {
 	if err != nil {
 		return r, fmt.Errorf("%w: %s", err, &stderr)
 	}
-	if _, err = fmt.Sscan(string(figures), &r.time, &r.peakBytes); err == nil && check {
+	if _, err = fmt.Sscan(string(figures), &r.time, &r.peakBytes); err == nil && check && c.check != nil {
 		r.remark, err = c.check(out)
 	}
 	return r, err

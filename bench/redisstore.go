@@ -15,8 +15,8 @@ import (
 
 var scaleWorkloads = []workload{
 	{name: "kafka/consume", run: raceConsume},
-	{name: "redis/ingest", run: func(b *bench) error { return b.raceOnRedis("into Redis, appendfsync always", true) }},
-	{name: "redis/unsynced", run: func(b *bench) error { return b.raceOnRedis("into Redis, no persistence", false) }},
+	{name: "redis/ingest", run: func(b *bench) error { return b.raceOnRedis("into Redis, appendfsync always", synced) }},
+	{name: "redis/unsynced", run: func(b *bench) error { return b.raceOnRedis("into Redis, no persistence", unsynced) }},
 	{name: "redis/balance", run: (*bench).balance},
 	{name: "redis/busy", run: (*bench).busyDay},
 	{name: "redis/receipts", run: (*bench).receipts},
@@ -55,9 +55,9 @@ func (b *bench) ingestInto(target *redisServer, stream string, r recipe, visits 
 
 func microsEach(seconds float64, events int) float64 { return seconds * 1e6 / float64(events) }
 
-func (b *bench) raceOnRedis(work string, synced bool) error {
+func (b *bench) raceOnRedis(work string, writes durability) error {
 	visits := b.recentVisits(b.scaled(2e6), 7*day)
-	target, err := b.startRedis(synced, "--slowlog-log-slower-than", "1000", "--slowlog-max-len", "10000")
+	target, err := b.startRedis(writes, "--slowlog-log-slower-than", "1000", "--slowlog-max-len", "10000")
 	if err != nil {
 		return err
 	}
@@ -78,19 +78,19 @@ func (b *bench) raceOnRedis(work string, synced bool) error {
 		if b.skip != nil && b.skip.MatchString(name) {
 			continue
 		}
-		peer, peerCPU, err := b.recipeOnRedis(synced, batches(visits, 1000, form), run)
+		peer, peerCPU, err := b.recipeOnRedis(writes, batches(visits, 1000, form), run)
 		if err != nil {
 			return err
 		}
 		peer.name = fmt.Sprintf("%s (%.2f µs; ours is %.2f of that)", name, microsEach(peerCPU, len(visits)), cpu/peerCPU)
 		sides = append(sides, peer)
 	}
-	compare(work, len(visits), sides...)
+	compare(work, amount{len(visits), "events"}, sides...)
 	return nil
 }
 
-func (b *bench) recipeOnRedis(synced bool, messages []message, ours redisRun) (_ side, cpuSeconds float64, err error) {
-	peer, err := b.startRedis(synced)
+func (b *bench) recipeOnRedis(writes durability, messages []message, ours redisRun) (_ side, cpuSeconds float64, err error) {
+	peer, err := b.startRedis(writes)
 	if err != nil {
 		return side{}, 0, err
 	}
@@ -113,7 +113,7 @@ func (b *bench) startCluster(primaries int) (nodes []*redisServer, err error) {
 		if err != nil {
 			return nodes, err
 		}
-		node, err := b.startRedis(false, "--cluster-enabled", "yes", "--cluster-port", bus)
+		node, err := b.startRedis(unsynced, "--cluster-enabled", "yes", "--cluster-port", bus)
 		if err != nil {
 			return nodes, err
 		}
@@ -159,7 +159,7 @@ func (b *bench) onCluster(work, stream string, r recipe, visits []visit) error {
 		allCPU, allMegabytes = allCPU+cpu[i], allMegabytes+megabytes[i]
 	}
 	n := len(visits)
-	compare(work, n, side{fmt.Sprintf("uniques (our CPU %.2f µs an event; Redis's %.2f µs and %.1f bytes; the busiest primary has %.2f× the mean CPU, the fullest %.2f× the mean bytes)",
+	compare(work, amount{n, "events"}, side{fmt.Sprintf("uniques (our CPU %.2f µs an event; Redis's %.2f µs and %.1f bytes; the busiest primary has %.2f× the mean CPU, the fullest %.2f× the mean bytes)",
 		microsEach(run.serverCPU.Seconds(), n), microsEach(allCPU, n), allMegabytes*1e6/float64(n), slices.Max(cpu)*3/allCPU, slices.Max(megabytes)*3/allMegabytes), run.time, allMegabytes})
 	lastDay := slices.IndexFunc(visits, func(v visit) bool { return v.time.Format(time.DateOnly) == run.lastDay })
 	return agree("events", *run.total.Events, int64(n-lastDay))
@@ -183,7 +183,7 @@ func (b *bench) busyDay() error {
 
 // receipts measures what a batch with an idempotency key leaves in its stream's home shard.
 func (b *bench) receipts() error {
-	target, err := b.startRedis(false)
+	target, err := b.startRedis(unsynced)
 	if err != nil {
 		return err
 	}
@@ -200,6 +200,6 @@ func (b *bench) receipts() error {
 	took := time.Since(start)
 	_, stopErr := ours.stopAndMeasure()
 	added := target.usedMB() - before
-	compare("keyed batches into Redis, one at a time", count, side{fmt.Sprintf("uniques (%.0f bytes a batch)", added*1e6/float64(count)), took, added})
+	compare("keyed batches into Redis, one at a time", amount{count, "batches"}, side{fmt.Sprintf("uniques (%.0f bytes a batch)", added*1e6/float64(count)), took, added})
 	return errors.Join(err, stopErr)
 }

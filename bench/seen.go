@@ -9,14 +9,12 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/uniques-dev/uniques/client"
 )
 
 var seenWorkloads = []workload{
-	{name: "seen/unseen", run: (*bench).unseen},
+	{name: "seen/unseen", run: func(b *bench) error { return b.pair(client.StreamSettings{}, synced, b.unseen) }},
 	{name: "seen/large", run: (*bench).largeSubjects},
 	{name: "seen/next", run: (*bench).nextCards},
 }
@@ -104,55 +102,20 @@ func unseenMessage(subject string, items []string) message {
 	return httpMessage("POST", "/v1/seen/f/unseen", fmt.Appendf(nil, `{"subject":%q,"items":["%s"],"limit":20}`, subject, strings.Join(items, `","`)))
 }
 
-func (b *bench) startFilter(populations ...*swipers) (*ourServer, error) {
-	ours, err := b.startOurs(client.StreamSettings{})
-	if err != nil {
-		return nil, err
+func (s *ourServer) loadFilter(populations ...*swipers) error {
+	_, err := s.PutSeenFilter(background, "f", client.SeenSettings{Keep: "90d"})
+	for _, population := range populations {
+		err = errors.Join(err, s.load(population.marks(markMessage)))
 	}
-	_, err = ours.PutSeenFilter(background, "f", client.SeenSettings{Keep: "90d"})
-	for _, s := range populations {
-		err = errors.Join(err, ours.load(s.marks(markMessage)))
-	}
-	if settle(); err != nil {
-		ours.remove()
-	}
-	return ours, err
+	settle()
+	return err
 }
 
-// batch is a server with the messages for a comparison.
-type batch struct {
-	*process
-	messages []message
-}
-
-// inRounds has the servers take turns at their messages over 32 connections, so that all meet the same noise.
-func inRounds(batches ...batch) ([]time.Duration, error) {
-	const rounds = 5
-	totals := make([]time.Duration, len(batches))
-	for round := range rounds {
-		for i, b := range batches {
-			took, err := b.send(32, b.messages[round*len(b.messages)/rounds:(round+1)*len(b.messages)/rounds])
-			if totals[i] += took; err != nil {
-				return nil, err
-			}
-			time.Sleep(time.Second) // one's background work is not for the other to pay
-		}
-	}
-	return totals, nil
-}
-
-func (b *bench) unseen() error {
+func (b *bench) unseen(ours *ourServer, peer *redisServer) error {
 	s := newSwipers("u", b.scaled(10_000), 5000)
-	ours, err := b.startFilter(s)
-	if err != nil {
+	if err := ours.loadFilter(s); err != nil {
 		return err
 	}
-	defer ours.remove()
-	peer, err := b.startRedis(true)
-	if err != nil {
-		return err
-	}
-	defer peer.remove()
 	sha, err := peer.ScriptLoad(background, unseenScript).Result()
 	err = errors.Join(err, peer.load(s.marks(func(subject string, items []string) (m message) {
 		m.command(append([]string{"SADD", subject}, items...)...)
@@ -171,56 +134,37 @@ func (b *bench) unseen() error {
 		posts[i] = unseenMessage(subject, items)
 		scripts[i].command(append([]string{"EVALSHA", sha, "1", subject}, items...)...)
 	}
-	times, err := inRounds(batch{ours.process, posts}, batch{peer.process, scripts})
+	times, err := inRounds(5, 32, batch{ours.process, posts}, batch{peer.process, scripts})
 	count, countErr := ours.CountSeen(background, "f", subject)
 	disk, stopErr := ours.stopAndMeasure()
 	if err := errors.Join(err, countErr, stopErr, agree("a subject's items", count, peer.SCard(background, subject).Val())); err != nil {
 		return err
 	}
-	compare("20 unseen of 200, for 10,000 subjects with 5,000 seen each", calls, side{"uniques", times[0], disk}, side{"Redis, Lua over Sets", times[1], peer.usedMB()})
+	compare("20 unseen of 200, for 10,000 subjects with 5,000 seen each", amount{calls, "calls"}, side{"uniques", total(times[0]), disk}, side{"Redis, Lua over Sets", total(times[1]), peer.usedMB()})
 	return nil
 }
 
 func (b *bench) largeSubjects() error {
 	large, small := newSwipers("large", b.scaled(200), 100_000), newSwipers("small", b.scaled(2000), 1000)
-	ours, err := b.startFilter(large, small)
+	ours, err := b.startOurs(client.StreamSettings{})
 	if err != nil {
 		return err
 	}
 	defer ours.remove()
+	if err := ours.loadFilter(large, small); err != nil {
+		return err
+	}
 	calls := b.scaled(10_000)
 	alone, err := medians(calls/10+1, asker{ours.process, func(int) message { return unseenMessage(large.ask()) }}, asker{ours.process, func(int) message { return unseenMessage(small.ask()) }})
 	if err != nil {
 		return err
 	}
-	compare("unseen, one call at a time", 0, side{"100,000 seen", alone[0], 0}, side{"1,000 seen", alone[1], 0})
-	times, err := inRounds(batch{ours.process, large.calls(calls)}, batch{ours.process, small.calls(calls)})
+	compare("unseen, one call at a time", once, side{"100,000 seen", alone[0], 0}, side{"1,000 seen", alone[1], 0})
+	times, err := inRounds(5, 32, batch{ours.process, large.calls(calls)}, batch{ours.process, small.calls(calls)})
 	if err == nil {
-		compare("unseen, 32 connections", calls, side{"100,000 seen", times[0], 0}, side{"1,000 seen", times[1], 0})
+		compare("unseen, 32 connections", amount{calls, "calls"}, side{"100,000 seen", total(times[0]), 0}, side{"1,000 seen", total(times[1]), 0})
 	}
 	return err
-}
-
-// percentile99 sends the messages over some connections, and returns the time that 99% of them were within.
-func (p *process) percentile99(connections int, messages []message) (time.Duration, error) {
-	times, errs := make([]time.Duration, len(messages)), make([]error, connections)
-	var all sync.WaitGroup
-	for first := range connections {
-		all.Go(func() {
-			c, err := p.dial()
-			if errs[first] = err; err != nil {
-				return
-			}
-			for i := first; i < len(messages) && err == nil; i += connections {
-				start := time.Now()
-				err = c.exchange(messages[i])
-				times[i] = time.Since(start)
-			}
-			errs[first] = errors.Join(err, c.Close())
-		})
-	}
-	all.Wait()
-	return quantile(times, 0.99), errors.Join(errs...)
 }
 
 // cityProfiles lie about ten centres, most of them within 10 km.
@@ -244,11 +188,14 @@ func cityProfiles(count int) func(emit func(message)) {
 // Nearly every subject is asking for the first time, and so has a queue built, which is the slow case.
 func (b *bench) nextCards() error {
 	s, profiles := newSwipers("u", b.scaled(1000), 5000), b.scaled(500_000)
-	ours, err := b.startFilter(s)
+	ours, err := b.startOurs(client.StreamSettings{})
 	if err != nil {
 		return err
 	}
 	defer ours.remove()
+	if err := ours.loadFilter(s); err != nil {
+		return err
+	}
 	if _, err = ours.PutDeck(background, "d", client.DeckSettings{Seen: "f"}); err == nil {
 		err = ours.load(cityProfiles(profiles))
 	}
@@ -267,7 +214,7 @@ func (b *bench) nextCards() error {
 		if err := errors.Join(nextErr, err); err != nil {
 			return err
 		}
-		compare(fmt.Sprintf("p99 among 500,000 profiles, %d at a time", connections), 0, side{"next", next, 0}, side{"unseen", unseen, 0})
+		compare(fmt.Sprintf("p99 among 500,000 profiles, %d at a time", connections), once, side{"next", next, 0}, side{"unseen", unseen, 0})
 	}
 	return nil
 }

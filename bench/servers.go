@@ -3,8 +3,6 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,14 +12,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
-	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/uniques-dev/uniques/client"
 )
@@ -54,22 +49,32 @@ func (b *bench) start(command func(dir, port string) *exec.Cmd) (*process, error
 	}
 	syscall.Sync()
 	p.cmd = command(p.dir, port)
-	if err := p.cmd.Start(); err != nil {
+	if err := p.launch(); err != nil {
+		p.remove()
 		return nil, err
+	}
+	return p, nil
+}
+
+// launch starts the command, and waits until it listens.
+func (p *process) launch() error {
+	if err := p.cmd.Start(); err != nil {
+		return err
 	}
 	for range 1000 {
 		if conn, err := net.Dial("tcp", p.address); err == nil {
-			return p, conn.Close()
+			return conn.Close()
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
-	p.remove()
-	return nil, errors.New("the server did not start")
+	return errors.New("the server did not start")
 }
 
 func (p *process) remove() {
-	_ = p.cmd.Process.Kill() // it may have stopped
-	_ = p.cmd.Wait()
+	if p.cmd.Process != nil {
+		_ = p.cmd.Process.Kill() // it may have stopped
+		_ = p.cmd.Wait()
+	}
 	_ = os.RemoveAll(p.dir)
 }
 
@@ -128,6 +133,16 @@ func (s *ourServer) stopAndMeasure() (megabytes float64, err error) {
 	return megabytes, err
 }
 
+// restart starts a server that has stopped again, on the same folder and port, and waits for its first answer.
+func (s *ourServer) restart() error {
+	s.cmd = exec.Command(s.cmd.Path, s.cmd.Args[1:]...)
+	if err := s.launch(); err != nil {
+		return err
+	}
+	_, err := s.Streams(background)
+	return err
+}
+
 // settle gives the server time to fold what is no longer written, as it would have for any past day.
 func settle() { time.Sleep(8 * time.Second) }
 
@@ -136,10 +151,15 @@ type redisServer struct {
 	*redis.Client
 }
 
-func (b *bench) startRedis(synced bool, more ...string) (*redisServer, error) {
+// durability says whether Redis syncs each write, as we do. Where only queries are timed it need not.
+type durability bool
+
+const synced, unsynced durability = true, false
+
+func (b *bench) startRedis(writes durability, more ...string) (*redisServer, error) {
 	p, err := b.start(func(dir, port string) *exec.Cmd {
 		args := []string{"--bind", "127.0.0.1", "--port", port, "--dir", dir, "--save", ""}
-		if synced {
+		if writes == synced {
 			// Rewriting its log would only slow it down.
 			args = append(args, "--appendonly", "yes", "--appendfsync", "always", "--auto-aof-rewrite-percentage", "0")
 		}
@@ -161,179 +181,17 @@ func (r *redisServer) cpuSeconds() float64 {
 	return numberAfter("used_cpu_sys:", info) + numberAfter("used_cpu_user:", info)
 }
 
-// message is bytes that were made beforehand, so that neither side's figure has the cost of making them.
-type message struct {
-	bytes    []byte
-	commands int // for Redis; 0 for HTTP
-}
-
-func (m *message) command(args ...string) {
-	m.bytes = append(strconv.AppendInt(append(m.bytes, '*'), int64(len(args)), 10), "\r\n"...)
-	for _, arg := range args {
-		m.bytes = append(append(append(strconv.AppendInt(append(m.bytes, '$'), int64(len(arg)), 10), "\r\n"...), arg...), "\r\n"...)
-	}
-	m.commands++
-}
-
-func httpMessage(method, target string, body []byte) message {
-	return message{bytes: fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", method, target, len(body), body)}
-}
-
-func postEvents(body []byte) message { return httpMessage("POST", "/v1/streams/s/events", body) }
-
-// connection sends a message and waits for all of its answer.
-type connection struct {
-	net.Conn
-	r *bufio.Reader
-}
-
-func (p *process) dial() (*connection, error) {
-	conn, err := net.Dial("tcp", p.address)
-	return &connection{conn, bufio.NewReaderSize(conn, 64<<10)}, err
-}
-
-func (c *connection) exchange(m message) error {
-	if _, err := c.Write(m.bytes); err != nil {
+// pair starts both servers for a comparison.
+func (b *bench) pair(settings client.StreamSettings, writes durability, use func(ours *ourServer, peer *redisServer) error) error {
+	ours, err := b.startOurs(settings)
+	if err != nil {
 		return err
 	}
-	for range m.commands {
-		if line, err := c.r.ReadSlice('\n'); err != nil || line[0] == '-' {
-			return errors.Join(err, errors.New(string(line)))
-		}
+	defer ours.remove()
+	peer, err := b.startRedis(writes)
+	if err != nil {
+		return err
 	}
-	if m.commands > 0 {
-		return nil
-	}
-	return c.readHTTP()
-}
-
-// readHTTP is as spare as the reading of Redis's replies, since the client shares the cores with the server.
-func (c *connection) readHTTP() error {
-	line, err := c.r.ReadSlice('\n')
-	ok, length := bytes.HasPrefix(line, []byte("HTTP/1.1 200")), -1
-	for err == nil && len(line) > len("\r\n") {
-		line, err = c.r.ReadSlice('\n')
-		if digits, found := bytes.CutPrefix(line, []byte("Content-Length: ")); found {
-			length, err = strconv.Atoi(string(bytes.TrimSpace(digits)))
-		}
-	}
-	if err != nil || length < 0 {
-		return errors.Join(err, errors.New("the reply has no length"))
-	}
-	body, err := c.r.Peek(length)
-	if err != nil || !ok || bytes.Contains(body, []byte(`"reason"`)) {
-		return errors.Join(err, errors.New(string(body)))
-	}
-	_, err = c.r.Discard(length)
-	return err
-}
-
-// drive sends each message that next gives, over some connections.
-func (p *process) drive(connections int, next func() (message, bool)) (time.Duration, error) {
-	var group errgroup.Group
-	start := time.Now()
-	for range connections {
-		group.Go(func() error {
-			m, ok := next() // first, since a server hangs up on a new connection that stays silent
-			c, err := p.dial()
-			if err != nil {
-				return err
-			}
-			for ; ok && err == nil; m, ok = next() {
-				err = c.exchange(m)
-			}
-			return errors.Join(err, c.Close())
-		})
-	}
-	err := group.Wait()
-	return time.Since(start), err
-}
-
-func (p *process) send(connections int, messages []message) (time.Duration, error) {
-	var sent atomic.Int64
-	return p.drive(connections, func() (message, bool) {
-		if i := int(sent.Add(1)) - 1; i < len(messages) {
-			return messages[i], true
-		}
-		return message{}, false
-	})
-}
-
-// load sends messages as they are made, where the time is not what is measured.
-func (p *process) load(generate func(emit func(message))) error {
-	queue := make(chan message, 2)
-	go func() { generate(func(m message) { queue <- m }); close(queue) }()
-	_, err := p.drive(2, func() (message, bool) { m, ok := <-queue; return m, ok })
-	return err
-}
-
-// asker is a server with the question to put to it in each round.
-type asker struct {
-	*process
-	question func(round int) message
-}
-
-// medians puts the questions in turn, and returns each server's median time.
-func medians(rounds int, askers ...asker) ([]time.Duration, error) {
-	times, connections := make([][]time.Duration, len(askers)), make([]*connection, len(askers))
-	for i, a := range askers {
-		var err error
-		if connections[i], err = a.dial(); err != nil {
-			return nil, err
-		}
-		defer func() { _ = connections[i].Close() }() // all has been read
-	}
-	for round := range rounds {
-		for i, a := range askers {
-			m, start := a.question(round), time.Now()
-			if err := connections[i].exchange(m); err != nil {
-				return nil, err
-			}
-			times[i] = append(times[i], time.Since(start))
-		}
-	}
-	result := make([]time.Duration, len(askers))
-	for i := range times {
-		result[i] = quantile(times[i], 0.5)
-	}
-	return result, nil
-}
-
-func quantile(times []time.Duration, q float64) time.Duration {
-	slices.Sort(times)
-	return times[int(q*float64(len(times)))]
-}
-
-// side is one tool's part of a comparison. Its megabytes may be 0.
-type side struct {
-	name      string
-	time      time.Duration
-	megabytes float64
-}
-
-// compare prints ours and then its peers: as events a second, or with no events as times.
-func compare(work string, events int, sides ...side) {
-	for i, s := range sides {
-		figure, size, speed, space := duration(s.time), "", "", ""
-		if events > 0 {
-			figure = fmt.Sprintf("%.0f events/s", float64(events)/s.time.Seconds())
-		}
-		if s.megabytes > 0 {
-			size = fmt.Sprintf("%.0f", s.megabytes)
-		}
-		if i > 0 {
-			work, speed = "", fmt.Sprintf("%.2f×", s.time.Seconds()/sides[0].time.Seconds())
-		}
-		if i > 0 && s.megabytes > 0 {
-			space = fmt.Sprintf("%.3f", sides[0].megabytes/s.megabytes)
-		}
-		fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", work, s.name, figure, size, speed, space)
-	}
-}
-
-func agree(what string, ours, theirs int64) error {
-	if ours != theirs {
-		return fmt.Errorf("%s: ours is %d, and theirs %d", what, ours, theirs)
-	}
-	return nil
+	defer peer.remove()
+	return use(ours, peer)
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -21,21 +20,6 @@ var streamWorkloads = []workload{
 	{name: "stream/range", run: (*bench).longRange},
 	{name: "stream/top", run: (*bench).topPages},
 	{name: "stream/history", run: (*bench).history},
-}
-
-// pair starts both servers for a comparison of queries, in which Redis need not sync.
-func (b *bench) pair(settings client.StreamSettings, use func(ours *ourServer, peer *redisServer) error) error {
-	ours, err := b.startOurs(settings)
-	if err != nil {
-		return err
-	}
-	defer ours.remove()
-	peer, err := b.startRedis(false)
-	if err != nil {
-		return err
-	}
-	defer peer.remove()
-	return use(ours, peer)
 }
 
 func daysAgo(n int) time.Time { return time.Now().UTC().Truncate(day).AddDate(0, 0, -n) }
@@ -84,7 +68,7 @@ func (r *redisServer) loadDay(command string, n int, ids []string) error {
 
 func (b *bench) longRange() error {
 	const days, shifts = 400, 31
-	return b.pair(client.StreamSettings{}, func(ours *ourServer, peer *redisServer) error {
+	return b.pair(client.StreamSettings{}, unsynced, func(ours *ourServer, peer *redisServer) error {
 		random, ids := rand.New(rand.NewPCG(1, 1)), make([]string, b.scaled(100e3))
 		for n := days + shifts; n >= 1; n-- {
 			for i := range ids {
@@ -105,13 +89,13 @@ func (b *bench) longRange() error {
 		if err := errors.Join(err, countErr, agree("uniques", uniques, peer.PFCount(background, dayKeys(days, 1, "")...).Val())); err != nil {
 			return err
 		}
-		compare("UV of 400 days, 100k users a day", 0, side{"uniques", times[0], 0}, side{"Redis PFCOUNT", times[1], 0})
+		compare("UV of 400 days, 100k users a day", once, side{"uniques", times[0], 0}, side{"Redis PFCOUNT", times[1], 0})
 		return nil
 	})
 }
 
 func (b *bench) topPages() error {
-	return b.pair(sketches.settings(), func(ours *ourServer, peer *redisServer) error {
+	return b.pair(sketches.settings(), unsynced, func(ours *ourServer, peer *redisServer) error {
 		visits := b.recentVisits(b.scaled(2e6), 31*day)
 		_, err := ours.send(4, batches(visits, 1000, sketches.events))
 		if _, peerErr := peer.send(1, batches(visits, 10_000, sketches.tuned)); err != nil || peerErr != nil {
@@ -134,7 +118,7 @@ func (b *bench) topPages() error {
 		if err := errors.Join(err, countErr, agree("rows", int64(len(reply.Rows)), 10)); err != nil {
 			return err
 		}
-		compare("top 10 of 1,000 pages over 30 days", 0, side{"uniques", times[0], 0}, side{"Redis, 1,000 PFCOUNTs", times[1], 0})
+		compare("top 10 of 1,000 pages over 30 days", once, side{"uniques", times[0], 0}, side{"Redis, 1,000 PFCOUNTs", times[1], 0})
 		return nil
 	})
 }
@@ -160,15 +144,12 @@ func (b *bench) history() error {
 		}
 	}
 	settle()
-	visits := b.recentVisits(b.scaled(1e6), time.Since(daysAgo(0)))
-	var took [2]time.Duration
-	for part := range slices.Chunk(batches(visits, 1000, sketches.events), 200) {
-		for i, s := range servers {
-			t, err := s.send(4, part)
-			if took[i] += t; err != nil {
-				return err
-			}
-		}
+	const runs, runBatches = 9, 200
+	size := b.scaled(1000)
+	messages := batches(b.recentVisits(runs*runBatches*size, time.Since(daysAgo(0))), size, sketches.events)
+	took, err := inRounds(runs, 4, batch{servers[0].process, messages}, batch{servers[1].process, messages})
+	if err != nil {
+		return err
 	}
 	settle()
 	today := func(int) message { return countDays(0, 0, "") }
@@ -176,9 +157,8 @@ func (b *bench) history() error {
 	if err != nil {
 		return err
 	}
-	for i, work := range []string{"ingest", "today's count"} {
-		pair := [][]time.Duration{took[:], times}[i]
-		compare(fmt.Sprint(work, " with ten times the history"), []int{len(visits), 0}[i], side{"uniques, 10 weeks stored", pair[0], 0}, side{"uniques, 1 week stored", pair[1], 0})
-	}
+	const long, short = "uniques, 10 weeks stored", "uniques, 1 week stored"
+	compare("ingest with ten times the history", amount{runBatches * size, "events"}, side{long, quantile(took[0], 0.5), 0}, side{short, quantile(took[1], 0.5), 0})
+	compare("today's count with ten times the history", once, side{long, times[0], 0}, side{short, times[1], 0})
 	return nil
 }
