@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"unicode/utf8"
+	"unicode/utf16"
 
 	"github.com/uniques-dev/uniques/internal/spill"
 )
@@ -25,6 +25,7 @@ type tokens struct {
 	decoder *xml.Decoder
 	limit   io.LimitedReader
 	depth   int
+	hasRoot bool
 }
 
 func (w *workbook) tokens(part string) (*tokens, error) {
@@ -40,14 +41,14 @@ func (t *tokens) next() (xml.Token, error) {
 	token, err := t.decoder.RawToken()
 	switch token.(type) {
 	case xml.StartElement:
-		t.depth++
+		t.depth, t.hasRoot = t.depth+1, true
 	case xml.EndElement:
 		t.depth--
 	}
 	switch {
 	case t.limit.N <= 0:
 		return nil, damaged(errCellTooLong)
-	case errors.Is(err, io.EOF) && t.depth != 0:
+	case errors.Is(err, io.EOF) && (t.depth != 0 || !t.hasRoot):
 		return nil, damaged(io.ErrUnexpectedEOF)
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, damaged(err)
@@ -86,12 +87,20 @@ func (t *tokens) appendText(dst []byte) ([]byte, error) {
 	return dst, nil
 }
 
-// escapedRune is how a workbook writes what XML cannot hold, such as _x000D_.
-var escapedRune = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+// escapedRune is how a workbook writes what XML cannot hold, such as _x000D_. It is UTF-16, so an emoji takes a pair.
+var escapedRune = regexp.MustCompile(`_x[Dd][89ABab][[:xdigit:]]{2}__x[Dd][C-Fc-f][[:xdigit:]]{2}_|_x[[:xdigit:]]{4}_`)
 
+// unescapeRune leaves half a pair as it is, so that ids which differ in it stay apart.
 func unescapeRune(escape []byte) []byte {
-	code, _ := strconv.ParseUint(string(escape[2:6]), 16, 16) // the pattern has checked it
-	return utf8.AppendRune(nil, rune(code))
+	var units []uint16
+	for one := range slices.Chunk(escape, len("_x000D_")) {
+		unit, _ := strconv.ParseUint(string(one[2:6]), 16, 16) // the pattern has checked it
+		units = append(units, uint16(unit))
+	}
+	if len(units) == 1 && utf16.IsSurrogate(rune(units[0])) {
+		return escape
+	}
+	return []byte(string(utf16.Decode(units)))
 }
 
 // stringTable is the strings that cells refer to by number.

@@ -159,4 +159,7 @@ func decodePart[T workbook | styleSheet](w *workbook, name string, into *T) erro
 	return nil
 }
 
-func damaged(err error) error { return fmt.Errorf("the workbook is damaged or cut off: %w", err) }
+// damaged keeps only the cause's text: a part that is cut off must not pass for the end of a sound one.
+func damaged(err error) error {
+	return errors.New("the workbook is damaged or cut off: " + err.Error())
+}
