@@ -183,6 +183,11 @@ func (im *Importer) take(ctx context.Context, key *sourceKey, piece redis.Cmder,
 	case Set:
 		var members []string
 		members, next = piece.(*redis.ScanCmd).Val()
+		// A key that has gone scans as an empty Set.
+		if key.scanned += int64(len(members)); len(members) == 0 && next == 0 && key.scanned < max(key.size, 1) {
+			im.skip(key.name, errGone.Error())
+			return 0, nil
+		}
 		for _, member := range members {
 			// A byte more than the limit is enough for the stream to refuse it.
 			member = member[:min(len(member), stream.MaxValueBytes+1)]

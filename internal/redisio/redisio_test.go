@@ -286,3 +286,21 @@ func TestExportDestroysNothing(t *testing.T) {
 		t.Error("a key was replaced, or is missing")
 	}
 }
+
+func TestKeysThatGoAfterTheScanAreNamed(t *testing.T) {
+	w := newWorld(t, storetest.NewMemory(1), testenv.StartRedis(t, readerUser...).Address)
+	p, err := ParsePattern("uv:{date}")
+	w.must(err)
+	settings, err := w.client.PutStream(t.Context(), "s", client.StreamSettings{})
+	w.must(err)
+	for _, add := range [][]any{{"pfadd", "uv:2020-01-30", "a"}, {"setbit", "uv:2020-01-30", 7, 1}, {"sadd", "uv:2020-01-30", "a"}} {
+		w.do(add...)
+		im := Importer{Redis: w.reader, Pattern: p, Client: w.client, Stream: "s", Warn: w.warn}
+		_, err = im.Scan(t.Context())
+		w.must(err)
+		w.do("del", "uv:2020-01-30")
+		if summary, err := im.Run(t.Context(), settings); err != nil || summary.Keys != 0 || summary.Skipped != 1 {
+			t.Errorf("%s: %+v, %v", add[0], summary, err)
+		}
+	}
+}

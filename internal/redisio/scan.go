@@ -28,6 +28,7 @@ type sourceKey struct {
 	values       [][]byte
 	kind         string // one of the types above, or else Redis's name for it
 	size         int64  // the bytes of a string, or the members of a Set
+	scanned      int64  // the members of a Set that have been read
 	isText       bool   // as a counter or a word is, and a bitmap hardly ever
 }
 
