@@ -9,10 +9,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/outfile"
 )
 
 // heading is a journal's first line. Each further line is an entry.
@@ -42,14 +43,11 @@ func openJournal(path string, wanted heading, take func(ids []string) error) (_ 
 	if j.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
 		return nil, err
 	}
-	if err = j.read(take); err == nil && !j.resumed {
+	if err = j.read(wanted.Campaign, take); err == nil && !j.resumed {
 		j.heading = wanted
 		j.Run = rand.Text()
 		err = writeLine(j.file, j.heading)
-		syncFolder(filepath.Dir(path))
-	}
-	if err == nil && j.Campaign != wanted.Campaign {
-		err = fmt.Errorf("it belongs to the campaign %q; finish that, or name another file", j.Campaign)
+		outfile.SyncName(path)
 	}
 	if err != nil {
 		j.close()
@@ -58,8 +56,16 @@ func openJournal(path string, wanted heading, take func(ids []string) error) (_ 
 	return j, nil
 }
 
+var errNoJournal = errors.New("it is damaged, or is not a journal of claims; 'uniques campaign claims' lists what was claimed")
+
+// startsLikeHeading tells a heading that was cut off from some other file of one line.
+func startsLikeHeading(line []byte) bool {
+	const start = `{"campaign":`
+	return strings.HasPrefix(start, string(line[:min(len(line), len(start))]))
+}
+
 // read cuts off a last line that was never finished.
-func (j *journal) read(take func(ids []string) error) error {
+func (j *journal) read(campaign string, take func(ids []string) error) error {
 	info, err := j.file.Stat()
 	if err != nil {
 		return err
@@ -68,6 +74,9 @@ func (j *journal) read(take func(ids []string) error) error {
 	for lines, whole := bufio.NewReader(j.file), int64(0); ; {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) && len(line) > 0 {
+			if !j.resumed && !startsLikeHeading(line) {
+				return errNoJournal
+			}
 			return cmp.Or(os.Truncate(j.file.Name(), whole), os.Chtimes(j.file.Name(), j.written, j.written))
 		} else if errors.Is(err, io.EOF) {
 			return nil
@@ -77,9 +86,11 @@ func (j *journal) read(take func(ids []string) error) error {
 		var e entry
 		switch whole += int64(len(line)); {
 		case !j.resumed && json.Unmarshal(line, &j.heading) == nil && j.Run != "":
-			j.resumed = true
+			if j.resumed = true; j.Campaign != campaign {
+				return fmt.Errorf("it belongs to the campaign %q; finish that, or name another file", j.Campaign)
+			}
 		case !j.resumed || json.Unmarshal(line, &e) != nil || e.Page < 1 || e.Page > j.pages+1:
-			return errors.New("it is damaged, or is not a journal of claims; 'uniques campaign claims' lists what was claimed")
+			return errNoJournal
 		case e.Page > j.pages: // two runs at once get the same pages, and both write them
 			j.pages, j.done = e.Page, e.Done
 			if err := take(e.IDs); err != nil {
@@ -91,12 +102,6 @@ func (j *journal) read(take func(ids []string) error) error {
 
 func writeLine[Value any](file *os.File, value Value) error {
 	return cmp.Or(json.NewEncoder(file).Encode(value), file.Sync())
-}
-
-func syncFolder(path string) {
-	if folder, err := os.Open(path); err == nil {
-		_, _ = folder.Sync(), folder.Close() // Windows cannot sync a folder
-	}
 }
 
 func (j *journal) add(page client.ClaimReply) error {

@@ -131,7 +131,18 @@ func (f *File) commit() error {
 	if err := f.file.Close(); err != nil {
 		return err
 	}
-	return os.Rename(f.temp, f.target)
+	if err := os.Rename(f.temp, f.target); err != nil {
+		return err
+	}
+	SyncName(f.target)
+	return nil
+}
+
+// SyncName makes a new file's name outlast a loss of power, as syncing the file does only for its bytes.
+func SyncName(path string) {
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+		_, _ = folder.Sync(), folder.Close() // Windows cannot sync a folder
+	}
 }
 
 // Close throws away a file that was not committed.
