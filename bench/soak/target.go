@@ -20,6 +20,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/period"
 )
 
 var clockStart = time.Date(2030, 1, 20, 0, 0, 0, 0, time.UTC)
@@ -140,7 +141,7 @@ func (t *target) close() (err error) {
 func (t *target) now() time.Time { return time.Unix(t.clock.Load(), 0).UTC() }
 
 // today counts UTC days.
-func (t *target) today() int64 { return t.clock.Load() / 86400 }
+func (t *target) today() int64 { return t.clock.Load() / period.DaySeconds }
 
 func (t *target) advance(by time.Duration) { t.clock.Add(int64(by.Seconds())) }
 

@@ -63,13 +63,18 @@ func newPrefixHash(source *record.Source) *prefixHash {
 	h := &prefixHash{}
 	h.hasher.Reset()
 	if source != nil {
-		h.advance(source.Header, 0, math.MaxInt64)
+		h.advance(source.Header, 0)
 	}
 	return h
 }
 
-// advance takes in a chunk that starts at an offset, as far as another.
-func (h *prefixHash) advance(text []byte, start, to int64) {
+// advance takes in what is new of a chunk that starts at an offset.
+func (h *prefixHash) advance(text []byte, start int64) {
+	h.advanceTo(text, start, start+int64(len(text)))
+}
+
+// advanceTo is advance, but no further than another offset.
+func (h *prefixHash) advanceTo(text []byte, start, to int64) {
 	if to = min(to, start+int64(len(text))); to > h.offset {
 		_, _ = h.hasher.Write(text[h.offset-start : to-start]) // it never fails
 		h.offset = to
@@ -96,12 +101,17 @@ func (p *pass) sendMarked(ctx context.Context, file *os.File) error {
 		}
 		if step == nil {
 			if first := p.cursor.FirstRecord(0); first != nil {
-				if step, known, err = p.findPlace(ctx, file, first); err != nil || known == math.MaxInt64 {
+				var isOldCopy bool
+				if step, isOldCopy, err = p.findPlace(ctx, file, first); err != nil || isOldCopy {
 					return err
+				}
+				if step.From != nil {
+					known = step.From.Offset
 				}
 			}
 		}
-		if hash.advance(text, start, known); hash.offset == known && known > start && hash.mark().Hash != step.From.Hash {
+		// findPlace read the file by itself. Hashing the known part again proves that this reading skips the same bytes.
+		if hash.advanceTo(text, start, known); hash.offset == known && known > start && hash.mark().Hash != step.From.Hash {
 			return errChanged
 		}
 		if step != nil && start+int64(len(text)) > known {
@@ -110,7 +120,7 @@ func (p *pass) sendMarked(ctx context.Context, file *os.File) error {
 				return err
 			}
 			if end > 0 {
-				hash.advance(text, start, end)
+				hash.advanceTo(text, start, end)
 				step.To = hash.mark()
 				step.To.Ended = p.cursor.IsAtEnd()
 				if err := p.send(ctx, batch, step); err != nil {
@@ -119,33 +129,34 @@ func (p *pass) sendMarked(ctx context.Context, file *os.File) error {
 				step.From = new(step.To)
 			}
 		}
-		hash.advance(text, start, math.MaxInt64)
+		hash.advance(text, start)
 	}
 }
 
-// findPlace returns the first step, and how much of the file is known: math.MaxInt64 if it is an older copy of a known one.
-func (p *pass) findPlace(ctx context.Context, file *os.File, firstRecord []byte) (step *client.FileStep, known int64, err error) {
+// findPlace returns the first step, which is from the furthest mark that the file has.
+// An older copy of a known file has nothing to send.
+func (p *pass) findPlace(ctx context.Context, file *os.File, firstRecord []byte) (step *client.FileStep, isOldCopy bool, err error) {
 	name := sha256.Sum256(firstRecord)
 	step = &client.FileStep{File: hex.EncodeToString(name[:16])}
 	marks, err := p.Client.FileMarks(ctx, p.Stream, step.File)
 	if step.Version = marks.Version; err != nil || len(marks.Marks) == 0 {
-		return step, 0, err
+		return step, false, err
 	}
 	slices.SortFunc(marks.Marks, func(a, b client.FileMark) int { return cmp.Compare(a.Offset, b.Offset) })
 	matched, endsThere, err := p.matchMarks(ctx, file, marks.Marks)
+	var known int64
 	for _, mark := range matched {
 		if !mark.Passed {
 			step.From, known = &mark, mark.Offset
 		}
 	}
-	skipped := known
-	if endsThere && matched[len(matched)-1].Offset > known {
-		known, skipped = math.MaxInt64, matched[len(matched)-1].Offset
+	if isOldCopy = endsThere && matched[len(matched)-1].Offset > known; isOldCopy {
+		known = matched[len(matched)-1].Offset
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.summary.KnownBytes += skipped
-	return step, known, err
+	p.summary.KnownBytes += known
+	return step, isOldCopy, err
 }
 
 // matchMarks reads the file a second time. It returns the marks that the file has,
@@ -167,11 +178,11 @@ func (p *pass) matchMarks(ctx context.Context, file *os.File, marks []client.Fil
 			return nil, false, err
 		}
 		for ; len(marks) > 0 && marks[0].Offset <= start+int64(len(text)); marks = marks[1:] {
-			if hash.advance(text, start, marks[0].Offset); hash.offset == marks[0].Offset && hash.mark().Hash == marks[0].Hash {
+			if hash.advanceTo(text, start, marks[0].Offset); hash.offset == marks[0].Offset && hash.mark().Hash == marks[0].Hash {
 				matched, endsThere = append(matched, marks[0]), true
 			}
 		}
-		hash.advance(text, start, math.MaxInt64)
+		hash.advance(text, start)
 		endsThere = endsThere && again.cursor.FirstRecord(matched[len(matched)-1].Offset) == nil
 	}
 	return matched, endsThere, nil

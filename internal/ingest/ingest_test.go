@@ -1,8 +1,6 @@
 package ingest
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
 	"fmt"
 	"log/slog"
@@ -43,13 +41,9 @@ func rows(ids string) (text string) {
 
 func TestEachRecordCountsOnce(t *testing.T) {
 	const head = "id,time\n"
-	var archive bytes.Buffer
-	zipper := gzip.NewWriter(&archive)
-	_, _ = zipper.Write([]byte(head + rows("abcd")))
-	testenv.Must(t, zipper.Close())
 	for name, steps := range map[string][]string{
 		"twice, then grown":      {head + rows("abc"), "3/3", head + rows("abc"), "3/3", head + rows("abcd"), "4/4", head + rows("abcd") + "\n", "4/4"},
-		"rotated and compressed": {head + rows("abc"), "3/3", archive.String(), "4/4", head + rows("abcd"), "4/4"},
+		"rotated and compressed": {head + rows("abc"), "3/3", testenv.Gzipped(head + rows("abcd")), "4/4", head + rows("abcd"), "4/4"},
 		"an older copy":          {head + rows("ab"), "2/2", head + rows("abc"), "3/3", head + rows("ab"), "3/3"},
 		"files that begin alike": {head + rows("abc"), "3/3", head + rows("abd"), "6/4", head + rows("abce"), "7/5", head + rows("abdf"), "8/6", head + rows("abxy"), "12/8"},
 		"identical lines":        {head + rows("aa"), "2/1", head + rows("aaa"), "3/1"},

@@ -7,17 +7,13 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/uniques-dev/uniques/client"
@@ -83,80 +79,6 @@ func (c *Consumer) Run(ctx context.Context) error {
 			return err
 		}
 	}
-}
-
-// persist calls the store until it gives a final answer.
-func (c *Consumer) persist(ctx context.Context, try func() error) error {
-	for trouble := (outage{Consumer: c}); ; {
-		err := try()
-		if err == nil {
-			trouble.end()
-			return nil
-		}
-		if err := trouble.wait(ctx, err); err != nil {
-			return err
-		}
-	}
-}
-
-// outage is a run of failures.
-type outage struct {
-	*Consumer
-	since, logged time.Time
-	pause         time.Duration
-}
-
-// gaveUp is a failure that has outlasted RetryFor.
-type gaveUp struct{ error }
-
-func (g gaveUp) Unwrap() error { return g.error }
-
-// note logs a failure now and then. It returns it if trying again is of no use.
-func (o *outage) note(ctx context.Context, err error) error {
-	o.since = cmp.Or(o.since, time.Now())
-	switch {
-	case ctx.Err() != nil, isFinal(err):
-		return err
-	case o.RetryFor > 0 && time.Since(o.since) > o.RetryFor:
-		return gaveUp{err}
-	case time.Since(o.logged) > 30*time.Second:
-		o.logged = time.Now()
-		o.Log.Warn("trying again", "error", err.Error())
-	}
-	return nil
-}
-
-// wait is note, and then a pause that grows.
-func (o *outage) wait(ctx context.Context, err error) error {
-	if err := o.note(ctx, err); err != nil {
-		return err
-	}
-	o.pause = min(max(2*o.pause, 50*time.Millisecond), 2*time.Second)
-	select {
-	case <-ctx.Done():
-		return err
-	case <-time.After(o.pause):
-		return nil
-	}
-}
-
-func (o *outage) end() {
-	if !o.since.IsZero() {
-		o.Log.Info("working again", "after", time.Since(o.since).Round(time.Millisecond).String())
-	}
-	*o = outage{Consumer: o.Consumer}
-}
-
-var finalErrors = []error{
-	kerr.SaslAuthenticationFailed, kerr.UnsupportedSaslMechanism, kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed,
-	kerr.InvalidGroupID, kerr.InconsistentGroupProtocol, kerr.InvalidSessionTimeout,
-}
-
-func isFinal(err error) bool {
-	_, hasGivenUp := errors.AsType[gaveUp](err)
-	status := client.StatusOf(err)
-	return hasGivenUp || status/100 == 4 && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests ||
-		slices.ContainsFunc(finalErrors, func(final error) bool { return errors.Is(err, final) })
 }
 
 func (c *Consumer) storedOffsets(ctx context.Context) (offsets []client.TopicOffset, err error) {

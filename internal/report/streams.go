@@ -24,25 +24,6 @@ func WriteJSON[Reply any](w io.Writer, reply Reply, style Style) error {
 }
 
 // writeRows writes a heading and rows, whose first columns are text, as a table or as CSV.
-func writeRows(w io.Writer, style Style, textColumns int, rows [][]string) error {
-	if style.Format == CSV {
-		for _, row := range rows {
-			for i, cell := range row[:textColumns] {
-				row[i] = style.csvValue(cell)
-			}
-		}
-		return csv.NewWriter(w).WriteAll(rows)
-	}
-	g := &grid{w: bufio.NewWriter(w), labels: textColumns, held: []gridRow{{cells: rows[0]}}}
-	for _, row := range rows {
-		for i, cell := range row[:textColumns] {
-			row[i] = Printable(cell)
-		}
-		g.held = append(g.held, gridRow{cells: row})
-	}
-	return cmp.Or(g.release(), g.w.Flush())
-}
-
 // Streams writes a row for each stream.
 func Streams(w io.Writer, streams []client.Stream, style Style) error {
 	if style.Format == JSON {

@@ -46,16 +46,15 @@ func sendBatch(ctx context.Context, batch []Event, send Sink) error {
 
 // busyness returns the events a second in the hour of a moment, and the share of them that a launch has drawn.
 func (s *Site) busyness(moment int64) (perSecond, launchShare float64) {
-	const daySeconds = 24 * 3600
 	local := time.Unix(moment, 0).In(s.zone)
 	_, offset := local.Zone()
-	day := uint32((moment + int64(offset)) / daySeconds)
+	day := uint32((moment + int64(offset)) / period.DaySeconds)
 	// Quietest before dawn, with one peak before noon and one in the evening.
 	hourly := [24]float64{.55, .38, .27, .22, .21, .27, .42, .68, 1, 1.3, 1.48, 1.5, 1.35, 1.35, 1.42, 1.42, 1.35, 1.25, 1.2, 1.3, 1.45, 1.5, 1.25, .88}
 	fromSunday := [7]float64{.76, 1.08, 1.14, 1.14, 1.12, 1.04, .72}
 	noise := 0.93 + 0.14*s.fraction(dayFact, day)
 	launch := math.Ldexp(launchBoost, -int((uint64(day)+s.seed%launchEveryDays)%launchEveryDays))
-	return s.eventsPerDay / daySeconds * hourly[local.Hour()] * fromSunday[local.Weekday()] * noise * (1 + launch), launch / (1 + launch)
+	return s.eventsPerDay / period.DaySeconds * hourly[local.Hour()] * fromSunday[local.Weekday()] * noise * (1 + launch), launch / (1 + launch)
 }
 
 // Live sends events as they happen, so many a second, until ctx ends or, if limit is not 0, for that long.

@@ -118,11 +118,3 @@ func (s *RedisServer) Says(text string, args ...any) bool {
 	reply, _ := s.Client.Do(s.t.Context(), args...).Text()
 	return strings.Contains(reply, text)
 }
-
-// Must fails the test on an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/url"
-	"strings"
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -85,7 +84,7 @@ func (v *visit) suggestConditions(o *overlap) error {
 		if err != nil && !isRefusal(err) {
 			return err
 		}
-		for _, field := range strings.Split(by, ",") {
+		for _, field := range stream.Fields(by) {
 			for _, row := range reply.Rows {
 				if condition := field + "=" + row.By[field]; !row.Other && !seen[condition] {
 					seen[condition], o.Suggestions = true, append(o.Suggestions, condition)

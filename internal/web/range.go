@@ -14,7 +14,6 @@ import (
 const (
 	defaultLast = "30d"
 	allTime     = "all" // the one value of last that the API does not have
-	daySeconds  = 24 * 3600
 )
 
 var presets = [][2]string{{"1d", "Today"}, {"7d", "7 days"}, {defaultLast, "30 days"}, {"90d", "90 days"}, {"12mo", "12 months"}, {allTime, "All"}}
@@ -30,7 +29,7 @@ func (r timeRange) selection() client.Selection {
 	return client.Selection{From: r.calendar.Label(r.Start), To: r.calendar.Label(r.End - 1)}
 }
 
-func (r timeRange) days() int64 { return (r.End - r.Start + daySeconds/2) / daySeconds }
+func (r timeRange) days() int64 { return (r.End - r.Start + period.DaySeconds/2) / period.DaySeconds }
 
 // dates returns the first and last day, as a date field takes them.
 func (r timeRange) dates() (from, to string) {
