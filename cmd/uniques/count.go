@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"os"
 
@@ -94,9 +93,7 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 		if err := c.page.write(w, c.output.style(w), pageTitle(cmd, nameOfFiles(paths)), &count); err != nil {
 			return err
 		}
-		if noID := result.Reply.NoID; noID > 0 && terminalColumns(cmd.ErrOrStderr()) > 0 {
-			fmt.Fprintf(cmd.ErrOrStderr(), "%s of the events had no id\n", report.Grouped(noID))
-		}
+		noteNoID(cmd.ErrOrStderr(), result.Reply)
 		return nil
 	})
 }

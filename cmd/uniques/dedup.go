@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/internal/dedup"
+	"github.com/uniques-dev/uniques/internal/record"
 	"github.com/uniques-dev/uniques/internal/report"
 )
 
@@ -34,7 +35,8 @@ the input, and the output is the same.`,
   tail -f access.log | uniques dedup --id ip
   uniques dedup --id phone --normalize phone:CN --not-in blocked.xlsx audience.csv -o send.csv
   uniques dedup --format int64be --sort --memory 256MB ids.bin -o unique.bin`,
-		RunE: c.run,
+		SuggestFor: []string{"uniq", "distinct"},
+		RunE:       c.run,
 	}
 	c.files.id.register(cmd, "the whole record")
 	cmd.Flags().BoolVar(&c.sort, "sort", false, "sort the output: by the id's bytes, or by value for int64 formats")
@@ -64,6 +66,7 @@ func (c *dedupCommand) run(cmd *cobra.Command, paths []string) error {
 	if work.Read.Live && work.inputBytes < 0 {
 		work.Read.Notify = warn
 	}
+	isOutput := func(input record.Input) bool { return input.Reader == nil && isSameFile(input.Name, c.output) }
 	var summary dedup.Summary
 	err = writeOutput(cmd, c.output, func(w io.Writer) (err error) {
 		summary, err = dedup.Run(cmd.Context(), dedup.Job{Work: work.Work, Sort: c.sort}, w)
@@ -73,7 +76,7 @@ func (c *dedupCommand) run(cmd *cobra.Command, paths []string) error {
 		for _, warning := range summary.Warnings {
 			warn(warning)
 		}
-		if summary.Skipped > 0 && slices.ContainsFunc(paths, func(path string) bool { return isSameFile(path, c.output) }) {
+		if summary.Skipped > 0 && slices.ContainsFunc(work.Inputs, isOutput) {
 			return fmt.Errorf("%s is left as it was, since replacing it would lose the unreadable records; mend them, or write to another file", c.output)
 		}
 		return nil

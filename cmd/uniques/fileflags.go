@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -96,6 +98,7 @@ func (f *fileFlags) findInputs(cmd *cobra.Command, paths []string, w *fileWork) 
 		}
 		paths = []string{"-"}
 	}
+	paths = expandPatterns(paths)
 	all := slices.Concat(paths, f.in, f.notIn)
 	if first := slices.Index(all, "-"); first >= 0 && slices.Contains(all[first+1:], "-") {
 		return wrongCall("standard input can be read only once")
@@ -108,4 +111,16 @@ func (f *fileFlags) findInputs(cmd *cobra.Command, paths []string, w *fileWork) 
 	w.Inputs, w.inputBytes = inputs[:len(paths)], size
 	w.Lists = idlist.Lists{In: lists[:len(f.in)], NotIn: lists[len(f.in):]}
 	return nil
+}
+
+// expandPatterns does for a name such as access.log* what Windows' shells leave to the program.
+func expandPatterns(paths []string) (expanded []string) {
+	for _, path := range paths {
+		matches, _ := filepath.Glob(path) // a bad pattern is just a name
+		if _, err := os.Lstat(path); err == nil || len(matches) == 0 {
+			matches = []string{path}
+		}
+		expanded = append(expanded, matches...)
+	}
+	return expanded
 }

@@ -88,6 +88,9 @@ func (c *ingestCommand) bindStream(cmd *cobra.Command, job *ingest.Job, inputs [
 	if err != nil {
 		return err
 	}
+	if err := checkNotAFile("stream", job.Stream, "run 'uniques stream create' first"); err != nil && isNew {
+		return err
+	}
 	base := existing
 	if cmd.Flags().Changed("tz") {
 		base.TZ = c.files.read.tz

@@ -58,7 +58,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		fmt.Fprintf(stderr, "uniques: %s\nSee '%s --help'.\n", printableLines(err.Error()), cmd.CommandPath())
 		return exitUsage
 	}
-	fmt.Fprintln(stderr, "uniques:", report.Printable(err.Error()))
+	fmt.Fprintln(stderr, "uniques:", report.Printable(withHint(cmd, err).Error()))
 	if isUsage {
 		return exitUsage
 	}
@@ -81,6 +81,7 @@ The exit code is 0 for success, 1 for a failure and 2 for a wrong call.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetFlagErrorFunc(suggestFlag)
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command

@@ -19,7 +19,8 @@ func newQueryCommand() *cobra.Command {
 	return mirror{
 		use: "query STREAM", short: "Count a stream's events and uniques", page: &page,
 		long: `With no range it counts all that is kept. The fields of --where and --by together
-must be one of the stream's dimensions. An estimate is marked with ~ and its margin.`,
+must be one of the stream's dimensions. Periods are in the stream's zone. An estimate
+is marked with ~ and its margin.`,
 		example: `  uniques query site --last 30d --by page --top 10
   uniques query site --per day --rolling 7 --id device --where page=/pricing
   uniques query site --last 30d --per day --html report.html`,
@@ -38,6 +39,7 @@ must be one of the stream's dimensions. An estimate is marked with ~ and its mar
 				return err
 			}
 			r.warn(reply.Warnings...)
+			defer noteNoID(r.cmd.ErrOrStderr(), reply)
 			return page.write(r.w, r.style, pageTitle(r.cmd, r.args[0]), report.CountOf(reply, per != "", by))
 		},
 	}.command()

@@ -44,7 +44,11 @@ func (f *keyFlags) pattern() (*redisio.Pattern, error) {
 }
 
 func (f *keyFlags) with(cmd *cobra.Command, use func(redis.UniversalClient) error) error {
-	where, err := redisurl.Parse(cmp.Or(f.url, os.Getenv(f.variable())))
+	address := cmp.Or(f.url, os.Getenv(f.variable()))
+	if address == "" {
+		return wrongCall("name the Redis with the keys: --" + f.urlFlag + " redis://HOST:PORT; --redis is only for the store that has the stream")
+	}
+	where, err := redisurl.Parse(address)
 	if err != nil {
 		return wrongFlag(f.urlFlag, err)
 	}

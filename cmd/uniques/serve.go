@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/server"
 )
 
@@ -50,7 +51,7 @@ opened, and nothing is kept.`,
 	flags.StringVar(&c.tlsCert, "tls-cert", "", "serve HTTPS with the certificate chain in this `file`")
 	flags.StringVar(&c.tlsKey, "tls-key", "", "the `file` with the certificate's key")
 	flags.StringVar(&c.tokens.Read, "read-token", "", "the `token` that may ask")
-	flags.StringVar(&c.tokens.Write, "write-token", "", "the `token` that may send events")
+	flags.StringVar(&c.tokens.Write, "write-token", "", "the `token` that may send events, and take cards and claims")
 	flags.StringVar(&c.tokens.Admin, "admin-token", "", "the `token` that may do anything")
 	return cmd
 }
@@ -70,7 +71,7 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	}
 	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	listener, err := server.Listen(cmp.Or(c.listen, "127.0.0.1:8647"), c.tokens, c.tlsCert, c.tlsKey)
-	if errors.Is(err, server.ErrNeedsToken) {
+	if errors.Is(err, fault.ErrInvalid) {
 		return wrongFlag("listen", err)
 	} else if errors.Is(err, syscall.EADDRINUSE) {
 		return fmt.Errorf("%w; stop what is there, or give another address with --listen", err)

@@ -34,7 +34,7 @@ func (s *setFlags) given() bool { return len(s.all)+len(s.any)+len(s.none) > 0 }
 
 func (s *setFlags) expression(cmd *cobra.Command, args []string) (set client.Set, err error) {
 	if (len(args) > 0) == s.given() {
-		return set, wrongCall("give either --all, --any and --none, or an expression as JSON")
+		return set, wrongCall("give the set either with --all, --any and --none, as in --all list=NAME, or as JSON")
 	}
 	if len(args) > 0 {
 		text := io.Reader(strings.NewReader(args[0]))
@@ -44,7 +44,7 @@ func (s *setFlags) expression(cmd *cobra.Command, args []string) (set client.Set
 		decoder := json.NewDecoder(text)
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&set); err != nil {
-			return set, usageError{fmt.Errorf("cannot read the expression as JSON: %w", err)}
+			return set, usageError{fmt.Errorf("cannot read the expression as JSON: %w; for a plain set, give --all STREAM or --all list=NAME", err)}
 		}
 	}
 	for sets, texts := range map[*[]client.Set][]string{&set.All: s.all, &set.Any: s.any, &set.None: s.none} {

@@ -30,7 +30,7 @@ func (f *settingsFlags) registerChangeable(cmd *cobra.Command) {
 
 func (f *settingsFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.id, "id", nil, "an id's `fields`; repeat it for several ids")
+	flags.StringArrayVar(&f.id, "id", nil, "an id's `fields`, which a comma composes; repeat it for several ids (default: id)")
 	f.registerChangeable(cmd)
 	flags.StringVar(&f.mode, "mode", "", "the `mode`: approx or exact (default: approx)")
 	flags.IntVar(&f.exactBelow, "exact-below", 0, "an approx cell is exact up to `N` ids (default: 1500)")
@@ -46,7 +46,7 @@ func (f *settingsFlags) existing(ctx context.Context, c *client.Client, name str
 	}
 	for _, id := range f.id {
 		if err == nil && stream.IndexOf(s.ID, id) < 0 {
-			err = fmt.Errorf("the stream %q has the ids %q, and %q cannot be added to them", name, s.ID, id)
+			err = fmt.Errorf("the stream %q has the ids %q, and %q cannot be added to them; name a new stream, or delete this one", name, s.ID, id)
 		}
 	}
 	return s, false, err

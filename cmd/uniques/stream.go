@@ -67,6 +67,7 @@ func newStreamUpdateCommand() *cobra.Command {
 	var flags settingsFlags
 	return mirror{
 		use: "update STREAM", short: "Change how long a stream keeps periods, its cap on values, or add dimensions", writes: true,
+		long:    "A new dimension counts only the events that arrive afterwards.",
 		example: "  uniques stream update site --keep hour=2d --by country", flags: flags.registerChangeable,
 		run: func(r request) error {
 			old, err := r.StreamSettings(r.ctx, r.args[0])

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/report"
 )
 
@@ -37,7 +38,7 @@ func textLog(cmd *cobra.Command) *slog.Logger {
 // checkPiped keeps a command that was given no file from waiting on the keyboard.
 func checkPiped(cmd *cobra.Command) error {
 	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		return wrongCall("name a file, or pipe one in; see '" + cmd.CommandPath() + " --help'")
+		return wrongCall("name a file, or pipe one in: want '" + usageOf(cmd) + "'")
 	}
 	return nil
 }
@@ -45,6 +46,13 @@ func checkPiped(cmd *cobra.Command) error {
 func printWarnings(stderr io.Writer, warnings []string) {
 	for _, warning := range warnings {
 		fmt.Fprintln(stderr, "uniques: warning:", report.Printable(warning))
+	}
+}
+
+// noteNoID tells a person at a terminal what a table has no column for.
+func noteNoID(stderr io.Writer, reply client.CountReply) {
+	if reply.NoID > 0 && terminalColumns(stderr) > 0 {
+		fmt.Fprintf(stderr, "%s of the events had no id\n", report.Grouped(reply.NoID))
 	}
 }
 

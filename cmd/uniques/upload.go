@@ -48,7 +48,12 @@ nothing and is a failure, unless --strict=false.`)
 		read.register(cmd)
 		read.strict, cmd.Flag("strict").DefValue = true, "true"
 	}
-	m.check = func(*cobra.Command, []string) error {
+	m.check = func(_ *cobra.Command, args []string) error {
+		if noun := strings.ToLower(strings.Fields(m.use)[1]); len(args) == 1 {
+			if err := checkNotAFile(noun, args[0], "give - for standard input"); err != nil {
+				return err
+			}
+		}
 		_, readErr := read.options()
 		_, idErr := id.parse()
 		return cmp.Or(readErr, idErr)

@@ -22,15 +22,18 @@ func wrongFlag(name string, err error) error {
 
 func wrongCall(message string) error { return usageError{errors.New(message)} }
 
+func usageOf(cmd *cobra.Command) string {
+	return cmd.CommandPath() + strings.TrimPrefix(cmd.Use, cmd.Name())
+}
+
 // argsOfUse takes as many arguments as a usage line such as "mark FILTER SUBJECT [ITEM...]" shows.
 func argsOfUse(cmd *cobra.Command, args []string) error {
 	names := strings.Fields(cmd.Use)[1:]
-	usage := strings.Join(append([]string{cmd.CommandPath()}, names...), " ")
 	switch {
 	case len(args) < len(names)-strings.Count(cmd.Use, "["):
-		return fmt.Errorf("%s is missing: want '%s'", strings.TrimSuffix(names[len(args)], "..."), usage)
+		return fmt.Errorf("%s is missing: want '%s'", strings.TrimSuffix(names[len(args)], "..."), usageOf(cmd))
 	case len(args) > len(names) && !strings.Contains(cmd.Use, "..."):
-		return fmt.Errorf("%.100q is one argument too many: want '%s'", args[len(names)], usage)
+		return fmt.Errorf("%.100q is one argument too many: want '%s'", args[len(names)], usageOf(cmd))
 	}
 	return nil
 }
@@ -51,7 +54,7 @@ func newGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
 	// Otherwise a slip in a command's name would be blamed on the first of its flags.
 	group.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if cmd != group {
-			return err
+			return suggestFlag(cmd, err)
 		}
 		return cmp.Or(cmd.ValidateArgs(cmd.Flags().Args()), err)
 	})

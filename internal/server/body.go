@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"reflect"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -94,12 +96,39 @@ func parse[Body any](body []byte) (decoded Body, err error) {
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&decoded)
 	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return decoded, fault.Invalid("cannot read the body: %q cannot be a JSON %s; /openapi.json has its type", wrongType.Field, wrongType.Value)
+		return decoded, fault.Invalid("cannot read the body: %s must be %s, not a JSON %.40s", nameOfField(wrongType.Field), nameOfType(wrongType.Type), wrongType.Value)
 	} else if err != nil {
-		return decoded, fault.Invalid("cannot read the body: %.300s", strings.TrimPrefix(err.Error(), "json: "))
+		return decoded, fault.Invalid("cannot read the body: %.300s; /openapi.json describes it", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	if len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
 		return decoded, fault.Invalid("the body has more than one JSON value")
 	}
 	return decoded, nil
+}
+
+// nameOfField leaves out the path before it, which has the names of embedded Go types.
+func nameOfField(path string) string {
+	if path == "" {
+		return "it"
+	}
+	return strconv.Quote(path[strings.LastIndex(path, ".")+1:])
+}
+
+func nameOfType(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Slice:
+		if t.Elem().Kind() == reflect.Uint8 {
+			return "a string in base64"
+		}
+		return "an array"
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Int, reflect.Int64:
+		return "a whole number"
+	case reflect.Float64:
+		return "a number"
+	}
+	return "an object"
 }

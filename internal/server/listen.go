@@ -9,19 +9,18 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/uniques-dev/uniques/internal/fault"
 )
 
-// ErrNeedsToken is the refusal to listen beyond loopback with no token.
-var ErrNeedsToken = errors.New("with no token set, it listens only on loopback; set UNIQUES_READ_TOKEN, UNIQUES_WRITE_TOKEN and UNIQUES_ADMIN_TOKEN")
-
-// Listen opens an address, with TLS if there are certificate files.
+// Listen opens an address, with TLS if there are certificate files. An address that it refuses is a [fault.ErrInvalid].
 func Listen(address string, tokens Tokens, certFile, keyFile string) (net.Listener, error) {
-	host, _, err := net.SplitHostPort(address)
+	host, port, err := net.SplitHostPort(address)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the address %q: want one such as 127.0.0.1:8647", address)
+		return nil, fault.Invalid("cannot read the address %q: want one such as 127.0.0.1:8647", address)
 	}
 	if tokens.isEmpty() && !isLoopback(host) {
-		return nil, ErrNeedsToken
+		return nil, fault.Invalid("with no token set, it listens only on loopback, as in 127.0.0.1:%s; set UNIQUES_READ_TOKEN, UNIQUES_WRITE_TOKEN and UNIQUES_ADMIN_TOKEN", port)
 	}
 	if certFile == "" {
 		return net.Listen("tcp", address)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 	"github.com/uniques-dev/uniques/internal/testenv"
@@ -66,7 +67,9 @@ func TestRequests(t *testing.T) {
 		{"PUT /v1/streams/t", "", nil, `200 {"id":["id"],"by":[],"time":"time","tz":"UTC","mode":"approx","exact_below":1500,` +
 			`"keep":{"hour":"7d","day":"forever","month":"forever"},"max_values":100000,"normalize":{},"link":null}`},
 		{"PUT /v1/streams/t", `{"keep":{"week":"1d"}}`, nil, `422 unknown field \"week\"`},
-		{"PUT /v1/streams/t", `{"id":"user"}`, nil, `422 cannot be a JSON string`},
+		{"PUT /v1/streams/t", `{"id":"user"}`, nil, `422 must be an array, not a JSON string`},
+		{"PUT /v1/streams/t", `{"max_values":1.5}`, nil, `422 must be a whole number`},
+		{"PUT /v1/streams/t", `[]`, nil, `422 it must be an object, not a JSON array`},
 		{"PUT /v1/streams/t", `{} {}`, nil, `422 more than one`},
 		{"PUT /v1/streams/t", `{"mode":"exact"}`, nil, `409 mode`},
 		{"DELETE /v1/streams/t", "", nil, "204 "},
@@ -145,7 +148,7 @@ func TestTokens(t *testing.T) {
 		t.Errorf("a token that is not set let an empty one in: %d", code)
 	}
 	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0"} {
-		if _, err := Listen(address, Tokens{}, "", ""); !errors.Is(err, ErrNeedsToken) {
+		if _, err := Listen(address, Tokens{}, "", ""); !errors.Is(err, fault.ErrInvalid) {
 			t.Errorf("%s: %v", address, err)
 		}
 	}
