@@ -8,7 +8,7 @@ import (
 
 // Page chooses a part of a listing. The zero value is its start.
 type Page struct {
-	Limit  int    // from 1 to 100,000; default 1,000
+	Limit  int    // default 1,000; at most 100,000 ids or 10,000 claims
 	Cursor string // that of the page before
 }
 

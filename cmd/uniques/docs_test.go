@@ -40,7 +40,7 @@ func manualPages(t *testing.T) map[string]string {
 // services are what the docs take to be running, by their usual addresses.
 var services = map[string]func(t *testing.T) (address string){
 	"localhost:6379": func(t *testing.T) string { return testenv.Redis(t) },
-	"localhost:7000": func(t *testing.T) string { return testenv.StartCluster(t, 0).Nodes[0].Address },
+	"localhost:7001": func(t *testing.T) string { return testenv.StartCluster(t, 0).Nodes[0].Address },
 	"localhost:9092": func(t *testing.T) string {
 		broker, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(4, "user_visit"))
 		testenv.Must(t, err)

@@ -28,7 +28,7 @@ var parameters = map[string]parameter{
 	"per":     {doc: "hour, day, week or month."},
 	"rolling": {doc: "Each row covers this many periods that end there.", isNumber: true},
 	"value":   {doc: "The id. A composed one takes a value for each of its fields.", repeats: true},
-	"limit":   {doc: "The size of a page, up to 100000. Default: 1000.", isNumber: true},
+	"limit":   {doc: "The size of a page, up to 100000 ids or 10000 claims. Default: 1000.", isNumber: true},
 	"cursor":  {doc: "That of the page before."},
 
 	"normalize":   {doc: "Id rules, in order: lower, strip-prefix:TEXT, ip, phone:REGION. Default: those already in force.", repeats: true},
