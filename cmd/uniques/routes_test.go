@@ -114,20 +114,19 @@ func TestEveryRouteHasItsCommand(t *testing.T) {
 		"IDS": idFile, "PROFILES": filepath.Join(testenv.Root(), "examples", "profiles.jsonl"), "TODAY": time.Now().UTC().Format(time.DateOnly),
 		"BROKERS": strings.Join(topic.Brokers, ","), "TOPIC": topic.Name,
 	}
+	hasRedis := false // without it, only its two commands are skipped
+	t.Run("redis", func(t *testing.T) { hasRedis = testenv.Program(t, "redis-server") != "" })
+	if hasRedis {
+		places["REDIS"] = "redis://" + testenv.Redis(t)
+	}
 	t.Setenv("UNIQUES_SERVER", running.URL)
 	for _, c := range commandsOfRoutes {
 		args := strings.Fields(c.command)
 		for id := range strings.FieldsSeq(c.routes) {
 			delete(uncovered, id)
 		}
-		if slices.Contains(args, "REDIS") && places["REDIS"] == "" {
-			t.Run("redis", func(redis *testing.T) {
-				testenv.Program(redis, "redis-server")
-				places["REDIS"] = "redis://" + testenv.Redis(t)
-			})
-			if places["REDIS"] == "" {
-				continue
-			}
+		if slices.Contains(args, "REDIS") && !hasRedis {
+			continue
 		}
 		for i, arg := range args {
 			args[i] = cmp.Or(places[arg], arg)
