@@ -153,7 +153,10 @@ func decodePart[T workbook | styleSheet](w *workbook, name string, into *T) erro
 	if err != nil {
 		return err
 	}
-	if err := xml.NewDecoder(io.LimitReader(r, maxIndexBytes)).Decode(into); err != nil {
+	if err = xml.NewDecoder(io.LimitReader(r, maxIndexBytes)).Decode(into); err == nil {
+		_, err = io.Copy(io.Discard, r) // the checksum is tested only at the end
+	}
+	if err != nil {
 		return damaged(fmt.Errorf("%s: %w", name, err))
 	}
 	return nil

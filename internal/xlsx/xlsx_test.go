@@ -89,6 +89,17 @@ func TestDamageIsNeverAnEnd(t *testing.T) {
 	}
 }
 
+func TestEveryChangedByteIsRefusedOrHarmless(t *testing.T) {
+	archive := pack(t, partsOf(`<row><c t="s"><v>0</v></c><c s="1"><v>46204</v></c></row>`, "<si><t>a</t></si>"))
+	for i := range archive {
+		archive[i] ^= 1
+		if text, err := read(t, archive); errors.Is(err, io.EOF) || err == nil && text != "a,2026-07-01\n" {
+			t.Errorf("byte %d: %q, %v", i, text, err)
+		}
+		archive[i] ^= 1
+	}
+}
+
 // Any text comes back as it was, whether it is stored in its cell as XML or in the table of strings as escapes.
 func FuzzCells(f *testing.F) {
 	f.Add("a,\"b\"\n<c>", "_x0041_😀\x00", uint8(2), int32(-7))
