@@ -21,7 +21,6 @@ const (
 	// MaxCapDays bounds once_per. Sends are kept for as long, so a cap can be made longer at any time.
 	MaxCapDays    = 366
 	maxBlocklists = 64
-	daySeconds    = 24 * 3600
 )
 
 type channelState struct {
@@ -64,7 +63,7 @@ func (s *channelState) calendar() (c calendar, err error) {
 
 func (c calendar) day(t time.Time) int64 {
 	year, month, day := t.In(c.zone).Date()
-	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / daySeconds
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / period.DaySeconds
 }
 
 // firstCapped returns the first day whose sends still block an id.

@@ -92,7 +92,7 @@ func (v *Service) Claim(ctx context.Context, name string, q client.ClaimQuery, k
 	if err != nil {
 		return reply, err
 	}
-	v.streams.Folder().Appended(v.Shard, t.appended, idset.Fold)
+	v.folder.Appended(v.Shard, t.appended, idset.Fold)
 	// The reply may be a repeat's, so only the record says what was claimed.
 	var ordinals idset.Sorted
 	if result.Claim != "" {

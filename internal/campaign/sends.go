@@ -10,6 +10,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/idrule"
 	"github.com/uniques-dev/uniques/internal/idset"
+	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/upload"
@@ -96,13 +97,13 @@ func (p *pastSends) take(ordinals []uint64, times []int64) error {
 	if p.rows += len(ordinals); p.rows > MaxSendRows {
 		return fault.New(fault.ErrTooLarge, "the file has more than %d sends; upload it in parts", MaxSendRows)
 	}
-	today, day := p.days.day(p.now), p.date.Unix()/daySeconds
+	today, day := p.days.day(p.now), p.date.Unix()/period.DaySeconds
 	for i, ordinal := range ordinals {
 		if times != nil && (i == 0 || times[i] != times[i-1]) {
 			day = p.days.day(time.Unix(times[i], 0))
 		}
 		if day > today+1 {
-			return fault.Invalid("a send is dated %s, which is after tomorrow; nothing was changed", time.Unix(day*daySeconds, 0).UTC().Format(time.DateOnly))
+			return fault.Invalid("a send is dated %s, which is after tomorrow; nothing was changed", time.Unix(day*period.DaySeconds, 0).UTC().Format(time.DateOnly))
 		} else if day >= today-MaxCapDays {
 			p.byDay[day] = append(p.byDay[day], ordinal)
 		}
@@ -129,7 +130,7 @@ func (p *pastSends) write(ctx context.Context, s sends) error {
 func (v *Service) Sweep(ctx context.Context) error {
 	all, err := v.channels.All(ctx)
 	// A zone's day is within one of UTC's. It reads every key, so once a week is enough.
-	before := (v.Now().Unix()/daySeconds - MaxCapDays - 1) / 7 * 7
+	before := (v.Now().Unix()/period.DaySeconds - MaxCapDays - 1) / 7 * 7
 	for _, ch := range all {
 		err = errors.Join(err, v.SweepUpTo(ctx, ch.Incarnation, before, func() error { return v.sendsOf(ch).sweep(ctx, before) }))
 	}

@@ -37,6 +37,7 @@ type Service struct {
 	*resource.Catalog
 	channels   *resource.Table[channelState]
 	campaigns  *resource.Table[client.CampaignSettings]
+	folder     *store.Folder
 	streams    *stream.Service
 	lists      *list.Service
 	dictionary *idset.Dictionary
@@ -44,10 +45,10 @@ type Service struct {
 }
 
 // New returns the service of a catalog.
-func New(c *resource.Catalog, streams *stream.Service, lists *list.Service) *Service {
+func New(c *resource.Catalog, dictionary *idset.Dictionary, folder *store.Folder, streams *stream.Service, lists *list.Service) *Service {
 	return &Service{
 		Catalog: c, channels: resource.NewTable[channelState](c, 'h', "channel"), campaigns: resource.NewTable[client.CampaignSettings](c, 'c', "campaign"),
-		streams: streams, lists: lists, dictionary: streams.Dictionary(),
+		streams: streams, lists: lists, dictionary: dictionary, folder: folder,
 	}
 }
 

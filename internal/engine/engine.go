@@ -9,6 +9,7 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/campaign"
 	"github.com/uniques-dev/uniques/internal/deck"
+	"github.com/uniques-dev/uniques/internal/idset"
 	"github.com/uniques-dev/uniques/internal/list"
 	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/seen"
@@ -28,17 +29,18 @@ type Engine struct {
 	Campaigns *campaign.Service
 
 	catalog *resource.Catalog
+	folder  *store.Folder
 }
 
 // New returns the engine of a store, with now as its clock.
 func New(s store.Store, now func() time.Time) *Engine {
-	e := &Engine{Store: s, Now: now, Streams: stream.New(s, now), catalog: resource.NewCatalog(s, now)}
-	dictionary := e.Streams.Dictionary()
+	e := &Engine{Store: s, Now: now, catalog: resource.NewCatalog(s, now), folder: store.NewFolder(s)}
+	dictionary := idset.NewDictionary(s)
 	e.Seen = seen.New(e.catalog, dictionary)
 	e.Decks = deck.New(e.catalog, dictionary, e.Seen)
-	e.Lists = list.New(e.catalog, dictionary, e.Streams.Folder())
-	e.Campaigns = campaign.New(e.catalog, e.Streams, e.Lists)
-	e.Streams.Lists = e.Lists.Bind
+	e.Lists = list.New(e.catalog, dictionary, e.folder)
+	e.Streams = stream.New(e.catalog, dictionary, e.folder, e.Lists.Bind)
+	e.Campaigns = campaign.New(e.catalog, dictionary, e.folder, e.Streams, e.Lists)
 	return e
 }
 
@@ -46,7 +48,7 @@ func New(s store.Store, now func() time.Time) *Engine {
 func (e *Engine) Run(ctx context.Context, report func(error)) {
 	var folding sync.WaitGroup
 	defer folding.Wait()
-	folding.Go(func() { e.Streams.Folder().Run(ctx, report) })
+	folding.Go(func() { e.folder.Run(ctx, report) })
 	for ticks := time.Tick(time.Minute); ; {
 		if err := e.sweep(ctx); err != nil && ctx.Err() == nil {
 			report(err)
@@ -65,5 +67,5 @@ func (e *Engine) sweep(ctx context.Context) error {
 
 // Tidy does the folding and sweeping that is pending, as is worth doing before a clean stop.
 func (e *Engine) Tidy(ctx context.Context) error {
-	return errors.Join(e.Streams.Settle(ctx), e.sweep(ctx))
+	return errors.Join(e.folder.Settle(ctx), e.sweep(ctx))
 }

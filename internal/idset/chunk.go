@@ -1,8 +1,8 @@
 // Package idset holds exact sets of any kind of id.
 //
 // Each id has an ordinal. A set of ordinals is stored in chunks of 2^20, each a
-// Roaring bitmap, and is worked on one chunk at a time. So memory does not depend
-// on a set's size, and a lookup or a page reads only what it needs.
+// Roaring bitmap or a list of gaps, and is worked on one chunk at a time. So memory
+// does not depend on a set's size, and a lookup or a page reads only what it needs.
 package idset
 
 import (

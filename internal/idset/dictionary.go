@@ -24,7 +24,7 @@ const ordinalGroup, idGroup = "o", "i"
 var counterKey = store.Key{Group: "dictionary"}
 
 const (
-	// blockOrdinals are reserved at a time. A block never crosses a chunk's end.
+	// blockOrdinals are reserved at a time, and their pages share a shard.
 	blockOrdinals = 4096
 	pageIDs       = 128
 	cacheBytes    = 24 << 20 // for each of two generations
@@ -190,6 +190,10 @@ func pageKey(ordinal uint64) store.Key {
 	return store.Key{Group: idGroup, Name: string(binary.BigEndian.AppendUint64(nil, ordinal))}
 }
 
+func pageShard(info store.Info, ordinal uint64) int {
+	return int(ordinal / blockOrdinals % uint64(info.Shards))
+}
+
 // writePages needs no guard, since no other process has these ordinals.
 func (d *Dictionary) writePages(ctx context.Context, names []string, found map[string]uint64, lazy bool) error {
 	d.adding.Lock()
@@ -209,7 +213,7 @@ func (d *Dictionary) writePages(ctx context.Context, names []string, found map[s
 			found[name] = d.next
 			d.next++
 		}
-		shard := shardOf(d.store.Info(), start>>ChunkBits)
+		shard := pageShard(d.store.Info(), start)
 		if writes[shard] == nil {
 			writes[shard] = &store.Write{Lazy: lazy}
 		}
@@ -253,9 +257,9 @@ func (d *Dictionary) IDs(ctx context.Context, ordinals []uint64) ([]string, erro
 			ids = append(ids, naturalID(rest[0]))
 			continue
 		}
-		// One listing serves all that lie in neighbouring pages of a chunk.
+		// One listing serves all that lie in neighbouring pages of a block.
 		n := 1
-		for n < len(rest) && rest[n]-rest[n-1] < 2*pageIDs && rest[n]>>ChunkBits == rest[0]>>ChunkBits {
+		for n < len(rest) && rest[n]-rest[n-1] < 2*pageIDs && rest[n]/blockOrdinals == rest[0]/blockOrdinals {
 			n++
 		}
 		var err error
@@ -268,7 +272,7 @@ func (d *Dictionary) IDs(ctx context.Context, ordinals []uint64) ([]string, erro
 
 func (d *Dictionary) appendIDs(ctx context.Context, ids []string, ordinals []uint64) ([]string, error) {
 	r := store.Range{Group: idGroup, From: pageKey(ordinals[0] &^ (pageIDs - 1)).Name, To: pageKey(ordinals[len(ordinals)-1] + 1).Name}
-	err := store.Walk(ctx, d.store, shardOf(d.store.Info(), ordinals[0]>>ChunkBits), r, func(name, value []byte) error {
+	err := store.Walk(ctx, d.store, pageShard(d.store.Info(), ordinals[0]), r, func(name, value []byte) error {
 		key := store.Key{Group: idGroup, Name: string(name)}
 		payload, err := store.Payload(key, value, store.TagIDs)
 		if err != nil || len(name) != 8 {

@@ -1,8 +1,6 @@
 package idset
 
 import (
-	"encoding/binary"
-	"errors"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -10,10 +8,11 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// A stored chunk is frames of two types:
+// A stored chunk is frames of three types:
 //
 //	TagOffsets: offsets of 3 bytes each, little-endian, in any order
 //	TagRoaring: a bitmap in Roaring's portable format
+//	TagGaps:    the gaps between members, see [longGap]
 
 // AppendDelta appends a frame that adds ordinals, which are all in one chunk.
 func AppendDelta(dst []byte, ordinals []uint64) []byte {
@@ -24,7 +23,8 @@ func AppendDelta(dst []byte, ordinals []uint64) []byte {
 		for i, ordinal := range ordinals {
 			offsets[i] = uint32(ordinal & offsetMask)
 		}
-		return appendRoaring(dst, offsets)
+		slices.Sort(offsets)
+		return appendShortest(dst, slices.Compact(offsets))
 	}
 	payload := make([]byte, 0, 3*len(ordinals))
 	for _, ordinal := range ordinals {
@@ -33,10 +33,16 @@ func AppendDelta(dst []byte, ordinals []uint64) []byte {
 	return store.AppendFrame(dst, store.TagOffsets, payload)
 }
 
-func appendRoaring(dst []byte, offsets []uint32) []byte {
+// appendShortest appends the shorter frame of offsets that rise.
+func appendShortest(dst []byte, offsets []uint32) []byte {
 	bitmap := roaring.New()
 	bitmap.AddMany(offsets)
 	bitmap.RunOptimize()
+	if size := int(bitmap.GetSerializedSizeInBytes()); len(offsets) < min(size, maxGapMembers) {
+		if gaps := appendGaps(make([]byte, 0, size), offsets); len(gaps) < size {
+			return store.AppendFrame(dst, store.TagGaps, gaps)
+		}
+	}
 	payload, _ := bitmap.ToBytes() // it only writes to a buffer
 	return store.AppendFrame(dst, store.TagRoaring, payload)
 }
@@ -52,7 +58,7 @@ func Fold(key store.Key, value []byte) ([]byte, error) {
 }
 
 func (c *Chunk) encode() []byte {
-	return appendRoaring(nil, slices.AppendSeq(make([]uint32, 0, c.Count()), c.From(0)))
+	return appendShortest(nil, slices.AppendSeq(make([]uint32, 0, c.Count()), c.From(0)))
 }
 
 // AddStored validates a stored chunk and adds its members.
@@ -60,6 +66,9 @@ func (c *Chunk) AddStored(key store.Key, value []byte) error {
 	return store.EachFrame(key, value, func(tag store.Tag, payload []byte) error {
 		if tag == store.TagRoaring {
 			return c.addRoaring(payload)
+		}
+		if tag == store.TagGaps {
+			return c.addGaps(payload)
 		}
 		for ; tag == store.TagOffsets && len(payload) >= 3 && payload[2] < partCount; payload = payload[3:] {
 			c.Add(uint32(payload[0]) | uint32(payload[1])<<8 | uint32(payload[2])<<16)
@@ -69,67 +78,4 @@ func (c *Chunk) AddStored(key store.Key, value []byte) error {
 		}
 		return nil
 	})
-}
-
-var errRoaring = errors.New("it is not a valid Roaring bitmap of one chunk")
-
-// The portable format, from github.com/RoaringBitmap/RoaringFormatSpec:
-//
-//	12346 (4) | containers (4)       or       12347 (2) | containers - 1 (2) | a bit for each that is runs
-//	for each container: its key (2) | its members - 1 (2)
-//	for each container: its offset (4), unless there are runs and under four containers
-//	the containers: runs (2) and each one's start (2) and length - 1 (2); or up to 4,096 members (2); or 8 KiB of bits
-const (
-	cookieNoRuns    = 12346
-	cookieRuns      = 12347
-	maxArrayMembers = 4096
-)
-
-// addRoaring validates a bitmap and adds its members in one pass. The library
-// would decode, validate and unite in three, which takes about three times as long.
-func (c *Chunk) addRoaring(data []byte) error {
-	le := binary.LittleEndian
-	if len(data) < 8 {
-		return errRoaring
-	}
-	count, at, hasOffsets := int(le.Uint32(data[4:])), 8, true
-	var isRuns uint16
-	if le.Uint16(data) == cookieRuns {
-		count = int(le.Uint16(data[2:])) + 1
-		at, hasOffsets, isRuns = 4+(count+7)/8, count >= 4, le.Uint16(data[4:])
-	} else if le.Uint32(data) != cookieNoRuns {
-		return errRoaring
-	}
-	body := at + 4*count
-	if hasOffsets {
-		body += 4 * count
-	}
-	if count < 0 || count > partCount || body > len(data) {
-		return errRoaring
-	}
-	rest, lastKey := data[body:], -1
-	for i := range count {
-		key, members := int(le.Uint16(data[at+4*i:])), int(le.Uint16(data[at+4*i+2:]))+1
-		if key <= lastKey || key >= partCount {
-			return errRoaring
-		}
-		c.used, lastKey = c.used|1<<key, key
-		var n int
-		switch {
-		case isRuns>>i&1 != 0:
-			n = addRuns(&c.parts[key], rest, members)
-		case members <= maxArrayMembers:
-			n = addArray(&c.parts[key], rest, members)
-		default:
-			n = addBits(&c.parts[key], rest, members)
-		}
-		if n == 0 {
-			return errRoaring
-		}
-		rest = rest[n:]
-	}
-	if len(rest) > 0 {
-		return errRoaring
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package idset
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
@@ -63,6 +65,50 @@ func TestInvalidRoaringIsRefused(t *testing.T) {
 	}
 	if new(Chunk).addRoaring(outside) == nil {
 		t.Error("took a member beyond the chunk")
+	}
+}
+
+func FuzzGaps(f *testing.F) {
+	f.Add([]byte{3, 0, 255, 40})
+	f.Add(append(bytes.Repeat([]byte{255}, 4112), 15))
+	f.Add(append(bytes.Repeat([]byte{255}, 4112), 16))
+	f.Fuzz(func(t *testing.T, gaps []byte) {
+		var want []uint32
+		next := uint32(0)
+		for _, gap := range gaps {
+			if next += uint32(gap); gap != 255 {
+				want, next = append(want, next), next+1
+			}
+		}
+		c := new(Chunk)
+		if err := c.addGaps(gaps); (err != nil) != (next > 1<<20) || err == nil && !slices.Equal(slices.Collect(c.From(0)), want) {
+			t.Errorf("got %v and %d members, want %d up to %d", err, c.Count(), len(want), next)
+		}
+		if c.Clear(); *c != (Chunk{}) {
+			t.Error("Clear leaves members behind")
+		}
+	})
+}
+
+func TestChunksTakeTheShorterForm(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, c := range []struct {
+		oneIn, mostBytes int
+		tag              store.Tag
+	}{{1, 300, store.TagRoaring}, {4, 132_000, store.TagRoaring}, {20, 54_000, store.TagGaps}, {100, 11_800, store.TagGaps}, {2000, 1300, store.TagRoaring}} {
+		var ordinals []uint64
+		for offset := range uint64(1 << ChunkBits) {
+			if random.IntN(c.oneIn) == 0 || offset == offsetMask {
+				ordinals = append(ordinals, 7<<ChunkBits+offset)
+			}
+		}
+		repeated := slices.Concat(ordinals[len(ordinals)/2:], ordinals)
+		stored, read := AppendDelta(nil, repeated), new(Chunk)
+		err := read.AddStored(store.Key{}, stored)
+		same := slices.EqualFunc(slices.Collect(read.From(0)), ordinals, func(offset uint32, ordinal uint64) bool { return offset == Offset(ordinal) })
+		if err != nil || !same || store.Tag(stored[0]) != c.tag || len(stored) > c.mostBytes {
+			t.Errorf("1 in %d: %v, the same members: %t, tag %#x, %d bytes", c.oneIn, err, same, stored[0], len(stored))
+		}
 	}
 }
 

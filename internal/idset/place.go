@@ -12,7 +12,7 @@ func DictionaryShard(info store.Info, key store.Key) (shard int, ok bool) {
 	case key.Group == ordinalGroup:
 		return info.ShardOf(key.Name), true
 	case key.Group == idGroup && len(key.Name) == 8:
-		return shardOf(info, binary.BigEndian.Uint64([]byte(key.Name))>>ChunkBits), true
+		return pageShard(info, binary.BigEndian.Uint64([]byte(key.Name))), true
 	}
 	return 0, key == counterKey
 }
@@ -21,12 +21,10 @@ func DictionaryShard(info store.Info, key store.Key) (shard int, ok bool) {
 // order after the sets, they name each ordinal of those, and never give it out again.
 func DictionaryGroups() []string { return []string{ordinalGroup, idGroup, counterKey.Group} }
 
-// ChunkShard returns the shard of a key from [ChunkKey], given what follows the prefix in its name.
-func ChunkShard(info store.Info, suffix string) (shard int, ok bool) {
+// KeyShard returns the shard of a key from [ChunkKey], given the two parts of its name.
+func KeyShard(info store.Info, prefix, suffix string) (shard int, ok bool) {
 	if len(suffix) != ChunkNameBytes {
 		return 0, false
 	}
-	var number [8]byte
-	copy(number[8-ChunkNameBytes:], suffix)
-	return shardOf(info, binary.BigEndian.Uint64(number[:])), true
+	return chunkShard(info, prefix, chunkOfName([]byte(suffix))), true
 }

@@ -22,11 +22,13 @@ type Set interface {
 
 // ChunkKey returns where a chunk of the set under a prefix is stored. No prefix may start another.
 func ChunkKey(info store.Info, prefix store.Key, chunk uint64) (shard int, key store.Key) {
-	prefix.Name += ChunkName(chunk)
-	return shardOf(info, chunk), prefix
+	return chunkShard(info, prefix.Name, chunk), store.Key{Group: prefix.Group, Name: prefix.Name + ChunkName(chunk)}
 }
 
-func shardOf(info store.Info, chunk uint64) int { return int(chunk % uint64(info.Shards)) }
+// chunkShard goes round the shards with the chunks. Each set starts at a shard of its own, since under a million ids are all in one chunk.
+func chunkShard(info store.Info, prefix string, chunk uint64) int {
+	return int((uint64(info.ShardOf(prefix)) + chunk) % uint64(info.Shards))
+}
 
 // ChunkNameBytes is the length of a [ChunkName].
 const ChunkNameBytes = 6
@@ -40,12 +42,17 @@ func ChunkName(chunk uint64) string {
 type Stored struct {
 	Store    store.Store
 	Prefixes []store.Key
-	found    map[uint64][]store.Key
+	found    map[uint64][]located
+}
+
+type located struct {
+	shard int
+	key   store.Key
 }
 
 // Find implements [Set].
 func (s *Stored) Find(ctx context.Context, from uint64, limit int) ([]uint64, error) {
-	s.found = map[uint64][]store.Key{}
+	s.found = map[uint64][]located{}
 	for _, prefix := range s.Prefixes {
 		r := store.Prefixed(prefix.Group, prefix.Name)
 		r.From, r.Limit = r.From+ChunkName(from), limit
@@ -56,7 +63,7 @@ func (s *Stored) Find(ctx context.Context, from uint64, limit int) ([]uint64, er
 					return store.Damaged(key, store.ErrPayload)
 				}
 				chunk := chunkOfName(name[len(prefix.Name):])
-				s.found[chunk] = append(s.found[chunk], key)
+				s.found[chunk] = append(s.found[chunk], located{shard, key})
 				return nil
 			})
 			if err != nil {
@@ -77,20 +84,25 @@ func first(chunks []uint64, limit int) []uint64 {
 
 // Load implements [Set].
 func (s *Stored) Load(ctx context.Context, chunk uint64, into *Chunk) error {
-	keys := s.found[chunk]
-	if len(keys) == 0 {
-		return nil
+	byShard := map[int][]store.Key{}
+	for _, at := range s.found[chunk] {
+		byShard[at.shard] = append(byShard[at.shard], at.key)
 	}
-	return into.Read(ctx, s.Store, shardOf(s.Store.Info(), chunk), keys...)
+	for shard, keys := range byShard {
+		if err := into.Read(ctx, s.Store, shard, keys...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Has reads only the one chunk that could hold an ordinal.
 func (s *Stored) Has(ctx context.Context, ordinal uint64) (bool, error) {
 	chunk := ordinal >> ChunkBits
-	s.found = map[uint64][]store.Key{}
+	s.found = map[uint64][]located{}
 	for _, prefix := range s.Prefixes {
-		_, key := ChunkKey(s.Store.Info(), prefix, chunk)
-		s.found[chunk] = append(s.found[chunk], key)
+		shard, key := ChunkKey(s.Store.Info(), prefix, chunk)
+		s.found[chunk] = append(s.found[chunk], located{shard, key})
 	}
 	c := NewChunk()
 	defer c.Release()

@@ -2,11 +2,13 @@ package resource
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
+	"slices"
 
 	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -16,119 +18,77 @@ type Receipt struct {
 	Body []byte // what a repeat must have too
 }
 
-// Target is where a change is made.
-type Target struct {
-	// Scope is the resource's incarnation and the operation, within which a key counts.
-	Scope string
-	// ID chooses the shard. It is empty for what is Shared.
-	ID string
-	// FromBody is set if the request's body gave the ID. Another body may then
-	// lead to another shard, so the key is also noted in a shard of its own.
-	FromBody bool
+// Digest is what is kept of a receipt.
+type Digest struct {
+	Key  string
+	body []byte
 }
 
-// A receipt is JSON in a TagReply frame, under: UTC day | the target's id | the hash of scope and key.
-var receiptGroup = Group(receiptsOwner, ByTimedID, 'r')
+const hashBytes = 16
 
-type kept struct {
-	Time  int64           `json:"time"`
-	Body  []byte          `json:"body"` // hashed
-	Reply json.RawMessage `json:"reply,omitempty"`
+// Digest hashes the body, and the key with the scope in which it counts.
+func (r Receipt) Digest(scope string) Digest {
+	key, body := sha256.Sum256([]byte(IDName(scope)+r.Key)), sha256.Sum256(r.Body)
+	return Digest{string(key[:hashBytes]), body[:hashBytes]}
 }
 
-const (
-	daySeconds = 24 * 3600
-	hashBytes  = 16
-)
+// Slot is where one receipt is, or would be. A name starts with the UTC day of
+// the request, so that old ones are one range to sweep. The value is a TagReply frame:
+//
+//	time (8) | the body's hash (16) | the reply as JSON
+type Slot struct {
+	Keys []store.Key // today's first
+	// Stored is for the caller to fill with the keys' values.
+	Stored [][]byte
 
-// slot is where one receipt is, or would be.
-type slot struct {
-	shard  int
-	keys   []store.Key // today's first
-	stored [][]byte
-	found  *kept
+	now  int64
+	body []byte
 }
 
-func (c *Catalog) findReceipt(ctx context.Context, id, name string, own kept) (s slot, err error) {
-	s.shard = c.Info.ShardOf(id)
+// Slot returns the receipt's slot under a name.
+func (d Digest) Slot(group, name string, now int64) *Slot {
+	s := &Slot{now: now, body: d.body}
 	// Tomorrow is for a server whose clock is a little ahead of ours.
 	for _, later := range []int64{0, -1, 1} {
-		s.keys = append(s.keys, store.Key{Group: receiptGroup, Name: TimedName(own.Time/daySeconds+later, id) + name})
+		s.Keys = append(s.Keys, store.Key{Group: group, Name: Numbered(now/period.DaySeconds+later) + name})
 	}
-	if s.stored, err = store.ReadAll(ctx, c.Store, s.shard, s.keys...); err != nil {
-		return s, err
-	}
-	for i, value := range s.stored {
-		old, err := Decode[kept](s.keys[i], value, store.TagReply)
+	return s
+}
+
+// OldReceipts returns the range of a group of receipts that no slot has any more.
+func OldReceipts(group string, now int64) store.Range {
+	return store.Range{Group: group, To: Numbered(now/period.DaySeconds - 2)}
+}
+
+// Replay returns the first reply, if the request has been seen.
+func Replay[Reply any](s *Slot) (reply Reply, seen bool, err error) {
+	for i, value := range s.Stored {
+		payload, err := store.Payload(s.Keys[i], value, store.TagReply)
+		f := store.Fields{Rest: payload}
+		at, body := int64(f.Fixed()), f.Bytes(hashBytes)
 		switch {
 		case err != nil:
-			return s, err
-		case value == nil || own.Time-old.Time > daySeconds:
-		case !bytes.Equal(old.Body, own.Body):
-			return s, fault.Invalid("this Idempotency-Key was used with another request; give each a key of its own")
+			return reply, false, err
+		case value == nil:
+		case f.Failed:
+			return reply, false, f.Err(s.Keys[i])
+		case s.now-at > period.DaySeconds:
+		case !bytes.Equal(body, s.body):
+			return reply, false, fault.Invalid("this Idempotency-Key was used with another request; give each a key of its own")
+		case json.Unmarshal(f.Rest, &reply) != nil:
+			return reply, false, store.Damaged(s.Keys[i], store.ErrPayload)
 		default:
-			s.found = &old
+			return reply, true, nil
 		}
 	}
-	return s, nil
+	return reply, false, nil
 }
 
-func (s slot) fill(w *store.Write, own kept) {
-	for i, key := range s.keys {
-		w.Expect(key, s.stored[i])
+// Keep makes a write store the receipt with a reply, unless the slot has changed. The reply must have only plain values.
+func Keep[Reply any](s *Slot, w *store.Write, reply Reply) {
+	for i, key := range s.Keys {
+		w.Expect(key, s.Stored[i])
 	}
-	w.Add(store.Put, s.keys[0], Encode(store.TagReply, own))
-}
-
-// Change builds and commits a write to the target's shard, together with its reply.
-// If the receipt has been seen, it changes nothing and returns the first reply.
-func Change[Reply any](ctx context.Context, c *Catalog, at Target, receipt Receipt, build func(w *store.Write) (Reply, error)) (reply Reply, err error) {
-	shard := c.Info.ShardOf(at.ID)
-	if receipt.Key == "" {
-		err = c.Update(ctx, shard, func(w *store.Write) (err error) {
-			reply, err = build(w)
-			return err
-		})
-		return reply, err
-	}
-	keyHash, bodyHash := sha256.Sum256([]byte(IDName(at.Scope)+receipt.Key)), sha256.Sum256(receipt.Body)
-	name := string(keyHash[:hashBytes])
-	err = c.Update(ctx, shard, func(w *store.Write) error {
-		own := kept{Time: c.Now().Unix(), Body: bodyHash[:hashBytes]}
-		s, err := c.findReceipt(ctx, at.ID, name, own)
-		if err != nil {
-			return err
-		}
-		if s.found != nil { // the empty write then waits until the receipt is stored for good
-			reply = *new(Reply)
-			if err := json.Unmarshal(s.found.Reply, &reply); err != nil {
-				return store.Damaged(s.keys[0], err)
-			}
-			return nil
-		}
-		if reply, err = build(w); err == nil && at.FromBody {
-			err = c.noteKey(ctx, shard, w, name, own)
-		}
-		if err == nil {
-			own.Reply, err = json.Marshal(reply)
-			s.fill(w, own)
-		}
-		return err
-	})
-	return reply, err
-}
-
-// noteKey joins the write w to a shard if it can.
-func (c *Catalog) noteKey(ctx context.Context, shard int, w *store.Write, name string, own kept) error {
-	s, err := c.findReceipt(ctx, name, "", own)
-	if err != nil || s.found != nil {
-		return err
-	}
-	if s.shard == shard {
-		s.fill(w, own)
-		return nil
-	}
-	var apart store.Write
-	s.fill(&apart, own)
-	return c.Store.Write(ctx, s.shard, &apart)
+	text, _ := json.Marshal(reply)
+	w.Add(store.Put, s.Keys[0], store.AppendFrame(nil, store.TagReply, slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(s.now)), s.body, text)))
 }

@@ -95,7 +95,7 @@ func (c *Catalog) Sweep(ctx context.Context) error {
 		}
 	}
 	return errors.Join(err,
-		store.Purge(ctx, c.Store, store.Range{Group: receiptGroup, To: Numbered(now/daySeconds - 2)}),
+		store.Purge(ctx, c.Store, OldReceipts(receiptGroup, now)),
 		store.Purge(ctx, c.Store, store.Range{Group: sentGroup, To: Numbered(now/60 - sentMinutes)}))
 }
 

@@ -153,6 +153,21 @@ func covers(got, want json.RawMessage) bool {
 	return bytes.Equal(got, want)
 }
 
+func TestFrozenStoreHasEveryTag(t *testing.T) {
+	found := map[store.Tag]bool{}
+	testenv.Must(t, openPebble(t, current).Scan(t.Context(), 0, func(key store.Key, value []byte) error {
+		if found[store.Tag(value[0])] = true; store.Tag(value[0]) == store.TagOrdinal { // it has no frame
+			return nil
+		}
+		return store.EachFrame(key, value, func(tag store.Tag, _ []byte) error { found[tag] = true; return nil })
+	}))
+	for tag := store.TagStream; tag < store.TagsEnd; tag += 1 << 3 {
+		if !found[tag] {
+			t.Errorf("nothing has the tag %#x", tag)
+		}
+	}
+}
+
 func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 	newer := strings.NewReplacer(fmt.Sprint("format ", store.FormatVersion), fmt.Sprint("format ", store.FormatVersion+1))
 	wantRefusal := func(t *testing.T, err error, untouched bool) {

@@ -11,13 +11,13 @@ import (
 	"github.com/uniques-dev/uniques/internal/cache"
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/idset"
+	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 const (
 	forever    = "forever"
-	daySeconds = 24 * 3600
 	cacheBytes = 64 << 20
 )
 
@@ -68,7 +68,7 @@ type Filter struct {
 func (v *Service) filterOf(r *record) (*Filter, error) {
 	f := &Filter{
 		catalog: v.filters.Catalog, cache: v.cache, incarnation: r.Incarnation, heads: r.Group(resource.ByID, headKind), pages: r.Group(resource.ByID, pageKind),
-		today: v.filters.Now().Unix() / daySeconds, horizon: max(r.State.Horizon, unmarked+1),
+		today: v.filters.Now().Unix() / period.DaySeconds, horizon: max(r.State.Horizon, unmarked+1),
 	}
 	var err error
 	if f.keep, err = keepDays(r.State.Keep); f.keep > 0 {

@@ -36,6 +36,8 @@ const (
 	TagImported
 	TagHead
 	TagOrdinals
+	TagGaps
+	TagsEnd // no tag, but what follows the last
 )
 
 // A value is one or more frames. Where there are several, the first is the base and the others are deltas.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/idset"
 )
 
 func (w *world) allMembers(set client.Set, limit int) (ids []string) {
@@ -107,7 +108,7 @@ func TestSetRefusals(t *testing.T) {
 		page, err := w.Members(w.Context(), client.MembersQuery{Set: client.Set{Stream: "big"}})
 		w.must(err)
 		for text, q := range map[string]client.MembersQuery{
-			"exact mode": {Set: client.Set{Stream: "a"}}, "limit": {Set: client.Set{Stream: "big"}, Limit: new(MaxPageIDs + 1)},
+			"exact mode": {Set: client.Set{Stream: "a"}}, "limit": {Set: client.Set{Stream: "big"}, Limit: new(idset.MaxPageIDs + 1)},
 			"another listing": {Set: client.Set{Stream: "few"}, Cursor: *page.Cursor}, "damaged": {Set: client.Set{Stream: "big"}, Cursor: "B" + (*page.Cursor)[1:]},
 		} {
 			_, err := w.Members(w.Context(), q)
@@ -137,7 +138,7 @@ func TestExpressionsAgreeWithMaps(t *testing.T) {
 				pages[p][[]string{fmt.Sprint(n), fmt.Sprint(n * 30_011), fmt.Sprint("+1", n*7919), fmt.Sprint("u", n)}[n%4]] = true
 			}
 			if w.post("s", fmt.Sprintf(`,"page":%d`, p), slices.Sorted(maps.Keys(pages[p]))...); p == 4 {
-				w.must(w.Settle(w.Context()))
+				w.must(w.folder.Settle(w.Context()))
 			}
 		}
 		var build func(depth int) (client.Set, map[string]bool)

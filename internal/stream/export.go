@@ -10,7 +10,6 @@ import (
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/fault"
-	"github.com/uniques-dev/uniques/internal/idset"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -97,20 +96,11 @@ func (e *exporting) sketchOf(w *window, v *value) (*hll.Sketch, error) {
 		u.becomeEstimate()
 		return u.sketch, w.unite(u, []*value{v})
 	}
-	const pageIDs = 1 << 18
-	sketch, set := new(hll.Sketch), w.exactSet([]*value{v})
-	for from := uint64(0); ; {
-		ordinals, err := idset.Page(e.ctx, set, from, pageIDs)
-		if err != nil {
-			return nil, err
-		}
-		ids, err := e.dictionary.IDs(e.ctx, ordinals)
+	sketch := new(hll.Sketch)
+	return sketch, e.eachPageOfIDs(e.ctx, w.exactSet([]*value{v}), func(ids []string) {
 		for _, id := range ids {
 			sketch.AddString(id)
 		}
-		if e.ids += len(ids); err != nil || len(ordinals) < pageIDs {
-			return sketch, err
-		}
-		from = ordinals[pageIDs-1] + 1
-	}
+		e.ids += len(ids)
+	})
 }

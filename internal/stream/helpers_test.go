@@ -14,6 +14,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/idset"
+	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
@@ -37,7 +39,8 @@ func newWorld(t *testing.T, s store.Store) *world {
 }
 
 func (w *world) restart(s store.Store) {
-	w.Service = New(s, func() time.Time { return time.Unix(w.clock.Load(), 0) })
+	catalog := resource.NewCatalog(s, func() time.Time { return time.Unix(w.clock.Load(), 0) })
+	w.Service = New(catalog, idset.NewDictionary(s), store.NewFolder(s), nil)
 }
 
 func openPebble(t *testing.T, fs vfs.FS) *pebblestore.Store {

@@ -52,7 +52,7 @@ func TestImportedPeriodsHaveUnknownEvents(t *testing.T) {
 			if round%39 != 0 {
 				continue
 			}
-			w.must(w.Settle(w.Context()))
+			w.must(w.folder.Settle(w.Context()))
 			w.expect("s", "by=page&top=2", "?/21~ old=?/21~ older=?/9")
 			w.expect("s", "by=page&top=1&from=2026-07", "?/21~ old=?/21~")
 			w.expect("s", "per=day&from=2026-07-13", "?/21~ 2026-07-13=0/0 2026-07-14=?/21~ 2026-07-15=5/3")

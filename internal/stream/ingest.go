@@ -12,12 +12,14 @@ import (
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/record"
+	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 const (
-	maxAheadSeconds = 24 * 3600
+	maxAheadSeconds = period.DaySeconds
 	maxErrors       = 100
 	// maxGroupEvents bounds the requests that share a write, unless one alone has more.
 	maxGroupEvents = 50_000
@@ -28,8 +30,8 @@ const (
 type request struct {
 	stream  *stream // as it was when the batch was read
 	events  record.Batch
-	members [][]uint64 // for each id and event: its hash or its ordinal
-	receipt *receipt   // nil with no idempotency key
+	members [][]uint64       // for each id and event: its hash or its ordinal
+	receipt *resource.Digest // nil with no idempotency key
 	step    *client.FileStep
 	topic   topicSteps
 	counted client.EventsReply
@@ -67,7 +69,7 @@ func (v *Service) Ingest(ctx context.Context, name string, batch client.Batch) (
 		return reply, false, err
 	}
 	r, err := v.submit(ctx, name, func(s *stream) (*request, error) {
-		r := &request{stream: s, step: batch.Step, receipt: newReceipt(batch)}
+		r := &request{stream: s, step: batch.Step, receipt: digestOf(batch)}
 		r.counted.Errors = []client.EventError{}
 		return r, v.read(r, func(reader *record.EventReader, now int64) error {
 			_, err := reader.Read(batch.JSON, now, s.timeCheck(now), func(line int, err error) {
@@ -177,7 +179,7 @@ func (f *flow) nextGroup() (group []*request) {
 	f.queue = slices.DeleteFunc(f.queue, func(r *request) bool {
 		var claims []string
 		if r.receipt != nil {
-			claims = append(claims, r.receipt.key)
+			claims = append(claims, r.receipt.Key)
 		}
 		if r.step != nil {
 			claims = append(claims, r.step.File)

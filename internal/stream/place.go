@@ -90,5 +90,5 @@ func setShard(info store.Info, home int, name string) (shard int, ok bool) {
 	if chunk == "" {
 		return approxShard(info, home, label), true
 	}
-	return idset.ChunkShard(info, chunk)
+	return idset.KeyShard(info, name[:len(name)-len(chunk)], chunk)
 }

@@ -21,33 +21,23 @@ import (
 
 // Service is the streams of one store. It is safe for concurrent use.
 type Service struct {
-	// Lists lets lists take part in expressions. Set it before the first call.
-	Lists Lists
-
 	store      store.Store
 	info       store.Info
 	now        func() time.Time
-	catalog    *resource.Catalog // for writes that must not be applied twice
-	folder     *store.Folder
+	catalog    *resource.Catalog
 	dictionary *idset.Dictionary
+	folder     *store.Folder
+	lists      Lists
 
 	mu    sync.Mutex
 	flows map[string]*flow
 }
 
-// New returns the service of a store, with now as its clock.
-func New(s store.Store, now func() time.Time) *Service {
-	return &Service{store: s, info: s.Info(), now: now, catalog: resource.NewCatalog(s, now), folder: store.NewFolder(s), dictionary: idset.NewDictionary(s), flows: map[string]*flow{}}
+// New returns the streams of a catalog's store. Their settings are not in a [resource.Table],
+// since each write of events is guarded on them, and so they must be in the stream's own shard.
+func New(c *resource.Catalog, dictionary *idset.Dictionary, folder *store.Folder, lists Lists) *Service {
+	return &Service{store: c.Store, info: c.Info, now: c.Now, catalog: c, dictionary: dictionary, folder: folder, lists: lists, flows: map[string]*flow{}}
 }
-
-// Dictionary returns the store's dictionary, for other features to share.
-func (v *Service) Dictionary() *idset.Dictionary { return v.dictionary }
-
-// Folder returns the store's folder, for other features to share. It must be run.
-func (v *Service) Folder() *store.Folder { return v.folder }
-
-// Settle does the folding that is pending, as is worth doing before a clean stop.
-func (v *Service) Settle(ctx context.Context) error { return v.folder.Settle(ctx) }
 
 // load reads a stream's state. It decodes it only if it has changed.
 func (v *Service) load(ctx context.Context, name string) (*stream, error) {
@@ -188,21 +178,17 @@ func (v *Service) all(ctx context.Context, group string) (streams []*stream, fir
 
 // Delete removes a stream at once. The sweeper gives its space back.
 func (v *Service) Delete(ctx context.Context, name string) error {
-	tried := false
 	defer v.forget(name)
-	return store.Retry(ctx, func() error {
+	return v.catalog.Update(ctx, v.info.ShardOf(name), func(w *store.Write) error {
 		s, err := v.load(ctx, name)
-		if isNotFound(err) && tried {
-			return nil // the store sent our write twice
-		} else if err != nil {
+		if err != nil {
 			return err
 		}
 		gone := s.state
-		gone.DeletedAt, tried = v.now().Unix(), true
-		w := store.Write{Frees: true}
+		gone.DeletedAt, w.Frees = v.now().Unix(), true
 		w.Expect(stateKey(name), s.stored)
 		w.Add(store.Delete, stateKey(name), nil)
 		w.Add(store.Put, store.Key{Group: deletedGroup, Name: string(s.Incarnation)}, gone.encode())
-		return v.store.Write(ctx, s.home, &w)
+		return nil
 	})
 }

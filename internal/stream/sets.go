@@ -14,8 +14,8 @@ import (
 	"github.com/uniques-dev/uniques/internal/resource"
 )
 
-// Limits on an expression and on a page of its members.
-const MaxDepth, MaxSets, MaxPageIDs = 16, 256, idset.MaxPageIDs
+// Limits on an expression.
+const MaxDepth, MaxSets = 16, 256
 
 // Bound is a set that is ready to be read.
 type Bound struct {
@@ -126,7 +126,7 @@ func (q *scope) spelling() idrule.Spelling {
 
 // CountSet returns the size of a set.
 func (v *Service) CountSet(ctx context.Context, set client.Set) (client.SetCount, error) {
-	e := expression{Service: v, ctx: ctx, lists: v.Lists}
+	e := expression{Service: v, ctx: ctx, lists: v.lists}
 	exact, err := e.bind(set, 1, true)
 	if err != nil {
 		return client.SetCount{}, err
@@ -145,11 +145,7 @@ func (v *Service) CountSet(ctx context.Context, set client.Set) (client.SetCount
 		events += mostUniques(w.values)
 	}
 	// The members of exact streams join the union by their hashes.
-	for from, more := new(uint64(0)), true; more; more = from != nil {
-		var ids []string
-		if ids, from, err = v.page(ctx, exact, *from, MaxPageIDs); err != nil {
-			return client.SetCount{}, err
-		}
+	err = v.eachPageOfIDs(ctx, exact, func(ids []string) {
 		for _, id := range ids {
 			u.hashes = append(u.hashes, hll.Hash([]byte(id)))
 		}
@@ -158,32 +154,36 @@ func (v *Service) CountSet(ctx context.Context, set client.Set) (client.SetCount
 			u.becomeEstimate()
 		}
 		u.settle()
+	})
+	if err != nil {
+		return client.SetCount{}, err
 	}
 	estimate, isExact := u.count()
 	estimate = estimate.AtMost(events)
 	return client.SetCount{Uniques: estimate.Count, Exact: isExact, Low: estimate.Low, High: estimate.High, Warnings: e.whole.Warnings}, nil
 }
 
-// page returns ids from an ordinal on, and the ordinal after them if there are more.
-func (v *Service) page(ctx context.Context, set idset.Set, from uint64, limit int) (ids []string, next *uint64, err error) {
-	ordinals, err := idset.Page(ctx, set, from, limit+1)
-	if err != nil {
-		return nil, nil, err
+func (v *Service) eachPageOfIDs(ctx context.Context, set idset.Set, visit func(ids []string)) error {
+	for from := uint64(0); ; {
+		ordinals, err := idset.Page(ctx, set, from, idset.MaxPageIDs)
+		if err != nil {
+			return err
+		}
+		ids, err := v.dictionary.IDs(ctx, ordinals)
+		if visit(ids); err != nil || len(ordinals) < idset.MaxPageIDs {
+			return err
+		}
+		from = ordinals[len(ordinals)-1] + 1
 	}
-	if len(ordinals) > limit {
-		ordinals, next = ordinals[:limit], new(ordinals[limit-1]+1)
-	}
-	ids, err = v.dictionary.IDs(ctx, ordinals)
-	return ids, next, err
 }
 
 // Members returns a page of a set's ids, in the order of their ordinals, which never change.
 func (v *Service) Members(ctx context.Context, query client.MembersQuery) (page client.MembersPage, err error) {
-	limit, err := resource.CheckLimit(query.Limit, idset.UsualPageIDs, MaxPageIDs)
+	limit, err := resource.CheckLimit(query.Limit, idset.UsualPageIDs, idset.MaxPageIDs)
 	if err != nil {
 		return page, err
 	}
-	set, err := v.Bind(ctx, query.Set, v.Lists)
+	set, err := v.Bind(ctx, query.Set, v.lists)
 	if err != nil {
 		return page, err
 	}

@@ -150,10 +150,10 @@ func completeLink(ids []string, link *client.Link) (*client.Link, error) {
 func parseKeep(keep client.Keep) (seconds [grainCount]int64, err error) {
 	for g, text := range []string{keep.Hour, keep.Day, keep.Month} {
 		n, err := strconv.ParseUint(text[:len(text)-1], 10, 18)
-		unit := map[byte]int64{'h': 3600, 'd': 86400, 'w': 7 * 86400}[text[len(text)-1]]
+		unit := map[byte]int64{'h': 3600, 'd': period.DaySeconds, 'w': 7 * period.DaySeconds}[text[len(text)-1]]
 		if seconds[g] = int64(n) * unit; text == forever {
 			seconds[g] = -1
-		} else if err != nil || unit == 0 || seconds[g] > 100*366*86400 {
+		} else if err != nil || unit == 0 || seconds[g] > 100*366*period.DaySeconds {
 			return seconds, fault.Invalid("keep.%s: cannot read %q: want forever, or up to 100 years such as 36h, 7d or 4w", grains[g], text)
 		}
 	}

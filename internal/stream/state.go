@@ -12,6 +12,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/idrule"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/record"
+	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -42,10 +43,7 @@ type state struct {
 	DeletedAt int64 `json:"deleted_at,omitempty"`
 }
 
-func (st state) encode() []byte {
-	payload, _ := json.Marshal(st) // it has only plain values
-	return store.AppendFrame(nil, store.TagStream, payload)
-}
+func (st state) encode() []byte { return resource.Encode(store.TagStream, st) }
 
 // stream is a state made ready for use. It never changes.
 type stream struct {
@@ -114,7 +112,7 @@ func (s *stream) horizonsAt(now int64) [grainCount]int64 {
 //	"streams"                                 the stream's                 home, by that name
 //	"deleted"                                 incarnation                  home
 //	incarnation | 'c' | grain | dimension     period | bucket              home
-//	incarnation | 's' | grain | dimension     period | id | label          see approxShard; exact sets add a chunk, and go by that
+//	incarnation | 's' | grain | dimension     period | id | label          see approxShard; exact sets add a chunk, see idset.ChunkKey
 //	incarnation | 'a' | days | dimension      period | 'n' or 'v'          home
 //	incarnation | 'r'                         UTC day | the key's hash     home
 //	incarnation | 'f'                         the first record's hash      home

@@ -58,13 +58,13 @@ func TestRetries(t *testing.T) {
 		batch := client.Batch{JSON: []byte("{\"id\":1}\n{\"id\":2}\n{\"id\":3}\nnonsense"), IdempotencyKey: "k"}
 		first, _, err := w.Ingest(w.Context(), "s", batch)
 		w.must(err)
-		w.clock.Add(receiptSeconds)
+		w.clock.Add(24 * 3600)
 		w.must(w.Sweep(w.Context()))
 		if again, replayed, err := w.Ingest(w.Context(), "s", batch); err != nil || !replayed || !reflect.DeepEqual(first, again) || first.Errors[0].Line != 4 {
 			w.Errorf("%+v, then %+v, %v", first, again, err)
 		}
 		_, _, err = w.Ingest(w.Context(), "s", client.Batch{JSON: []byte("{}"), IdempotencyKey: "k"})
-		w.refuses(fault.ErrInvalid, "another body", err)
+		w.refuses(fault.ErrInvalid, "another request", err)
 		w.expect("s", "", "3/3")
 		w.clock.Add(1)
 		_, _, err = w.Ingest(w.Context(), "s", batch)
@@ -112,13 +112,13 @@ func TestGrowingPastExact(t *testing.T) {
 		w.expect("s", "", "2998/1499")
 		w.post("s", "", "1500", "1501")
 		before := w.count("s", "")
-		w.must(w.Settle(w.Context()))
+		w.must(w.folder.Settle(w.Context()))
 		if w.expect("s", "", before); !strings.HasSuffix(before, "~") {
 			w.Errorf("got %s", before)
 		}
 		w.must(w.put("large", `{"exact_below":100000}`))
 		w.post("large", "", numbers(1, 100_000)...)
-		w.must(w.Settle(w.Context()))
+		w.must(w.folder.Settle(w.Context()))
 		w.expect("large", "", "100000/100000")
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -45,7 +46,7 @@ func (v *Service) sweepStream(ctx context.Context, name string) error {
 		return err
 	}
 	ranges := s.cellRanges(func(grain int) string { return periodName(next.Horizons[grain]) })
-	return v.purge(ctx, append(ranges, store.Range{Group: s.group(receiptKind), To: receiptDay(v.now().Unix(), -2)}))
+	return v.purge(ctx, append(ranges, resource.OldReceipts(s.group(receiptKind), v.now().Unix())))
 }
 
 // hasForgotten reports whether some events may be in no period that is still kept.
