@@ -2,6 +2,8 @@ package seen
 
 import (
 	"encoding/binary"
+	"math"
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -19,96 +21,117 @@ const unmarked = 0
 
 // A run is marks in the order of their ordinals. It is searched as it is stored:
 //
-//	marks (uvarint) | the newest day (uvarint)
-//	for each block of 16 marks: its first ordinal (8) | where its marks start (4)
-//	for each mark: its ordinal less the one before in the block, or 0 | the newest day less its own (uvarints)
+//	marks | the newest day | the bits of an age (uvarints)
+//	for each mark: its age, which is the newest day less its own, in that many bits, low ones first
+//	for each block of 32 marks: its first ordinal (8) | where its gaps start (4)
+//	for each mark but a block's first: its ordinal less the one before (uvarint)
 type run struct {
-	count       int
-	newest      int64
-	index, body []byte
+	count, ageBits    int
+	newest            int64
+	ages, index, gaps []byte // ages runs on into the index, so that a whole word can be read at its end
 }
 
-const blockMarks, indexBytes = 16, 12
+const (
+	blockMarks, indexBytes = 32, 12
+	maxAgeBits             = 32 - 7 // a word, less what an age may lie into its first byte
+)
 
 func appendRun(dst []byte, marks []mark) []byte {
-	var newest int64
+	oldest, newest := int64(math.MaxInt64), int64(0)
 	for _, m := range marks {
-		newest = max(newest, m.day)
+		oldest, newest = min(oldest, m.day), max(newest, m.day)
 	}
-	dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(len(marks))), uint64(newest))
-	index := len(dst)
-	dst = append(dst, make([]byte, (len(marks)+blockMarks-1)/blockMarks*indexBytes)...)
-	body, last := len(dst), uint64(0)
-	for i, m := range marks {
-		if i%blockMarks == 0 {
-			binary.LittleEndian.PutUint64(dst[index:], m.ordinal)
-			binary.LittleEndian.PutUint32(dst[index+8:], uint32(len(dst)-body))
-			index, last = index+indexBytes, m.ordinal
+	ageBits := bits.Len64(uint64(max(newest-oldest, 0)))
+	dst = binary.AppendUvarint(binary.AppendUvarint(binary.AppendUvarint(dst, uint64(len(marks))), uint64(newest)), uint64(ageBits))
+	ages := len(dst)
+	index := ages + (len(marks)*ageBits+7)/8
+	gaps := index + (len(marks)+blockMarks-1)/blockMarks*indexBytes
+	dst = append(dst, make([]byte, gaps-ages)...)
+	le := binary.LittleEndian
+	for i := 0; i < len(marks) && ageBits > 0; i++ {
+		word := dst[ages+i*ageBits/8:]
+		le.PutUint32(word, le.Uint32(word)|uint32(newest-marks[i].day)<<(i*ageBits%8))
+	}
+	for block := range slices.Chunk(marks, blockMarks) {
+		le.PutUint64(dst[index:], block[0].ordinal)
+		le.PutUint32(dst[index+8:], uint32(len(dst)-gaps))
+		index += indexBytes
+		for i, m := range block[1:] {
+			dst = binary.AppendUvarint(dst, m.ordinal-block[i].ordinal)
 		}
-		dst, last = binary.AppendUvarint(binary.AppendUvarint(dst, m.ordinal-last), uint64(newest-m.day)), m.ordinal
 	}
 	return dst
 }
 
 // readRun takes the rest of a payload.
 func readRun(f *store.Fields) run {
-	count, newest := f.Number(), f.Number()
-	if count > uint64(len(f.Rest)) {
-		f.Failed = true
+	count, newest, ageBits := f.Number(), f.Number(), f.Number()
+	ages := f.Rest
+	f.Bytes((count*ageBits + 7) / 8)
+	index := f.Bytes((count + blockMarks - 1) / blockMarks * indexBytes)
+	if f.Failed = f.Failed || count > uint64(len(ages)) || ageBits > maxAgeBits; f.Failed {
 		return run{}
 	}
-	index := f.Bytes((count + blockMarks - 1) / blockMarks * indexBytes)
-	return run{count: int(count), newest: int64(newest), index: index, body: f.Rest}
+	return run{count: int(count), ageBits: int(ageBits), newest: int64(newest), ages: ages, index: index, gaps: f.Rest}
 }
 
-func (r *run) block(i int) (first uint64, marks store.Fields) {
-	entry := r.index[i*indexBytes:]
-	start := min(uint64(binary.LittleEndian.Uint32(entry[8:])), uint64(len(r.body)))
-	return binary.LittleEndian.Uint64(entry), store.Fields{Rest: r.body[start:]}
+// block returns the first ordinal of the block that starts at a mark, and its gaps.
+func (r *run) block(at int) (first uint64, gaps []byte) {
+	entry := r.index[at/blockMarks*indexBytes:]
+	return binary.LittleEndian.Uint64(entry), r.gaps[min(uint64(binary.LittleEndian.Uint32(entry[8:])), uint64(len(r.gaps))):]
+}
+
+func (r *run) dayAt(at int) int64 {
+	bit := uint(at * r.ageBits)
+	return r.newest - int64(binary.LittleEndian.Uint32(r.ages[bit/8:])>>(bit%8)&(1<<r.ageBits-1))
 }
 
 // dayOf returns unmarked for an ordinal that the run lacks. ok is false if the run is damaged.
 func (r *run) dayOf(wanted uint64) (day int64, ok bool) {
-	i := sort.Search(len(r.index)/indexBytes, func(i int) bool { return binary.LittleEndian.Uint64(r.index[i*indexBytes:]) > wanted }) - 1
-	if i < 0 {
+	end := blockMarks * sort.Search(len(r.index)/indexBytes, func(i int) bool { return binary.LittleEndian.Uint64(r.index[i*indexBytes:]) > wanted })
+	if end == 0 {
 		return unmarked, true
 	}
-	ordinal, f := r.block(i)
-	for range min(blockMarks, r.count-i*blockMarks) {
-		gap, age := readMark(&f)
-		if ordinal += gap; ordinal == wanted {
-			return r.newest - int64(age), !f.Failed
-		} else if ordinal > wanted {
-			break
+	at := end - blockMarks
+	ordinal, gaps := r.block(at)
+	for last := min(end, r.count) - 1; ordinal < wanted && at < last; at++ {
+		gap, n := shortGap(gaps)
+		if n == 0 {
+			if gap, n = binary.Uvarint(gaps); n <= 0 {
+				return unmarked, false
+			}
 		}
+		ordinal, gaps = ordinal+gap, gaps[n:]
 	}
-	return unmarked, !f.Failed
+	if ordinal != wanted {
+		return unmarked, true
+	}
+	return r.dayAt(at), true
 }
 
-// readMark takes no branch on whether a gap has one byte or two, which cannot be predicted.
-func readMark(f *store.Fields) (gap, age uint64) {
-	if len(f.Rest) >= 4 {
-		word := uint64(binary.LittleEndian.Uint32(f.Rest))
-		long := word >> 7 & 1
-		if age = word >> (8 + 8*long) & 0xff; age|word>>8&0xff&-long < 0x80 {
-			f.Rest = f.Rest[2+long:]
-			return word&0x7f | word>>1&0x3f80&-long, age
-		}
+// shortGap reads a uvarint of one byte or two, with no branch on which, since that cannot be predicted. For any other n is 0.
+func shortGap(gaps []byte) (gap uint64, n int) {
+	if len(gaps) < 2 || gaps[0]&gaps[1] >= 0x80 {
+		return 0, 0
 	}
-	return f.Number(), f.Number()
+	long := uint64(gaps[0] >> 7)
+	return uint64(gaps[0]&0x7f) | uint64(gaps[1])<<7&-long, 1 + int(long)
 }
 
 // appendMarks decodes the run. ok is false if it is damaged.
 func (r *run) appendMarks(dst []mark) (marks []mark, ok bool) {
-	for i := range len(r.index) / indexBytes {
-		ordinal, f := r.block(i)
-		for range min(blockMarks, r.count-i*blockMarks) {
-			gap, age := readMark(&f)
-			ordinal += gap
-			dst = append(dst, mark{ordinal, r.newest - int64(age)})
-		}
-		if f.Failed {
-			return dst, false
+	for first := 0; first < r.count; first += blockMarks {
+		ordinal, gaps := r.block(first)
+		dst = append(dst, mark{ordinal, r.dayAt(first)})
+		for at := first + 1; at < min(first+blockMarks, r.count); at++ {
+			gap, n := shortGap(gaps)
+			if n == 0 {
+				if gap, n = binary.Uvarint(gaps); n <= 0 {
+					return dst, false
+				}
+			}
+			ordinal, gaps = ordinal+gap, gaps[n:]
+			dst = append(dst, mark{ordinal, r.dayAt(at)})
 		}
 	}
 	return dst, true

@@ -10,7 +10,7 @@ import (
 // Most calls on a busy group read one small value, and then guard on it and replace it. Those values are
 // also held in memory, which spares two searches of every level. Only this process writes, and it keeps
 // them true: under the lock for writing, a key is dropped before its change can be seen, and set after.
-const busyBytes, maxBusyValueBytes = 32 << 20, 8 << 10
+const busyBytes, maxBusyValueBytes = 32 << 20, 4 << 10
 
 func isBusy(key store.Key) bool { return len(key.Group) == store.BusyGroupBytes }
 
