@@ -19,10 +19,16 @@ type recordSorter struct {
 	*distinct.Sorter
 	job          *Job
 	key, scratch []byte
+
+	source   *record.Source // of the last entry
+	wholeRow bool           // is its id
 }
 
 // entry returns bytes that are valid until the next call.
 func (s *recordSorter) entry(source *record.Source, id, text []byte) []byte {
+	if source != s.source {
+		s.source, s.wholeRow = source, len(s.job.ID.Fields) == 0 && source.HasFields()
+	}
 	key := id
 	switch {
 	case source.Format.IsInt64():
@@ -31,7 +37,7 @@ func (s *recordSorter) entry(source *record.Source, id, text []byte) []byte {
 		}
 		s.key[0] ^= 0x80 // negative values first
 		key = s.key
-	case id != nil && len(s.job.ID.Fields) == 0 && source.HasFields():
+	case id != nil && s.wholeRow:
 		key = bytes.TrimRight(text, "\r\n")
 	}
 	rest, shared := bytes.CutPrefix(text, key)

@@ -2,6 +2,7 @@ package distinct
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -52,6 +53,21 @@ func FuzzPack(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestPackHexTakesOnlyDigits(t *testing.T) {
+	for letters, digits := range map[uint64]string{lowerLetters: "0123456789abcdef", upperLetters: "0123456789ABCDEF"} {
+		for i := range 32 * 256 {
+			text, le := []byte(digits+digits), binary.LittleEndian
+			text[i/256] = byte(i)
+			w0, w1, w2, w3 := le.Uint64(text), le.Uint64(text[8:]), le.Uint64(text[16:]), le.Uint64(text[24:])
+			a, b, ok := packHex(w0, w1, w2, w3, letters)
+			wantA, wantB, wantOK := packHexPortably(w0, w1, w2, w3, letters)
+			if ok != wantOK || ok != (strings.IndexByte(digits, byte(i)) >= 0) || ok && (a != wantA || b != wantB) {
+				t.Fatalf("%q: %x %x %t, and portably %x %x %t", text, a, b, ok, wantA, wantB, wantOK)
+			}
+		}
+	}
 }
 
 func TestSieveAgreesWithMaps(t *testing.T) {

@@ -47,20 +47,17 @@ func pack(id []byte) (k kind, a, b uint64) {
 		return kindShort, a, b
 	case n == 36 && id[8] == '-' && id[13] == '-' && id[18] == '-' && id[23] == '-':
 		le := binary.LittleEndian
-		words := [4]uint64{
-			le.Uint64(id), le.Uint64(id[28:]),
-			uint64(le.Uint32(id[9:])) | uint64(le.Uint32(id[14:]))<<32,
-			uint64(le.Uint32(id[19:])) | uint64(le.Uint32(id[24:]))<<32,
-		}
-		if a, b, ok := packHex(&words, 'a'); ok {
+		w0, w1 := le.Uint64(id), le.Uint64(id[28:])
+		w2, w3 := uint64(le.Uint32(id[9:]))|uint64(le.Uint32(id[14:]))<<32, uint64(le.Uint32(id[19:]))|uint64(le.Uint32(id[24:]))<<32
+		if a, b, ok := packHex(w0, w1, w2, w3, lowerLetters); ok && a|b != 0 {
 			return kindUUID, a, b
 		}
-		if a, b, ok := packHex(&words, 'A'); ok {
+		if a, b, ok := packHex(w0, w1, w2, w3, upperLetters); ok && a|b != 0 {
 			return kindUpperUUID, a, b
 		}
 	case n == 32:
 		le := binary.LittleEndian
-		if a, b, ok := packHex(&[4]uint64{le.Uint64(id), le.Uint64(id[8:]), le.Uint64(id[16:]), le.Uint64(id[24:])}, 'a'); ok {
+		if a, b, ok := packHex(le.Uint64(id), le.Uint64(id[8:]), le.Uint64(id[16:]), le.Uint64(id[24:]), lowerLetters); ok && a|b != 0 {
 			return kindHex, a, b
 		}
 	}
@@ -124,21 +121,4 @@ func eightDigits(word uint64) (value, bad uint64) {
 	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
 	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
 	return word * (10000<<32 + 1) >> 32, bad
-}
-
-// packHex packs 32 hex digits whose letters start at ten, 'a' or 'A'.
-func packHex(words *[4]uint64, ten uint64) (a, b uint64, ok bool) {
-	n0, bad0 := nibbles(words[0], ten)
-	n1, bad1 := nibbles(words[1], ten)
-	n2, bad2 := nibbles(words[2], ten)
-	n3, bad3 := nibbles(words[3], ten)
-	a, b = n0|n1<<4, n2|n3<<4
-	return a, b, bad0|bad1|bad2|bad3 == 0 && a|b != 0
-}
-
-// nibbles turns each byte into its value, and writes it back to see that it was a digit.
-func nibbles(word, ten uint64) (values, bad uint64) {
-	values = (word&(0x0f*ones) + 9*(word>>6&ones)) & (0x0f * ones)
-	letters := (values + 6*ones) >> 4 & ones
-	return values, word ^ (values + zeroDigits + letters*(ten-'0'-10))
 }

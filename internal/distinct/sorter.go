@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
+	"unsafe"
 
 	"github.com/uniques-dev/uniques/internal/memory"
 	"github.com/uniques-dev/uniques/internal/spill"
@@ -81,18 +82,12 @@ func splitEntry(data []byte) (entry, key, value []byte) {
 // eachInMemory sorts what is in memory, visits it and lets it go.
 func (s *Sorter) eachInMemory(ctx context.Context, visit func(entry []byte) error) error {
 	sortItems(s.order, &s.entries, s.threads)
-	for block := range slices.Chunk(s.order, 64) {
-		// Loading a block's entries together overlaps their cache misses.
-		var entries [64][]byte
-		for i, item := range block {
-			entries[i], _, _ = splitEntry(s.entries.at(uint32(item[1])))
+	for i, item := range s.order {
+		if i+lookahead < len(s.order) {
+			prefetch(unsafe.Pointer(&s.entries.at(uint32(s.order[i+lookahead][1]))[0]))
 		}
-		for _, entry := range entries[:len(block)] {
-			if err := visit(entry); err != nil {
-				return err
-			}
-		}
-		if err := context.Cause(ctx); err != nil {
+		entry, _, _ := splitEntry(s.entries.at(uint32(item[1])))
+		if err := cmp.Or(visit(entry), stopped(ctx, i)); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package distinct
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -50,27 +51,61 @@ func (s *itemSorter) fork(items []sortItem, depth int) {
 
 // sort orders items whose keys agree in their first depth bytes.
 func (s *itemSorter) sort(items []sortItem, depth int) {
-	for len(items) > 1 {
+	const fewItems = 16
+	for len(items) > fewItems {
 		// A random pivot keeps the recursion shallow on any input.
 		a, b, c := items[rand.IntN(len(items))][0], items[len(items)/2][0], items[len(items)-1][0]
 		pivot := max(min(a, b), min(max(a, b), c))
-		less := partition(items, pivot)
-		equal := less + partition(items[less:], pivot+1)
-		s.fork(items[:less], depth)
+		if less := partition(items, pivot); less > 0 {
+			s.fork(items[:less], depth)
+			items = items[less:]
+			continue
+		}
+		// The pivot is the least, so those that equal it can be put apart.
+		equal := partition(items, pivot+1)
 		s.fork(items[equal:], depth)
-		if items = items[less:equal]; len(items) == 1 {
+		if items, depth = items[:equal], depth+prefixBytes; !s.deepen(items, depth) {
 			return
-		}
-		if pivot&0xff <= prefixBytes { // the keys are equal, and refs rise with age
-			slices.SortFunc(items, func(a, b sortItem) int { return cmp.Compare(a[1], b[1]) })
-			return
-		}
-		depth += prefixBytes
-		for i := range items {
-			_, key, _ := splitEntry(s.entries.at(uint32(items[i][1])))
-			items[i][0] = prefixOf(key[depth:])
 		}
 	}
+	for i, item := range items {
+		for ; i > 0 && items[i-1][0] > item[0]; i-- {
+			items[i] = items[i-1]
+		}
+		items[i] = item
+	}
+	for len(items) > 1 {
+		equal := 1
+		for equal < len(items) && items[equal][0] == items[0][0] {
+			equal++
+		}
+		if equal > 1 {
+			slices.SortFunc(items[:equal], s.compare)
+		}
+		items = items[equal:]
+	}
+}
+
+func (s *itemSorter) keyOf(item sortItem) []byte {
+	_, key, _ := splitEntry(s.entries.at(uint32(item[1])))
+	return key
+}
+
+// compare goes by whole keys, and then by age, with which refs rise.
+func (s *itemSorter) compare(a, b sortItem) int {
+	return cmp.Or(bytes.Compare(s.keyOf(a), s.keyOf(b)), cmp.Compare(a[1], b[1]))
+}
+
+// deepen gives items of one prefix their next. If their keys have ended, it puts them in order instead, and reports false.
+func (s *itemSorter) deepen(items []sortItem, depth int) bool {
+	if items[0][0]&0xff <= prefixBytes {
+		slices.SortFunc(items, func(a, b sortItem) int { return cmp.Compare(a[1], b[1]) })
+		return false
+	}
+	for i := range items {
+		items[i][0] = prefixOf(s.keyOf(items[i])[depth:])
+	}
+	return true
 }
 
 // partition moves the items below limit to the front, and counts them. It always
