@@ -145,11 +145,11 @@ func (c *Client) Release(ctx context.Context, campaign, idempotencyKey string, q
 
 // ClaimSummary is the record of a claim.
 type ClaimSummary struct {
-	Claim    string    `json:"claim"`
-	Key      string    `json:"key" doc:"Its Idempotency-Key."`
-	Time     time.Time `json:"time"`
-	Size     int64     `json:"size"`
-	Released int64     `json:"released"`
+	Claim          string    `json:"claim"`
+	IdempotencyKey string    `json:"idempotency_key"`
+	Time           time.Time `json:"time"`
+	Size           int64     `json:"size"`
+	Released       int64     `json:"released"`
 }
 
 // ClaimsPage is some of a campaign's claims, oldest first. Its cursor is nil on the last page.

@@ -41,7 +41,7 @@ func TestRedisImportAndExport(t *testing.T) {
 		{"redis import site --source URL --key uv:{ad}:{date} --dry-run DATA", `1 not counted by "ad"`},
 		{"redis import site --source URL --key uv:{page}:{date} --tz Asia/Shanghai DATA", "1 neither can change"},
 		{"redis import site --source URL --key mixed:{date} DATA", `1 "mixed:20200702": skipped: it is a hash`},
-		{"redis import app --source URL --key active:{date} --first-id 1 --json DATA", `0 {"keys":1,"skipped":0,"types":{"bitmap":1},"first":"2020-07-01"`},
+		{"redis import app --from URL --key active:{date} --offset 1 --json DATA", `0 {"keys":1,"skipped":0,"types":{"bitmap":1},"first":"2020-07-01"`},
 		{"member app 1 DATA", "0 true"},
 		{"redis import app --source URL --key uv:*:{date} DATA", "1 import them to an approx one"},
 		{"redis import hours --source URL --key hourly:{date}{hour} --tz Asia/Shanghai DATA", "0 1 set"},

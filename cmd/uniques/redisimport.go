@@ -9,6 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -33,7 +34,8 @@ func newRedisImportCommand() *cobra.Command {
 
 Their ids unite with the stream's own, and the events of their periods become unknown.
 It never writes to the source, and is safe to repeat. A new stream is made approx for
-HyperLogLogs, and exact for the others. If any key is skipped, the exit code is 1.`,
+HyperLogLogs, and exact for the others. If any key is skipped, the exit code is 1.
+--from may stand for --source, and --offset for --first-id.`,
 		Example: `  uniques redis import site --source redis://localhost:6379 --key 'uv:{page}:{date}' --id user --dry-run
   uniques redis import app --source redis://localhost:6379 --key 'active:{date}' --first-id 1 --tz Asia/Shanghai`,
 		Args: argsOfUse,
@@ -46,6 +48,9 @@ HyperLogLogs, and exact for the others. If any key is skipped, the exit code is 
 	flags.BoolVar(&c.dryRun, "dry-run", false, "read and check the keys, and store nothing")
 	flags.StringVar(&c.tz, "tz", "", "the `zone` of the keys' dates, which must be the stream's (default for a new one: UTC)")
 	flags.StringVar(&c.mode, "mode", "", "a new stream's `mode`: approx or exact")
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(cmp.Or(map[string]string{"from": "source", "offset": "first-id"}[name], name))
+	})
 	completeWith(cmd, "type", "auto", redisio.Sketch, redisio.Bitmap, redisio.Set)
 	completeWith(cmd, "mode", client.ModeApprox, client.ModeExact)
 	c.connect.register(cmd)

@@ -124,7 +124,7 @@ func TestPhonesAndLostReplies(t *testing.T) {
 		enginetest.Is(w, t.release("c", first.Claim, "(202) 555-0143"), "1")
 
 		page := enginetest.Must(w.Claims(w.Ctx, "c", client.Page{Limit: 1}))
-		enginetest.Is(w, fmt.Sprint(page.Claims[0].Key, page.Claims[0].Released), "k1")
+		enginetest.Is(w, fmt.Sprint(page.Claims[0].IdempotencyKey, page.Claims[0].Released), "k1")
 		page = enginetest.Must(w.Claims(w.Ctx, "c", client.Page{Limit: 1, Cursor: *page.Cursor}))
 		enginetest.Is(w, fmt.Sprint(page.Claims[0].Claim, page.Cursor), second.Claim+"<nil>")
 

@@ -148,7 +148,7 @@ func (t *taking) mark(f *funnel, number int64, ordinals idset.Sorted) {
 	t.appended = slices.Clone(t.w.Changes[first:])
 	// The key's hash keeps a name from an earlier campaign from meaning one of this one's claims.
 	t.result.Claim = fmt.Sprintf("%d-%.4x", number, sha256.Sum256([]byte(t.key)))
-	record := claim{Day: f.today, ClaimSummary: client.ClaimSummary{Claim: t.result.Claim, Key: t.key, Time: t.Now().UTC().Truncate(time.Second), Size: int64(len(ordinals))}}
+	record := claim{Day: f.today, ClaimSummary: client.ClaimSummary{Claim: t.result.Claim, IdempotencyKey: t.key, Time: t.Now().UTC().Truncate(time.Second), Size: int64(len(ordinals))}}
 	t.w.Add(store.Put, claimKey(t.campaign, number), resource.Encode(store.TagClaim, record))
 	t.w.Add(store.Put, ordinalsKey(t.campaign, number, allIDs), encodeOrdinals(ordinals))
 }

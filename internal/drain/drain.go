@@ -102,7 +102,7 @@ func (j Job) claim(ctx context.Context, book *journal, mayHaveAsked bool) (clien
 				return client.ClaimReply{}, err
 			}
 			for _, claim := range page.Claims {
-				if claim.Key == key {
+				if claim.IdempotencyKey == key {
 					details, err := j.Client.ClaimDetails(ctx, j.Campaign, claim.Claim)
 					return client.ClaimReply{Claim: claim.Claim, IDs: details.IDs}, err
 				}

@@ -86,7 +86,7 @@ func (c *change) read() (*Record, error) {
 
 func (c *change) checkRules(old *Record) error {
 	if !old.IsNew() && !slices.Equal(old.State.Rules, c.rules) {
-		return fault.New(fault.ErrConflict, "the list %q was made with %s, which cannot change", c.name, idrule.Spelling{Rules: old.State.Rules})
+		return fault.New(fault.ErrConflict, "the list %q was made with %s, which cannot change; delete it and put it again", c.name, idrule.Spelling{Rules: old.State.Rules})
 	}
 	return nil
 }

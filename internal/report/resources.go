@@ -45,8 +45,8 @@ var (
 	Reaches = Columns[client.Reach]{[]string{"audience", "claimed", "blocked", "capped", "reachable"}, 0, func(r client.Reach, s Style) []string {
 		return []string{s.number(r.Audience), s.number(r.Claimed), s.number(r.Blocked), s.number(r.Capped), s.number(r.Reachable)}
 	}}
-	Claims = Columns[client.ClaimSummary]{[]string{"claim", "time", "key", "size", "released"}, 3, func(c client.ClaimSummary, s Style) []string {
-		return []string{c.Claim, c.Time.Format(time.RFC3339), c.Key, s.number(c.Size), s.number(c.Released)}
+	Claims = Columns[client.ClaimSummary]{[]string{"claim", "time", "idempotency_key", "size", "released"}, 3, func(c client.ClaimSummary, s Style) []string {
+		return []string{c.Claim, c.Time.Format(time.RFC3339), c.IdempotencyKey, s.number(c.Size), s.number(c.Released)}
 	}}
 )
 

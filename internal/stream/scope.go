@@ -94,6 +94,9 @@ func (q *scope) chooseDimension(conditions, by []string) error {
 	if len(fields) == 0 {
 		return nil
 	}
+	if len(q.s.Settings.By) == 0 {
+		return fault.Invalid("the stream has no dimensions; add %.200q to its by, which counts from then on", identity(fields))
+	}
 	if q.dim = slices.IndexFunc(q.s.dims, func(dim []string) bool { return dim != nil && identity(dim) == identity(fields) }); q.dim < 0 {
 		return fault.Invalid("the stream is not counted by %.200q; where and by together must be one of its dimensions: %q", identity(fields), q.s.Settings.By)
 	}
