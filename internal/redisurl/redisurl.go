@@ -86,7 +86,7 @@ func (u *URL) setHosts(hosts string, isSentinel bool) error {
 }
 
 func (u *URL) setPath(path string, isSentinel bool) (err error) {
-	if path = strings.Trim(path, "/"); isSentinel {
+	if path = strings.TrimRight(strings.TrimPrefix(path, "/"), "/"); isSentinel {
 		var name string
 		name, path, _ = strings.Cut(path, "/")
 		if u.Options.MasterName, err = url.PathUnescape(name); err != nil || name == "" {

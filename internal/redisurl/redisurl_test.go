@@ -35,7 +35,7 @@ func TestParse(t *testing.T) {
 		"", "s3cret", "localhost:6379", "http://:s3cret@h", "redis://", "redis://me:s3cret", "redis://me:1/s3cret@h", "redis://me:1?s3cret@h",
 		"redis://:s3cret#@h", "redis://:s3cret%zz@h", "redis://h:0", "redis://h:65536", "redis://h,", "redis://h/s3cret", "redis://h/-1",
 		"redis://h?password=s3cret", "redis://h?s3cret", "redis://h?ca=x", "rediss://h?ca=missing", "rediss://h?ca=redisurl.go", "rediss://h?key=x",
-		"redis+sentinel://:s3cret@h", "redis+sentinel://h/m?sentinel_password=a@s3cret", "redis://h\n",
+		"redis+sentinel://:s3cret@h", "redis+sentinel://h//2", "redis+sentinel://h/m?sentinel_password=a@s3cret", "redis://h\n",
 	} {
 		if _, err := Parse(text); err == nil || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%q: %v", text, err)
