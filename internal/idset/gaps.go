@@ -29,8 +29,8 @@ func (c *Chunk) addGaps(gaps []byte) error {
 	if len(gaps) > 1<<ChunkBits {
 		return errGaps
 	}
-	next := uint(0)
-	for _, gap := range gaps {
+	left, next := addFirstGaps(&c.parts, gaps)
+	for _, gap := range gaps[len(gaps)-left:] {
 		// Long gaps cannot be predicted, so this takes no branch on them.
 		at, isMember := next+uint(gap), (uint(gap)+1)>>8^1
 		c.parts[at>>16%partCount][at/64%partWords] |= uint64(isMember) << (at % 64)
