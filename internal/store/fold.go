@@ -92,13 +92,20 @@ func (f *Folder) Appended(shard int, changes []Change, fold Fold) {
 	}
 }
 
+// forgetSome keeps those that are worth a fold for as long as it can. A backfill's many small cells would otherwise push them out.
 func (f *Folder) forgetSome() {
-	for at := range f.tracked {
-		if delete(f.tracked, at); len(f.tracked) < maxTracked*3/4 {
-			return
+	for _, all := range []bool{false, true} {
+		for at, g := range f.tracked {
+			if len(f.tracked) < maxTracked*3/4 {
+				return
+			} else if all || !g.isDue && !g.isWorthAnIdleFold() {
+				delete(f.tracked, at)
+			}
 		}
 	}
 }
+
+func (g *growth) isWorthAnIdleFold() bool { return g.added >= max(g.base, minFoldCost/4)/idleShare }
 
 func (f *Folder) schedule(at place, g *growth) {
 	if g.isDue || len(f.due) >= maxTracked {
@@ -146,7 +153,7 @@ func (f *Folder) scheduleIdle() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for at, g := range f.tracked {
-		if g.idleFor > 0 && g.added >= max(g.base, minFoldCost/4)/idleShare {
+		if g.idleFor > 0 && g.isWorthAnIdleFold() {
 			f.schedule(at, g)
 		}
 		if g.idleFor += idleAfter; g.idleFor > forgetAfter && !g.isDue {
