@@ -44,6 +44,7 @@ func Run(ctx context.Context, job Job, w io.Writer) (Summary, error) {
 	}
 	defer reader.Close()
 	out := newOutput(w, reader.First())
+	defer func() { _ = out.writing.Wait() }() // after a failure; w is the caller's again
 	var summary Summary
 	if job.Sort && job.Read.Format.IsInt64() && job.Lists.IsEmpty() && len(job.Where)+len(job.ID.Rules) == 0 && !selection.Times {
 		summary, err = sortInts(ctx, &job, reader, out)

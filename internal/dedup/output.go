@@ -2,8 +2,11 @@ package dedup
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"io"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/uniques-dev/uniques/internal/record"
 )
@@ -17,6 +20,9 @@ type output struct {
 	shape   *record.Source
 	buffer  []byte
 	records bool // one has been written
+
+	writing errgroup.Group // at most one write, of the other buffer
+	other   []byte
 }
 
 func newOutput(w io.Writer, first *record.Source) *output {
@@ -48,12 +54,14 @@ func (o *output) write(text []byte) error {
 		text = bytes.TrimRight(text, "\r\n")
 	}
 	if len(o.buffer)+len(text) > outputBufferBytes {
-		if err := o.flush(); err != nil {
+		if err := o.startFlush(); err != nil {
 			return err
 		}
 	}
 	if len(text) <= outputBufferBytes {
 		o.buffer = append(o.buffer, text...)
+	} else if err := o.writing.Wait(); err != nil {
+		return err
 	} else if _, err := o.w.Write(text); err != nil {
 		return err
 	}
@@ -63,14 +71,20 @@ func (o *output) write(text []byte) error {
 	return nil
 }
 
-func (o *output) flush() error {
-	if len(o.buffer) == 0 {
-		return nil
+// startFlush leaves the writing to another core, which after a sort or a spill has nothing else to do.
+func (o *output) startFlush() error {
+	if err := o.writing.Wait(); err != nil || len(o.buffer) == 0 {
+		return err
 	}
-	_, err := o.w.Write(o.buffer)
-	o.buffer = o.buffer[:0]
-	return err
+	o.buffer, o.other = o.other[:0], o.buffer
+	o.writing.Go(func() error {
+		_, err := o.w.Write(o.other)
+		return err
+	})
+	return nil
 }
+
+func (o *output) flush() error { return cmp.Or(o.startFlush(), o.writing.Wait()) }
 
 func (o *output) finish() error {
 	if o.shape.IsArray {
