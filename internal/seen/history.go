@@ -37,9 +37,7 @@ type History struct {
 	key    store.Key
 	stored []byte
 	pages  []page
-	recent []mark // they hide the pages' marks
-
-	onlyPage []byte // its memory is used again, as is recent's
+	recent []mark // they hide the pages' marks; their memory is used again
 }
 
 var histories = sync.Pool{New: func() any { return new(History) }}
@@ -48,7 +46,7 @@ var histories = sync.Pool{New: func() any { return new(History) }}
 func (f *Filter) With(ctx context.Context, subject string, use func(*History) error) error {
 	h := histories.Get().(*History)
 	defer func() {
-		*h = History{recent: h.recent[:0], onlyPage: h.onlyPage[:0]}
+		*h = History{recent: h.recent[:0]}
 		histories.Put(h)
 	}()
 	h.filter, h.ctx, h.shard, h.key = f, ctx, f.catalog.Info.ShardOf(subject), store.Key{Group: f.heads, Name: resource.IDName(subject)}
@@ -110,8 +108,6 @@ func (h *History) recentOf(i int) []mark {
 
 // load reads those of some pages that are not at hand, in one call.
 func (h *History) load(wanted []int) error {
-	// Most subjects have one page, and would only push each other out of the cache.
-	isCached := len(h.pages) > 1
 	var unread []*page
 	var keys []store.Key
 	for i := range h.pages {
@@ -125,25 +121,26 @@ func (h *History) load(wanted []int) error {
 	if len(keys) == 0 {
 		return nil
 	}
-	err := h.filter.catalog.Store.Read(h.ctx, h.shard, keys, func(at int, value []byte) error {
-		if isCached {
-			value = bytes.Clone(value)
-		} else {
-			h.onlyPage = append(h.onlyPage, value...)
-			value = h.onlyPage
-		}
-		payload, err := store.Payload(keys[at], value, store.TagItems)
-		f := store.Fields{Rest: payload}
-		unread[at].run = new(readRun(&f))
-		if err = cmp.Or(err, f.Err(keys[at])); err == nil && isCached {
-			h.filter.cache.Set(keys[at].Name, unread[at].run, len(keys[at].Name)+len(value))
-		}
+	err := h.filter.catalog.Store.Read(h.ctx, h.shard, keys, func(at int, value []byte) (err error) {
+		unread[at].run, err = h.filter.hold(keys[at], bytes.Clone(value))
 		return err
 	})
 	if at := slices.IndexFunc(unread, func(p *page) bool { return p.run == nil }); err == nil && at >= 0 {
 		return h.explainMissing(keys[at])
 	}
 	return err
+}
+
+// hold reads a page, and keeps it and its bytes in the cache.
+func (f *Filter) hold(key store.Key, value []byte) (*run, error) {
+	payload, err := store.Payload(key, value, store.TagItems)
+	fields := store.Fields{Rest: payload}
+	page := readRun(&fields)
+	if err := cmp.Or(err, fields.Err(key)); err != nil {
+		return nil, err
+	}
+	f.cache.Set(key.Name, &page, len(key.Name)+cap(value))
+	return &page, nil
 }
 
 func (h *History) explainMissing(key store.Key) error {
