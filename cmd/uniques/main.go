@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
+	"io/fs"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -47,10 +47,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return err
 	}
 	cmd, err := root.ExecuteContextC(ctx)
-	_, isNetwork := errors.AsType[*url.Error](err)
 	_, isUsage := errors.AsType[usageError](err)
 	switch {
-	case err == nil, errors.Is(err, syscall.EPIPE) && !isNetwork:
+	case err == nil, isClosedOutput(err):
 		return 0
 	case ctx.Err() != nil:
 		return exitInterrupted
@@ -63,6 +62,12 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitUsage
 	}
 	return exitFailure
+}
+
+// isClosedOutput tells a reader that has had enough, such as head, from a socket that broke.
+func isClosedOutput(err error) bool {
+	failed, ok := errors.AsType[*fs.PathError](err)
+	return ok && errors.Is(failed, syscall.EPIPE)
 }
 
 func newRootCommand() *cobra.Command {
