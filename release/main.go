@@ -16,6 +16,8 @@ import (
 	"time"
 )
 
+const mainPackage = "github.com/uniques-dev/uniques/cmd/uniques"
+
 const allTargets = "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64,windows/arm64"
 
 type release struct {
@@ -46,13 +48,16 @@ func git(args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
-func runGo(env []string, args ...string) error {
+// runGo returns what the command writes to standard output.
+func runGo(env []string, args ...string) (string, error) {
+	var problems strings.Builder
 	cmd := exec.Command("go", args...)
-	cmd.Env = append(os.Environ(), env...)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, out)
+	cmd.Env, cmd.Stderr = append(os.Environ(), env...), &problems
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("go %s: %w\n%s%s", strings.Join(args, " "), err, out, &problems)
 	}
-	return nil
+	return string(out), nil
 }
 
 func (r *release) build(targets []string) error {
@@ -102,7 +107,8 @@ func (r *release) gather(stage string) error {
 		}
 	}
 	// A test writes these, which keeps their libraries out of the binary.
-	return runGo([]string{fmt.Sprint("SOURCE_DATE_EPOCH=", r.time.Unix())}, "test", "./cmd/uniques", "-count=1", "-run", "^TestManPagesAndCompletions$", "-args", "-manual", stage)
+	_, err := runGo([]string{fmt.Sprint("SOURCE_DATE_EPOCH=", r.time.Unix())}, "test", mainPackage, "-count=1", "-run", "^TestManPagesAndCompletions$", "-args", "-manual", stage)
+	return err
 }
 
 // pack builds one binary, and returns its archive.
@@ -117,7 +123,11 @@ func (r *release) pack(stage, target string) (name string, archive []byte, err e
 	}
 	binary = filepath.Join(stage, binary)
 	env := []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + arch, "GOAMD64=v1", "GOARM64=v8.0"}
-	if err := runGo(env, "build", "-trimpath", "-ldflags", "-s -w -X main.version="+r.version, "-o", binary, "./cmd/uniques"); err != nil {
+	licences, err := notices(env)
+	if err := cmp.Or(err, os.WriteFile(filepath.Join(stage, noticesFile), licences, 0o666)); err != nil {
+		return "", nil, err
+	}
+	if _, err := runGo(env, "build", "-trimpath", "-ldflags", "-s -w -X main.version="+r.version, "-o", binary, mainPackage); err != nil {
 		return "", nil, err
 	}
 	top := fmt.Sprintf("uniques-%s-%s-%s", r.version, system, arch)
