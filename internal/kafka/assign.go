@@ -71,11 +71,13 @@ func (s *session) settle(ctx context.Context, numbers []int32) ([]client.TopicOf
 	}
 	var offsets []client.TopicOffset
 	var steps []client.TopicStep
+	var lost int64
 	for _, number := range numbers {
 		if _, listed := ends[number]; !listed {
 			return nil, errUnlisted
 		}
-		step := s.findOffset(stored, number, starts[number], ends[number])
+		step, gap := s.findOffset(stored, number, starts[number], ends[number])
+		lost += gap
 		if offsets = append(offsets, step.To); step.From != step.To.Offset {
 			steps = append(steps, step)
 		}
@@ -83,12 +85,15 @@ func (s *session) settle(ctx context.Context, numbers []int32) ([]client.TopicOf
 	if len(steps) > 0 {
 		_, err = s.send(ctx, steps, nil)
 	}
+	if err == nil { // or the next try finds the same gaps
+		s.lost.Add(lost)
+	}
 	return offsets, err
 }
 
-// findOffset returns the step to where a partition goes on, given the offsets that Kafka has of it.
-func (s *session) findOffset(stored []client.TopicOffset, number int32, start, end int64) client.TopicStep {
-	step := client.TopicStep{From: -1, To: client.TopicOffset{TopicID: s.topicID, Partition: number, Offset: start}}
+// findOffset returns the step to where a partition goes on, given the offsets that Kafka has of it, and how many were lost.
+func (s *session) findOffset(stored []client.TopicOffset, number int32, start, end int64) (step client.TopicStep, lost int64) {
+	step = client.TopicStep{From: -1, To: client.TopicOffset{TopicID: s.topicID, Partition: number, Offset: start}}
 	stored = slices.DeleteFunc(slices.Clone(stored), func(o client.TopicOffset) bool { return o.Partition != number })
 	log := s.Log.With("topic", s.Topic, "partition", number)
 	switch own := slices.IndexFunc(stored, func(o client.TopicOffset) bool { return o.TopicID == s.topicID }); {
@@ -103,8 +108,7 @@ func (s *session) findOffset(stored []client.TopicOffset, number int32, start, e
 	switch counted := step.To.Offset; {
 	case counted < start:
 		log.Error("records are lost: retention removed them before they were read", "first", counted, "last", start-1)
-		s.lost.Add(start - counted)
-		step.To.Offset = start
+		step.To.Offset, lost = start, start-counted
 	case counted > end && s.topicID == "":
 		log.Error("the partition ends before what has been counted, so the topic was made anew; reading it from its start", "counted", counted, "end", end)
 		step.To.Offset = start
@@ -112,5 +116,5 @@ func (s *session) findOffset(stored []client.TopicOffset, number int32, start, e
 		log.Error("the brokers have lost records that had been counted; going on from the partition's end", "counted", counted, "end", end)
 		step.To.Offset = end
 	}
-	return step
+	return step, lost
 }

@@ -121,7 +121,9 @@ func TestRetention(t *testing.T) {
 	}
 	w.produceIDs(10, 19)
 	w.deleteBefore(15)
-	if got := w.drain(w.consumer()); got != (Summary{Accepted: 5, Lost: 5}) || !strings.Contains(w.logged(), "first=10 last=14") {
+	refused := w.consumer()
+	refuseFirstWrite(refused) // so the gap is found twice
+	if got := w.drain(refused); got != (Summary{Accepted: 5, Lost: 5}) || !strings.Contains(w.logged(), "first=10 last=14") {
 		t.Errorf("%+v\n%s", got, w.logged())
 	}
 
@@ -152,6 +154,16 @@ func takeAway(c *Consumer, away *atomic.Bool) {
 	c.Client.HTTP.Transport = transport(func(r *http.Request) (*http.Response, error) {
 		if away.Load() {
 			return nil, errors.New("the server is away")
+		}
+		return server.RoundTrip(r)
+	})
+}
+
+func refuseFirstWrite(c *Consumer) {
+	server, refused := c.Client.HTTP.Transport, new(atomic.Bool)
+	c.Client.HTTP.Transport = transport(func(r *http.Request) (*http.Response, error) {
+		if r.Method == http.MethodPost && !refused.Swap(true) {
+			return &http.Response{StatusCode: http.StatusConflict, Body: http.NoBody}, nil
 		}
 		return server.RoundTrip(r)
 	})
