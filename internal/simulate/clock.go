@@ -73,7 +73,9 @@ func (s *Site) Live(ctx context.Context, perSecond float64, limit time.Duration,
 		for batch = batch[:0]; made < due && len(batch) < batchEvents; made++ {
 			batch = append(batch, s.next(now.Unix(), 0))
 		}
-		if err := sendBatch(ctx, batch, send); err != nil || limit > 0 && elapsed == limit {
+		// The last tick may have several batches, but a slow sink does not get to catch up.
+		isOver := limit > 0 && elapsed == limit && (made == due || now.Sub(start) > limit+time.Second)
+		if err := sendBatch(ctx, batch, send); err != nil || isOver {
 			return err
 		}
 		if made == due {

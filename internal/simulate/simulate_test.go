@@ -107,6 +107,15 @@ func TestLiveKeepsItsRate(t *testing.T) {
 	}
 }
 
+func TestLiveSendsAllOfItsLastTick(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var events []simulate.Event
+		if err := simulate.NewSite(1, 3000, time.UTC).Live(t.Context(), 250_000, time.Second/10, collect(&events)); err != nil || len(events) != 25_000 {
+			t.Errorf("%d events, %v", len(events), err)
+		}
+	})
+}
+
 func TestOnlyWhatWasTakenIsCounted(t *testing.T) {
 	truth, err := simulate.NewTruth("device", nil, period.Calendar{Zone: time.UTC})
 	if err != nil {
