@@ -2,7 +2,6 @@ package list_test
 
 import (
 	"bytes"
-	"compress/gzip"
 	"fmt"
 	"io"
 	"maps"
@@ -16,6 +15,7 @@ import (
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine/enginetest"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
+	"github.com/uniques-dev/uniques/internal/testenv"
 )
 
 func members(w *enginetest.World, name string) (all []string) {
@@ -71,9 +71,7 @@ func TestAFailedUploadChangesNothing(t *testing.T) {
 		for n := range 100_000 {
 			fmt.Fprintf(&many, "+1202%07d\n", 2_000_000+n)
 		}
-		z := gzip.NewWriter(&zipped)
-		enginetest.Must(z.Write(many.Bytes()))
-		w.OK(z.Close())
+		zipped.WriteString(testenv.Gzipped(many.String()))
 		for _, c := range []struct {
 			file   func() io.Reader
 			upload client.Upload

@@ -1,11 +1,8 @@
 package record
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
 	"encoding/json"
-	"io"
 	"maps"
 	"net/netip"
 	"os"
@@ -79,14 +76,6 @@ func expect(t *testing.T, text string, options Options, selection Selection, wan
 	}
 }
 
-func gzipped(text string) string {
-	var out bytes.Buffer
-	w := gzip.NewWriter(&out)
-	_, _ = io.WriteString(w, text)
-	_ = w.Close()
-	return out.String()
-}
-
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "id,n\na,1\nb,2\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("id\tn\r\na\t1\r\nb\t2\r\n")
@@ -94,7 +83,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for _, text := range []string{
 		clean, "\ufeffid,n\r\na,1\r\nb,2", "id,n\ra,1\rb,2\r", "ID;N\na;1,5\nb;2,5\n", "sep=;\nid;n\na;1\nb;2\n", "n|id\n1|a\n2|b\n",
 		"\n\nid,n\n\na,1\n,\n  \nb,2\n\n", "\"id\",\"n\"\n\" a \",\"1\"\n \"b\" ,\"2\"\n", "id , n\n\u00a0a\u3000, 1\nb,2,\n", "id  n\na   1\n b \t2\n",
-		"id,n\na,1\n\ufeffid,n\nb,2\n", "id\na\nb\n", utf16, gzipped("id,n\na,") + gzipped("1\nb,2\n"), gzipped(gzipped(clean)),
+		"id,n\na,1\n\ufeffid,n\nb,2\n", "id\na\nb\n", utf16, testenv.Gzipped("id,n\na,") + testenv.Gzipped("1\nb,2\n"), testenv.Gzipped(testenv.Gzipped(clean)),
 		string(zstder.EncodeAll([]byte(clean), nil)), `{"id":"a"}` + "\r\n\r\n" + `{"x":{"id":1},"Id":" b "}`, `[{"id":"a"},{"id":"b"}]`,
 		"[\n {\n  \"id\": \"a\"\n },\n {\"id\": \"b\"}\n]\n", "{\n \"id\": \"a\"\n}\n{\n \"id\": \"b\"\n}\n", "[{\"id\":\"a\"}]\n[{\"id\":\"b\"}]\n",
 	} {
@@ -128,7 +117,7 @@ func TestHeaders(t *testing.T) {
 }
 
 func TestBadInput(t *testing.T) {
-	archive := gzipped(strings.Repeat("some id\n", 1000))
+	archive := testenv.Gzipped(strings.Repeat("some id\n", 1000))
 	for text, want := range map[string]string{
 		"id,n\na,1\n\"b,2\nc,3\nd,\"4\"\n":                "a c d!f:3: skipped: a quoted field",
 		"id\tn\n\"a\t1\nb\t2\nc\"\t3\n":                   `"a b c"`,

@@ -2,7 +2,6 @@ package server
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,14 +47,6 @@ func ask(s *Server, line, body string, headers ...string) *httptest.ResponseReco
 	return w
 }
 
-func zipped(text string) string {
-	var out bytes.Buffer
-	w := gzip.NewWriter(&out)
-	_, _ = io.WriteString(w, text)
-	_ = w.Close()
-	return out.String()
-}
-
 func TestRequests(t *testing.T) {
 	const events = "POST /v1/streams/s/events"
 	s, gzipped := newServer(t, storetest.NewMemory(2), Tokens{}, io.Discard), []string{"Content-Encoding", "gzip"}
@@ -75,14 +66,14 @@ func TestRequests(t *testing.T) {
 		{"DELETE /v1/streams/t", "", nil, "204 "},
 		{"GET /v1/streams/t", "", nil, "404 no stream"},
 		{events, "{\n \"id\": 1\n}\n", nil, `200 {"accepted":1,"rejected":0,"errors":[]}`},
-		{events, zipped(`[{"id":"1"},7,{"id":2,"page":"` + "\xff" + `"}]`), gzipped, `200 {"accepted":2,"rejected":1,"errors":[{"line":2,`},
+		{events, testenv.Gzipped(`[{"id":"1"},7,{"id":2,"page":"` + "\xff" + `"}]`), gzipped, `200 {"accepted":2,"rejected":1,"errors":[{"line":2,`},
 		{events, "{}\n\n{\"id\":\"" + strings.Repeat("x", 1025) + "\"}\r\n[1]", nil, `200 "rejected":2,"errors":[{"line":3,"reason":"the field \"id\" has 1025 bytes`},
 		{events, `{"time":"soon"}`, nil, `422 "accepted":0,"rejected":1`},
 		{events, `[{"id":8},{"id":9}`, nil, `422 not closed`},
-		{events, zipped(`{"id":8}`)[:25], gzipped, `400 cut off`},
+		{events, testenv.Gzipped(`{"id":8}`)[:25], gzipped, `400 cut off`},
 		{events, `{"id":8}`, []string{"Content-Encoding", "br"}, `415 gzip`},
 		{events, strings.Repeat(" ", MaxBodyBytes+1), nil, `413 32 MiB`},
-		{events, zipped(strings.Repeat(" ", MaxBodyBytes+1)), gzipped, `413 32 MiB`},
+		{events, testenv.Gzipped(strings.Repeat(" ", MaxBodyBytes+1)), gzipped, `413 32 MiB`},
 		{events, strings.Repeat("{}\n", 500_001), nil, `413 smaller batches`},
 		{events, `{"id":8}`, []string{"Origin", "https://other.example"}, `403 another origin`},
 		{events, `{"id":8}`, []string{"Sec-Fetch-Site", "cross-site"}, `403 another origin`},
