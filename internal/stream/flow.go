@@ -1,0 +1,90 @@
+package stream
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// flow is the writing side of a stream in this process. Requests that arrive
+// while one write is being synced share the next.
+type flow struct {
+	stream atomic.Pointer[stream]
+
+	mu         sync.Mutex
+	queue      []*request
+	committing bool
+
+	// These belong to the goroutine that is committing.
+	admitted map[dayOfDimension]*admitted
+	periods  *periodFinders
+}
+
+func (v *Service) enqueue(r *request) {
+	f := v.flow(r.stream.name)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.queue = append(f.queue, r); !f.committing {
+		f.committing = true
+		go func() {
+			for group := f.nextGroup(); len(group) > 0; group = f.nextGroup() {
+				v.commitGroup(f, group)
+			}
+		}()
+	}
+}
+
+// nextGroup leaves a request for later if it has the key, the file or a partition of one in the group.
+func (f *flow) nextGroup() (group []*request) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	taken, events := map[string]bool{}, 0
+	f.queue = slices.DeleteFunc(f.queue, func(r *request) bool {
+		var claims []string
+		if r.receipt != nil {
+			claims = append(claims, r.receipt.Key)
+		}
+		if r.step != nil {
+			claims = append(claims, r.step.File)
+		}
+		for i := range r.topic.steps {
+			claims = append(claims, r.topic.name(i))
+		}
+		isFull := len(group) > 0 && (events+r.events.Len > maxGroupEvents || r.importing != nil || group[0].importing != nil)
+		if isFull || slices.ContainsFunc(claims, func(claim string) bool { return taken[claim] }) {
+			return false
+		}
+		for _, claim := range claims {
+			taken[claim] = true
+		}
+		group, events = append(group, r), events+r.events.Len
+		return true
+	})
+	f.committing = len(group) > 0
+	return group
+}
+
+func (v *Service) commitGroup(f *flow, group []*request) {
+	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
+	defer cancel()
+	name, load := group[0].stream.name, v.cached
+	err := store.Retry(ctx, func() error {
+		s, err := load(ctx, name)
+		if load = v.load; err == nil {
+			err = (&commit{Service: v, ctx: ctx, flow: f, s: s, now: v.now().Unix()}).run(group)
+		}
+		if err != nil {
+			f.admitted = nil // it may hold values that were not stored
+		}
+		return err
+	})
+	for _, r := range group {
+		if err != nil {
+			r.err = err
+		}
+		close(r.done)
+	}
+}
