@@ -145,7 +145,7 @@ func TestLiveResources(t *testing.T) {
 		rest := claim(target, -1, listSize)
 		for _, c := range ask[client.ClaimsPage](t, target, sample.Call{Request: "GET /v1/campaigns/c/claims"}).Claims {
 			ids := ask[client.ClaimDetails](t, target, sample.Call{Request: "GET /v1/campaigns/c/claims/" + c.Claim}).IDs
-			if c.Key != "-1" && (len(ids) != 1 || slices.Contains(rest, ids[0])) {
+			if c.IdempotencyKey != "-1" && (len(ids) != 1 || slices.Contains(rest, ids[0])) {
 				t.Errorf("seed %d: the claim %s has %q, and a later one %q", seed, c.Claim, ids, rest)
 			}
 		}
