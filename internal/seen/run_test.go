@@ -31,3 +31,27 @@ func TestRunsHoldTheirMarks(t *testing.T) {
 		}
 	}
 }
+
+// Whatever a run's bytes are, searching it agrees with decoding it, as long as its ordinals rise.
+func FuzzRun(f *testing.F) {
+	var marks []mark
+	for n := range int64(70) {
+		marks = append(marks, mark{uint64(n * n * n), 20_000 - n%9})
+	}
+	f.Add(appendRun(nil, marks), uint64(27))
+	f.Add(appendRun(nil, marks[:1]), uint64(1))
+	f.Fuzz(func(t *testing.T, payload []byte, ordinal uint64) {
+		r := readRun(&store.Fields{Rest: payload})
+		day, found := r.dayOf(ordinal)
+		marks, ok := r.appendMarks(nil)
+		want := int64(unmarked)
+		for i, m := range marks {
+			if ok = ok && (i == 0 || marks[i-1].ordinal < m.ordinal); m.ordinal == ordinal {
+				want = m.day
+			}
+		}
+		if ok && (!found || day != want) {
+			t.Errorf("%d has the day %d (%t), want %d", ordinal, day, found, want)
+		}
+	})
+}
