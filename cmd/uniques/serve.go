@@ -79,7 +79,7 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer func() { _ = listener.Close() }() // closed already, unless the store would not open
-	// The store's caches are outside the heap, which would be so small that it was collected all the time.
+	// The heap starts so small that it would be collected all the time, and with cgo the store's caches never add to it.
 	// This is never touched, and so takes no memory.
 	defer runtime.KeepAlive(make([]byte, 48<<20))
 	if os.Getenv("GOMAXPROCS") == "" {

@@ -81,6 +81,7 @@ func (s *Store) open(options Options) (err error) {
 		FormatMajorVersion: pebble.FormatTableFormatV6, // named, so that a new Pebble does not change what is on disk
 		CacheSize:          cacheBytes, MemTableSize: memTableBytes, MemTableStopWritesThreshold: 4,
 		L0CompactionThreshold: 4, L0StopWritesThreshold: 24, MaxOpenFiles: 500,
+		MaxManifestFileSize: 1 << 20, // each sweep adds to it, and by default it would grow to 128 MB
 	}
 	for i := range s.settings.Levels {
 		s.settings.Levels[i].FilterPolicy, s.settings.Levels[i].BlockSize = bloom.FilterPolicy(10), 16<<10
