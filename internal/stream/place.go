@@ -3,9 +3,9 @@ package stream
 import (
 	"cmp"
 	"encoding/binary"
-	"encoding/json"
 
 	"github.com/uniques-dev/uniques/internal/idset"
+	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -55,8 +55,7 @@ func (h Homes) Note(key store.Key, value []byte) {
 	if key.Group != streamsGroup {
 		return
 	}
-	var st state
-	if payload, err := store.Payload(key, value, store.TagStream); err == nil && json.Unmarshal(payload, &st) == nil {
+	if st, err := resource.Decode[state](key, value, store.TagStream); err == nil {
 		h[string(st.Incarnation)] = key.Name
 	}
 }

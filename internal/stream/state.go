@@ -2,7 +2,6 @@ package stream
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"slices"
 	"sync"
@@ -61,14 +60,12 @@ type stream struct {
 }
 
 func decodeStream(key store.Key, stored []byte, home int) (*stream, error) {
-	s := &stream{name: key.Name, stored: stored, home: home, dims: [][]string{nil}}
-	payload, err := store.Payload(key, stored, store.TagStream)
+	st, err := resource.Decode[state](key, stored, store.TagStream)
 	if err != nil {
 		return nil, err
 	}
-	if err = json.Unmarshal(payload, &s.state); err == nil {
-		s.Settings, err = Complete(s.Settings)
-	}
+	s := &stream{state: st, name: key.Name, stored: stored, home: home, dims: [][]string{nil}}
+	s.Settings, err = Complete(s.Settings)
 	if err != nil || len(s.Since) != len(s.Settings.By) || len(s.Incarnation) == 0 {
 		return nil, store.Damaged(key, errors.Join(err, store.ErrPayload))
 	}

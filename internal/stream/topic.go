@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/record"
+	"github.com/uniques-dev/uniques/internal/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -47,15 +47,11 @@ func (t topicSteps) check() error {
 	return nil
 }
 
-func decodeOffset(key store.Key, value []byte) (offset client.TopicOffset, err error) {
+func decodeOffset(key store.Key, value []byte) (client.TopicOffset, error) {
 	if value == nil {
 		return client.TopicOffset{Offset: -1}, nil
 	}
-	payload, err := store.Payload(key, value, store.TagPosition)
-	if err == nil && json.Unmarshal(payload, &offset) != nil {
-		err = store.Damaged(key, errors.New("it is not JSON"))
-	}
-	return offset, err
+	return resource.Decode[client.TopicOffset](key, value, store.TagPosition)
 }
 
 // TopicOffsets returns how far the topics that have had a name have been counted, by partition.
@@ -153,9 +149,8 @@ func (c *commit) moveOffsets(t topicSteps) error {
 		}
 	}
 	for i, step := range t.steps {
-		payload, _ := json.Marshal(step.To) // it has only plain values
 		c.counts.Expect(keys[i], values[i])
-		c.counts.Add(store.Put, keys[i], store.AppendFrame(nil, store.TagPosition, payload))
+		c.counts.Add(store.Put, keys[i], resource.Encode(store.TagPosition, step.To))
 	}
 	return nil
 }
