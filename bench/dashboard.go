@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 var dashboardWorkloads = []workload{{name: "dashboard/open", run: (*bench).openDashboard}}
@@ -98,7 +98,7 @@ func (s *ourServer) firstView() (page string, bytes int, err error) {
 func (s *ourServer) checkView(page string) error {
 	reply, err := s.Count(background, "s", client.CountQuery{Selection: client.Selection{Last: "30d"}, By: "page", Top: 10})
 	for _, row := range append(reply.Rows, client.Row{Count: reply.Total}) {
-		if !strings.Contains(page, report.Grouped(row.Uniques)+"<") {
+		if !strings.Contains(page, render.Grouped(row.Uniques)+"<") {
 			err = errors.Join(err, fmt.Errorf("the page lacks the %d uniques of %v", row.Uniques, row.By))
 		}
 	}

@@ -14,13 +14,13 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/server"
+	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func newHandler() http.Handler {
-	return server.New(server.Config{Engine: engine.New(storetest.NewMemory(1), time.Now), Log: slog.New(slog.DiscardHandler)})
+	return httpapi.New(httpapi.Config{Engine: engine.New(storetest.NewMemory(1), time.Now), Log: slog.New(slog.DiscardHandler)})
 }
 
 func check(err error) {
@@ -88,7 +88,7 @@ func TestSenderCountsOnceThroughLostReplies(t *testing.T) {
 	check(err)
 	sender := c.NewSender(name, client.SenderOptions{BatchEvents: 40, BufferEvents: 10, FlushEvery: 10 * time.Millisecond})
 	check(sender.Add(ctx, client.Event{"id": "first"}))
-	testenv.Eventually(t, "a lone event is sent", func() bool { reply, _ := c.Count(ctx, name, client.CountQuery{}); return reply.Total.Uniques == 1 })
+	testkit.Eventually(t, "a lone event is sent", func() bool { reply, _ := c.Count(ctx, name, client.CountQuery{}); return reply.Total.Uniques == 1 })
 	for i := range 256 {
 		check(sender.Add(ctx, client.Event{"id": string([]byte{'<', byte(i), '>'})}))
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/uniques-dev/uniques/hll"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func sketchOf(prefix string, from, to int) *hll.Sketch {
@@ -68,7 +68,7 @@ func TestRecordedPFCOUNT(t *testing.T) {
 }
 
 func TestEqualsRedis(t *testing.T) {
-	ctx, db := t.Context(), redis.NewClient(&redis.Options{Addr: testenv.Redis(t)})
+	ctx, db := t.Context(), redis.NewClient(&redis.Options{Addr: testkit.Redis(t)})
 	defer func() { _ = db.Close() }()
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, n := range []int{1, 7, 300, 1024, 1600, 1800, 20_000, 200_000} {

@@ -11,12 +11,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func TestNoticesCoverWhatIsLinked(t *testing.T) {
 	text, err := notices(nil)
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	for name, want := range map[string]bool{"github.com/cockroachdb/pebble/v2 ": true, "github.com/spf13/cobra ": true, "github.com/chromedp/chromedp ": false} {
 		if got := strings.Contains(string(text), "==== "+name); got != want {
 			t.Errorf("%s: listed is %t", name, got)
@@ -32,19 +32,19 @@ func TestArchivesKeepContentAndMode(t *testing.T) {
 		}
 	}
 	tarball, err := writeTarball([]file{want}, time.Unix(1e9, 0))
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	unzipped, err := gzip.NewReader(bytes.NewReader(tarball))
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	entries := tar.NewReader(unzipped)
 	header, err := entries.Next()
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	check(header.Name, header.FileInfo().Mode(), entries)
 
 	zipped, err := writeZip([]file{want}, time.Unix(1e9, 0))
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	archive, err := zip.NewReader(bytes.NewReader(zipped), int64(len(zipped)))
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	entry, err := archive.File[0].Open()
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	check(archive.File[0].Name, archive.File[0].Mode(), entry)
 }

@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/redisurl"
-	"github.com/uniques-dev/uniques/internal/server"
+	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
 	"github.com/uniques-dev/uniques/internal/store/redisstore"
+	"github.com/uniques-dev/uniques/internal/store/redisurl"
 )
 
 // childSettings are what a server is started with. It has a folder or a Redis.
@@ -62,7 +62,7 @@ func serve(ctx context.Context, encoded string) error {
 		}
 	})
 	mux := http.NewServeMux()
-	mux.Handle("/", server.New(server.Config{Engine: e, Log: log}))
+	mux.Handle("/", httpapi.New(httpapi.Config{Engine: e, Log: log}))
 	mux.HandleFunc("POST /soak/{action}", func(w http.ResponseWriter, r *http.Request) {
 		moment, err := strconv.ParseInt(r.FormValue("now"), 10, 64)
 		var reply sample

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/uniques-dev/uniques/internal/accuracy"
-	"github.com/uniques-dev/uniques/internal/report"
-	"github.com/uniques-dev/uniques/internal/tally"
+	"github.com/uniques-dev/uniques/internal/demo/accuracy"
+	"github.com/uniques-dev/uniques/internal/files/count"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 const (
@@ -83,11 +83,11 @@ func (c *accuracyCommand) runTrials(cmd *cobra.Command) error {
 	s := c.study
 	switch {
 	case len(s.Sizes) > maxSizes || slices.ContainsFunc(s.Sizes, func(size int64) bool { return size < 1 || size > maxSize }):
-		return wrongCall(fmt.Sprintf("--sizes: want up to %d, each from 1 to %s", maxSizes, report.Grouped(maxSize)))
+		return wrongCall(fmt.Sprintf("--sizes: want up to %d, each from 1 to %s", maxSizes, render.Grouped(maxSize)))
 	case s.Trials < 1 || s.Trials > maxTrials:
-		return wrongCall("--trials: want 1 to " + report.Grouped(maxTrials))
+		return wrongCall("--trials: want 1 to " + render.Grouped(maxTrials))
 	case s.Union < 1 || s.Union > maxUnion:
-		return wrongCall("--union: want 1 to " + report.Grouped(maxUnion))
+		return wrongCall("--union: want 1 to " + render.Grouped(maxUnion))
 	}
 	if cmd.Flags().Changed("svg") {
 		if err := checkTarget("svg", c.svg, ".svg"); err != nil {
@@ -130,7 +130,7 @@ func (c *accuracyCommand) compare(cmd *cobra.Command, paths []string) error {
 	}
 	defer work.Read.Temp.Close()
 	return writeOutput(cmd, c.output.path, func(w io.Writer) error {
-		result, err := countFiles(cmd, work, tally.Query{WantSketch: true})
+		result, err := countFiles(cmd, work, count.Query{WantSketch: true})
 		if err != nil {
 			return err
 		}

@@ -7,12 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func newCampaignCommand() *cobra.Command {
 	campaigns := kind[client.Campaign, client.CampaignList]{
-		noun: "campaign", deletion: "Delete a campaign and its claims; their ids stay capped", columns: report.Campaigns,
+		noun: "campaign", deletion: "Delete a campaign and its claims; their ids stay capped", columns: render.Campaigns,
 		get: (*client.Client).Campaign, list: (*client.Client).Campaigns, remove: (*client.Client).DeleteCampaign,
 		listing: func(all []client.Campaign) client.CampaignList { return client.CampaignList{Campaigns: all} },
 	}
@@ -39,7 +39,7 @@ func newCampaignCommand() *cobra.Command {
 		mirror{use: "reach CAMPAIGN", short: "Count whom a campaign can reach, and why not the others", run: func(r request) error {
 			reach, err := r.Reach(r.ctx, r.args[0])
 			r.warn(reach.Warnings...)
-			return writeItem(r, report.Reaches, reach, err)
+			return writeItem(r, render.Reaches, reach, err)
 		}}.command(),
 		newClaimCommand(),
 		mirror{
@@ -68,10 +68,10 @@ func showClaims(r request) error {
 		if err != nil {
 			return err
 		}
-		if details.Released > 0 && r.style.Format != report.JSON {
-			r.warn(report.Grouped(details.Released) + " of these were released; --json says which")
+		if details.Released > 0 && r.style.Format != render.JSON {
+			r.warn(render.Grouped(details.Released) + " of these were released; --json says which")
 		}
-		return report.WriteIDs(r.w, r.style, details, details.IDs)
+		return render.WriteIDs(r.w, r.style, details, details.IDs)
 	}
 	all := client.ClaimsPage{Claims: []client.ClaimSummary{}}
 	for page, err := range client.Pages(0, func(p client.Page) (client.ClaimsPage, error) { return r.Claims(r.ctx, r.args[0], p) }) {
@@ -80,5 +80,5 @@ func showClaims(r request) error {
 		}
 		all.Claims = append(all.Claims, page.Claims...)
 	}
-	return report.WriteItems(r.w, r.style, all, report.Claims, all.Claims...)
+	return render.WriteItems(r.w, r.style, all, render.Claims, all.Claims...)
 }

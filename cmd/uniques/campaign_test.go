@@ -17,7 +17,7 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine/enginetest"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 // putCampaign makes one on the channel "sms" for the ids from one number up to another, and returns them.
@@ -68,7 +68,7 @@ func TestSendersThroughKills(t *testing.T) {
 	}
 	for range kills {
 		before := pages.Load()
-		testenv.Eventually(t, "pages are claimed", func() bool { return pages.Load() > before+10 })
+		testkit.Eventually(t, "pages are claimed", func() bool { return pages.Load() > before+10 })
 		time.Sleep(rand.N(5 * time.Millisecond))
 		kill(server)
 		killed.Add(1)
@@ -87,15 +87,15 @@ func TestKilledClaimAllCanBeRunAgain(t *testing.T) {
 	claimed := func() int64 { return enginetest.Must(c.Reach(t.Context(), "c")).Claimed }
 	for range 5 {
 		before, cmd := claimed(), exec.Command("uniques", args...)
-		testenv.Must(t, cmd.Start())
-		testenv.Eventually(t, "it has got on", func() bool { n := claimed(); return n > before+20 || n == 20_000 })
+		testkit.Must(t, cmd.Start())
+		testkit.Eventually(t, "it has got on", func() bool { n := claimed(); return n > before+20 || n == 20_000 })
 		kill(cmd)
 	}
 	// The last page is only half written, and it is days before the run goes on.
 	if journal, err := os.ReadFile(path + ".claims"); err == nil {
 		lines := strings.SplitAfter(string(journal), "\n")
-		testenv.Must(t, os.WriteFile(path+".claims", []byte(strings.Join(lines[:len(lines)-2], "")+`{"page":`), 0o600))
-		testenv.Must(t, os.Chtimes(path+".claims", time.Time{}, time.Now().Add(-72*time.Hour)))
+		testkit.Must(t, os.WriteFile(path+".claims", []byte(strings.Join(lines[:len(lines)-2], "")+`{"page":`), 0o600))
+		testkit.Must(t, os.Chtimes(path+".claims", time.Time{}, time.Now().Add(-72*time.Hour)))
 	}
 	for range 2 {
 		call(t, args...)

@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func newChannelCommand() *cobra.Command {
 	channels := kind[client.Channel, client.ChannelList]{
-		noun: "channel", deletion: "Delete a channel that has no campaigns, and forget its sends", columns: report.Channels,
+		noun: "channel", deletion: "Delete a channel that has no campaigns, and forget its sends", columns: render.Channels,
 		get: (*client.Client).Channel, list: (*client.Client).Channels, remove: (*client.Client).DeleteChannel,
 		listing: func(all []client.Channel) client.ChannelList { return client.ChannelList{Channels: all} },
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/drain"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/cli/drain"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 type claimCommand struct {
@@ -53,15 +53,15 @@ func (c *claimCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	key := cmp.Or(c.key, rand.Text())
 	asked := false
-	err := ask(cmd, &c.connect, &c.output, func(api *client.Client, w io.Writer, style report.Style) error {
+	err := ask(cmd, &c.connect, &c.output, func(api *client.Client, w io.Writer, style render.Style) error {
 		reply, err := api.Claim(cmd.Context(), args[0], key, client.ClaimQuery{Limit: given(cmd, "limit", c.limit)})
 		if asked = client.StatusOf(err)/100 != 4; err != nil {
 			return err
 		}
-		if style.Format != report.JSON {
-			fmt.Fprintf(cmd.ErrOrStderr(), "claim %s, size %s, done %t\n", cmp.Or(reply.Claim, "none"), report.Grouped(int64(len(reply.IDs))), reply.Done)
+		if style.Format != render.JSON {
+			fmt.Fprintf(cmd.ErrOrStderr(), "claim %s, size %s, done %t\n", cmp.Or(reply.Claim, "none"), render.Grouped(int64(len(reply.IDs))), reply.Done)
 		}
-		return report.WriteIDs(w, style, reply, reply.IDs)
+		return render.WriteIDs(w, style, reply, reply.IDs)
 	})
 	if err != nil && asked {
 		return fmt.Errorf("%w; to get any ids that were claimed, run it again with --idempotency-key %s", err, key)
@@ -80,9 +80,9 @@ func (c *claimCommand) claimAll(cmd *cobra.Command, campaign string) error {
 		switch {
 		case err != nil:
 		case result.LeftAlone:
-			fmt.Fprintf(cmd.ErrOrStderr(), "nobody is reachable; %s is left as it was\n", report.Printable(path))
+			fmt.Fprintf(cmd.ErrOrStderr(), "nobody is reachable; %s is left as it was\n", render.Printable(path))
 		default:
-			fmt.Fprintf(cmd.ErrOrStderr(), "claimed %s\n", report.Grouped(result.IDs))
+			fmt.Fprintf(cmd.ErrOrStderr(), "claimed %s\n", render.Grouped(result.IDs))
 		}
 		return err
 	})

@@ -9,15 +9,15 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func TestABrokenSocketIsNoClosedOutput(t *testing.T) {
 	r, w, err := os.Pipe()
-	testenv.Must(t, err)
-	testenv.Must(t, r.Close())
+	testkit.Must(t, err)
+	testkit.Must(t, r.Close())
 	_, closed := w.WriteString("x")
-	testenv.Must(t, w.Close())
+	testkit.Must(t, w.Close())
 	broken := &net.OpError{Op: "write", Net: "tcp", Err: os.NewSyscallError("write", syscall.EPIPE)}
 	if !isClosedOutput(fmt.Errorf("write the rows: %w", closed)) || isClosedOutput(fmt.Errorf("produce: %w", broken)) {
 		t.Errorf("%v and %v are not told apart", closed, broken)

@@ -13,18 +13,18 @@ import (
 	"testing"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func TestClusterExample(t *testing.T) {
 	t.Parallel()
 	for _, program := range []string{"bash", "ps", "redis-server", "redis-cli"} {
-		testenv.Program(t, program)
+		testkit.Program(t, program)
 	}
 	var dir string
 	var ports []string
 	script := func(verb string) (string, error) {
-		cmd := exec.Command("bash", filepath.Join(testenv.Root(), "examples", "cluster", "cluster.sh"), verb, dir)
+		cmd := exec.Command("bash", filepath.Join(testkit.Root(), "examples", "cluster", "cluster.sh"), verb, dir)
 		cmd.Env = append(os.Environ(), "REDIS_PORTS="+strings.Join(ports[:6], " "), "BUS_PORTS="+strings.Join(ports[6:12], " "), "SERVER_PORTS="+strings.Join(ports[12:], " "))
 		output, err := cmd.CombinedOutput()
 		return string(output), err
@@ -32,7 +32,7 @@ func TestClusterExample(t *testing.T) {
 	// Another test may take a port before the script does.
 	for output := "already in use"; strings.Contains(output, "already in use"); {
 		for dir, ports = filepath.Join(t.TempDir(), "a cluster"), nil; len(ports) < 14; {
-			if port := strconv.Itoa(testenv.FreePort(t)); !slices.Contains(ports, port) {
+			if port := strconv.Itoa(testkit.FreePort(t)); !slices.Contains(ports, port) {
 				ports = append(ports, port)
 			}
 		}
@@ -44,9 +44,9 @@ func TestClusterExample(t *testing.T) {
 	t.Cleanup(func() { _, _ = script("stop") }) // in case of a failure below
 	first, second := client.New("http://127.0.0.1:"+ports[12], ""), client.New("http://127.0.0.1:"+ports[13], "")
 	_, err := first.PutStream(t.Context(), "site", client.StreamSettings{})
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	_, err = second.Send(t.Context(), "site", "", client.Event{"id": "ann"}, client.Event{"id": "ann"})
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	if reply, err := first.Count(t.Context(), "site", client.CountQuery{}); err != nil || *reply.Total.Events != 2 || reply.Total.Uniques != 1 {
 		t.Errorf("%+v, %v", reply.Total, err)
 	}
@@ -58,7 +58,7 @@ func TestClusterExample(t *testing.T) {
 	}
 	// Listening on a port shows that it was given up, without calling whoever may have it now.
 	for _, port := range ports {
-		testenv.Eventually(t, "port "+port+" is free", func() bool {
+		testkit.Eventually(t, "port "+port+" is free", func() bool {
 			listener, err := net.Listen("tcp", "127.0.0.1:"+port)
 			return err == nil && listener.Close() == nil
 		})

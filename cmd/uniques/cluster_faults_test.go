@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 // redisBacked is a process of uniques serve --redis.
@@ -40,12 +40,12 @@ func serveOnRedis(t *testing.T, url string, args ...string) *redisBacked {
 
 func (s *redisBacked) start() {
 	log, err := os.Create(s.log)
-	testenv.Must(s.t, err)
+	testkit.Must(s.t, err)
 	s.cmd = exec.Command("uniques", s.args...)
 	s.cmd.Stderr = log
-	testenv.Must(s.t, s.cmd.Start())
-	testenv.Must(s.t, log.Close())
-	testenv.Eventually(s.t, "the server has started or failed", func() bool { return strings.HasSuffix(s.logged(), "\n") })
+	testkit.Must(s.t, s.cmd.Start())
+	testkit.Must(s.t, log.Close())
+	testkit.Eventually(s.t, "the server has started or failed", func() bool { return strings.HasSuffix(s.logged(), "\n") })
 	if !strings.Contains(s.logged(), `"listening"`) {
 		s.t.Fatal(s.logged())
 	}
@@ -96,7 +96,7 @@ func (l *load) add(call func(ctx context.Context, c *client.Client, n int64) err
 func (l *load) getsOn(when string) {
 	for _, done := range l.done {
 		before := done.Load()
-		testenv.Eventually(l.t, "calls succeed "+when, func() bool { return done.Load() >= before+3 })
+		testkit.Eventually(l.t, "calls succeed "+when, func() bool { return done.Load() >= before+3 })
 	}
 }
 
@@ -127,7 +127,7 @@ func (h *handouts) check(t *testing.T, what string, marked int64, err error) {
 func TestClusterFaultsUnderLoad(t *testing.T) {
 	t.Parallel()
 	const batchEvents, pages = 40, 20
-	ctx, cluster := t.Context(), testenv.StartCluster(t, 1)
+	ctx, cluster := t.Context(), testkit.StartCluster(t, 1)
 	proxies := putBehindProxies(t, cluster)
 	l := &load{t: t}
 	t.Cleanup(l.running.Wait)
@@ -171,7 +171,7 @@ func TestClusterFaultsUnderLoad(t *testing.T) {
 	for _, proxy := range proxies {
 		proxy.DropEvery.Store(17) // from here to the end
 	}
-	testenv.Eventually(t, "each primary's replies are dropped", func() bool {
+	testkit.Eventually(t, "each primary's replies are dropped", func() bool {
 		return min(proxies[0].Dropped.Load(), proxies[1].Dropped.Load(), proxies[2].Dropped.Load()) >= 3
 	})
 	for _, s := range l.servers {
@@ -192,7 +192,7 @@ func TestClusterFaultsUnderLoad(t *testing.T) {
 
 	for mode, done := range batches {
 		reply, err := c.Count(ctx, mode, client.CountQuery{By: "page"})
-		testenv.Must(t, err)
+		testkit.Must(t, err)
 		n := done.Load()
 		if *reply.Total.Events != n*batchEvents || reply.Total.Uniques != (n+1)*pages || len(reply.Rows) != pages {
 			t.Errorf("%s: %d events and %d uniques after %d batches", mode, *reply.Total.Events, reply.Total.Uniques, n)
@@ -212,7 +212,7 @@ func TestClusterFaultsUnderLoad(t *testing.T) {
 }
 
 func setUpForFaults(t *testing.T, c *client.Client) {
-	ctx, check := t.Context(), func(_ any, err error) { testenv.Must(t, err) }
+	ctx, check := t.Context(), func(_ any, err error) { testkit.Must(t, err) }
 	for _, mode := range []string{"approx", "exact"} {
 		check(c.PutStream(ctx, mode, client.StreamSettings{Mode: mode, By: []string{"page"}, ExactBelow: new(100_000)}))
 	}
@@ -232,23 +232,23 @@ func setUpForFaults(t *testing.T, c *client.Client) {
 }
 
 // putBehindProxies has each node give out its proxy's port, to clients and to its replica.
-func putBehindProxies(t *testing.T, cluster *testenv.Cluster) (proxies []*testenv.RedisProxy) {
+func putBehindProxies(t *testing.T, cluster *testkit.Cluster) (proxies []*testkit.RedisProxy) {
 	for _, node := range cluster.Nodes {
-		proxy := testenv.StartRedisProxy(t, node)
+		proxy := testkit.StartRedisProxy(t, node)
 		node.Do("config", "set", "cluster-announce-port", proxy.Port)
 		proxies = append(proxies, proxy)
 	}
 	for _, node := range cluster.Nodes {
 		for _, proxy := range proxies {
-			testenv.Eventually(t, "a node knows a proxy", func() bool { return node.Says(":"+proxy.Port+"@", "cluster", "nodes") })
+			testkit.Eventually(t, "a node knows a proxy", func() bool { return node.Says(":"+proxy.Port+"@", "cluster", "nodes") })
 		}
 	}
-	testenv.Eventually(t, "the Cluster is whole", cluster.IsWhole)
+	testkit.Eventually(t, "the Cluster is whole", cluster.IsWhole)
 	return proxies
 }
 
 // moveAllShards gives each primary's shards to the next.
-func moveAllShards(t *testing.T, cluster *testenv.Cluster) {
+func moveAllShards(t *testing.T, cluster *testkit.Cluster) {
 	var slots [3][]int
 	for i := range slots {
 		marks, _ := cluster.Nodes[i].Do("keys", "uniques:{*}mark").StringSlice()
@@ -262,13 +262,13 @@ func moveAllShards(t *testing.T, cluster *testenv.Cluster) {
 			t.Errorf("a primary has %d of the 6 shards", len(slots[i]))
 		}
 		for _, slot := range slots[i] {
-			testenv.MoveSlot(slot, cluster.Nodes[i], cluster.Nodes[(i+1)%3])
+			testkit.MoveSlot(slot, cluster.Nodes[i], cluster.Nodes[(i+1)%3])
 		}
 	}
 }
 
 // killPrimary first lets it take writes that its replica never gets. It comes back as the replica's replica.
-func killPrimary(t *testing.T, cluster *testenv.Cluster, proxies []*testenv.RedisProxy, i int) {
+func killPrimary(t *testing.T, cluster *testkit.Cluster, proxies []*testkit.RedisProxy, i int) {
 	primary, replica := cluster.Nodes[i], cluster.Nodes[i+3]
 	proxies[i].Starve.Store(true)
 	time.Sleep(300 * time.Millisecond)
@@ -282,18 +282,18 @@ func killPrimary(t *testing.T, cluster *testenv.Cluster, proxies []*testenv.Redi
 		}
 	}
 	setTimeout(1000)
-	testenv.Eventually(t, "the replica has taken over", func() bool { return replica.Says("role:master", "info", "replication") })
+	testkit.Eventually(t, "the replica has taken over", func() bool { return replica.Says("role:master", "info", "replication") })
 	setTimeout(15000)
 	primary.Restart()
 }
 
 func TestServerOutlivesTroubleWithRedis(t *testing.T) {
 	t.Parallel()
-	ctx, redis := t.Context(), testenv.StartRedis(t, "--appendonly", "yes", "--appendfsync", "always", "--user", "app", "on", ">s3cret", "~*", "+@all")
+	ctx, redis := t.Context(), testkit.StartRedis(t, "--appendonly", "yes", "--appendfsync", "always", "--user", "app", "on", ">s3cret", "~*", "+@all")
 	s := serveOnRedis(t, "redis://app:s3cret@"+redis.Address, "--redis-shards", "1")
 	for _, name := range []string{"s", "probe"} {
 		_, err := s.PutStream(ctx, name, client.StreamSettings{})
-		testenv.Must(t, err)
+		testkit.Must(t, err)
 	}
 	const mark = "uniques:{0}mark"
 	record, _ := redis.Do("get", mark).Text()
@@ -325,7 +325,7 @@ func TestServerOutlivesTroubleWithRedis(t *testing.T) {
 			return err
 		}
 		trouble.start()
-		testenv.Eventually(t, "a write is refused: "+trouble.message, func() bool {
+		testkit.Eventually(t, "a write is refused: "+trouble.message, func() bool {
 			_, err := s.Send(ctx, "probe", "", client.Event{"id": "x"})
 			return err != nil
 		})
@@ -336,7 +336,7 @@ func TestServerOutlivesTroubleWithRedis(t *testing.T) {
 			t.Errorf("%s: the server says that it is ready", trouble.message)
 		}
 		trouble.end()
-		testenv.Eventually(t, "the server has recovered: "+trouble.message, func() bool { return send() == nil && s.isReady() })
+		testkit.Eventually(t, "the server has recovered: "+trouble.message, func() bool { return send() == nil && s.isReady() })
 	}
 	if reply, err := s.Count(ctx, "s", client.CountQuery{}); err != nil || *reply.Total.Events != int64(len(troubles)) {
 		t.Errorf("%+v, %v", reply.Total, err)
@@ -347,7 +347,7 @@ func TestServerOutlivesTroubleWithRedis(t *testing.T) {
 }
 
 func TestRedisFlags(t *testing.T) {
-	url := "redis://:s3cret@" + testenv.StartRedis(t, "--requirepass", "s3cret").Address
+	url := "redis://:s3cret@" + testkit.StartRedis(t, "--requirepass", "s3cret").Address
 	expect := func(code int, text string, args ...string) {
 		t.Helper()
 		var output strings.Builder

@@ -15,20 +15,20 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/server"
+	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
 	"github.com/uniques-dev/uniques/internal/store/redisstore"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func TestOneHistoryOnEveryStore(t *testing.T) {
 	t.Parallel()
-	single, cluster := "redis://"+testenv.Redis(t), testenv.StartCluster(t, 0).URL
+	single, cluster := "redis://"+testkit.Redis(t), testkit.StartCluster(t, 0).URL
 	embedded, err := pebblestore.Open("data", pebblestore.Options{FS: vfs.NewMem()})
-	testenv.Must(t, err)
-	defer func() { testenv.Must(t, embedded.Close()) }()
+	testkit.Must(t, err)
+	defer func() { testkit.Must(t, embedded.Close()) }()
 	want := playHistory(t, embedded)
 	for name, stores := range map[string][]store.Store{
 		"one Redis":              {eachstore.Redis(t, single, redisstore.Options{Shards: 1})},
@@ -57,7 +57,7 @@ func playHistory(t *testing.T, stores ...store.Store) []string {
 	h := &history{t: t, random: rand.New(rand.NewPCG(7, 7)), now: time.Date(2026, 6, 25, 12, 0, 0, 0, time.UTC), worked: map[string]bool{}}
 	for _, s := range stores {
 		e := engine.New(s, func() time.Time { return h.now })
-		h.engines, h.clients = append(h.engines, e), append(h.clients, server.New(server.Config{Engine: e, Log: slog.New(slog.DiscardHandler)}).Client())
+		h.engines, h.clients = append(h.engines, e), append(h.clients, httpapi.New(httpapi.Config{Engine: e, Log: slog.New(slog.DiscardHandler)}).Client())
 	}
 	for _, rounds := range []int{6, 1} {
 		h.create()
@@ -66,7 +66,7 @@ func playHistory(t *testing.T, stores ...store.Store) []string {
 			h.seenAndDecks()
 			h.campaigns()
 			if h.now = h.now.Add(time.Duration(h.random.IntN(80)) * time.Hour); round%3 == 2 {
-				testenv.Must(t, h.engines[round/3%len(h.engines)].Tidy(t.Context()))
+				testkit.Must(t, h.engines[round/3%len(h.engines)].Tidy(t.Context()))
 			}
 		}
 		h.delete()

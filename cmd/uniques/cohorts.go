@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func newCohortsCommand() *cobra.Command {
@@ -22,7 +22,7 @@ func newCohortsCommand() *cobra.Command {
 				return err
 			}
 			r.warn(reply.Warnings...)
-			return report.Cohorts(r.w, reply, r.style)
+			return render.Cohorts(r.w, reply, r.style)
 		},
 	}.command()
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/kafka"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/connect/kafka"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 type consumeCommand struct {
@@ -99,9 +99,9 @@ func (c *consumeCommand) bindStream(cmd *cobra.Command, server *client.Client, n
 
 func (c *consumeCommand) summarize(w io.Writer, summary kafka.Summary) error {
 	if c.json {
-		return report.WriteJSON(w, summary, report.Style{})
+		return render.WriteJSON(w, summary, render.Style{})
 	}
-	n := report.Grouped
+	n := render.Grouped
 	_, err := fmt.Fprintf(w, "accepted %s, rejected %s, empty %s, lost %s\n", n(summary.Accepted), n(summary.Rejected), n(summary.Empty), n(summary.Lost))
 	return err
 }

@@ -19,8 +19,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/kafka/kafkatest"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/connect/kafka/kafkatest"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func TestConsumeIsKilled(t *testing.T) {
@@ -45,19 +45,19 @@ func TestConsumeIsKilled(t *testing.T) {
 		// With a group of its own, it need not wait until Kafka misses the one before.
 		consumer, output := exec.Command("uniques", strings.Fields(fmt.Sprintf("%s --server http://%s --group g%d", args, address, round))...), new(bytes.Buffer)
 		consumer.Stdout = output
-		testenv.Must(t, consumer.Start())
+		testkit.Must(t, consumer.Start())
 		t.Cleanup(func() { kill(consumer) })
 		before := counted()
 		produce(2 * round)
-		testenv.Eventually(t, "some are counted", func() bool { return counted() > before })
+		testkit.Eventually(t, "some are counted", func() bool { return counted() > before })
 		if produce(2*round + 1); round < rounds-1 {
 			kill(consumer)
 			continue
 		}
 		kill(server)
 		server = startServer(t, data, address)
-		testenv.Eventually(t, "all are counted", func() bool { return counted() >= 2*rounds*events })
-		testenv.Must(t, consumer.Process.Signal(os.Interrupt))
+		testkit.Eventually(t, "all are counted", func() bool { return counted() >= 2*rounds*events })
+		testkit.Must(t, consumer.Process.Signal(os.Interrupt))
 		if err := consumer.Wait(); err != nil || !strings.HasPrefix(output.String(), "accepted ") {
 			t.Errorf("after an interrupt: %v: %s", err, output)
 		}
@@ -73,9 +73,9 @@ func TestConsumeLogsIn(t *testing.T) {
 	defer https.Close()
 	dir, certificate := t.TempDir(), https.TLS.Certificates[0]
 	key, err := x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	for name, block := range map[string]*pem.Block{"cert": {Type: "CERTIFICATE", Bytes: certificate.Certificate[0]}, "key": {Type: "PRIVATE KEY", Bytes: key}} {
-		testenv.Must(t, os.WriteFile(filepath.Join(dir, name), pem.EncodeToMemory(block), 0o600))
+		testkit.Must(t, os.WriteFile(filepath.Join(dir, name), pem.EncodeToMemory(block), 0o600))
 	}
 	cluster := kafkatest.Fake(t, kfake.NumBrokers(1), kfake.SeedTopics(1, "t"), kfake.EnableSASL(),
 		kfake.Superuser("PLAIN", "p", "secret"), kfake.Superuser("SCRAM-SHA-256", "s", "secret"), kfake.Superuser("SCRAM-SHA-512", "l", "secret"),

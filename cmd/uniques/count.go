@@ -9,9 +9,9 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/files/count"
 	"github.com/uniques-dev/uniques/internal/period"
-	"github.com/uniques-dev/uniques/internal/report"
-	"github.com/uniques-dev/uniques/internal/tally"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 type countCommand struct {
@@ -74,7 +74,7 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer work.Read.Temp.Close()
-	query := tally.Query{By: by, Per: per, Rolling: c.rows.rolling, Top: c.rows.top, Approx: c.approx, WantSketch: c.save != ""}
+	query := count.Query{By: by, Per: per, Rolling: c.rows.rolling, Top: c.rows.top, Approx: c.approx, WantSketch: c.save != ""}
 	return writeOutput(cmd, c.output.path, func(w io.Writer) error {
 		result, err := countFiles(cmd, work, query)
 		if err != nil {
@@ -86,7 +86,7 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 				return err
 			}
 		}
-		count := report.Count{
+		count := render.Count{
 			Reply: result.Reply, HasPeriod: per != "", By: by,
 			EachRow: func(visit func(client.Row) error) error { return result.EachRow(cmd.Context(), visit) },
 		}
@@ -99,11 +99,11 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 }
 
 // countFiles runs a query on the files, with a progress bar, and prints its warnings.
-func countFiles(cmd *cobra.Command, work fileWork, query tally.Query) (*tally.Result, error) {
+func countFiles(cmd *cobra.Command, work fileWork, query count.Query) (*count.Result, error) {
 	var stopProgress func()
 	work.Read.Progress, stopProgress = startProgress(cmd.ErrOrStderr(), work.inputBytes)
 	query.Work = work.Work
-	result, err := tally.Count(cmd.Context(), query)
+	result, err := count.Count(cmd.Context(), query)
 	if stopProgress(); err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func isSketchFile(path string) bool {
 	return err == nil && bytes.HasPrefix(data, []byte(hll.Magic))
 }
 
-func (c *countCommand) saveSketch(cmd *cobra.Command, result *tally.Result) error {
+func (c *countCommand) saveSketch(cmd *cobra.Command, result *count.Result) error {
 	return writeOutput(cmd, c.save, func(w io.Writer) error {
 		encoded, err := result.Sketch.MarshalBinary()
 		if err == nil {

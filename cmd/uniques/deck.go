@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func newDeckCommand() *cobra.Command {
 	decks := kind[client.Deck, client.DeckList]{
-		noun: "deck", deletion: "Delete a deck and its profiles", columns: report.Decks,
+		noun: "deck", deletion: "Delete a deck and its profiles", columns: render.Decks,
 		get: (*client.Client).Deck, list: (*client.Client).Decks, remove: (*client.Client).DeleteDeck,
 		listing: func(all []client.Deck) client.DeckList { return client.DeckList{Decks: all} },
 	}
@@ -34,7 +34,7 @@ func newDeckCommand() *cobra.Command {
 		}.command(),
 		mirror{use: "profile DECK ID", short: "Show a profile", run: func(r request) error {
 			profile, err := r.Profile(r.ctx, r.args[0], r.args[1])
-			return writeItem(r, report.Profiles, profile, err)
+			return writeItem(r, render.Profiles, profile, err)
 		}}.command(),
 		silent("remove DECK ID", "Take a profile out of a deck", func(c *client.Client, ctx context.Context, args []string) error {
 			return c.DeleteProfile(ctx, args[0], args[1])
@@ -73,7 +73,7 @@ func addProfiles(r request) error {
 		total.Accepted, total.Rejected = total.Accepted+reply.Accepted, total.Rejected+reply.Rejected
 		lines, text = lines+bytes.Count(part, []byte("\n")), text[len(part):]
 	}
-	return report.WriteNumber(r.w, r.style, total, "accepted", total.Accepted)
+	return render.WriteNumber(r.w, r.style, total, "accepted", total.Accepted)
 }
 
 func newNextCommand() *cobra.Command {
@@ -90,7 +90,7 @@ func newNextCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report.WriteItems(r.w, r.style, client.NextReply{Cards: cards}, report.Cards, cards...)
+			return render.WriteItems(r.w, r.style, client.NextReply{Cards: cards}, render.Cards, cards...)
 		},
 	}.command()
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/internal/dedup"
-	"github.com/uniques-dev/uniques/internal/record"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/files/dedup"
+	"github.com/uniques-dev/uniques/internal/input"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 type dedupCommand struct {
@@ -66,7 +66,7 @@ func (c *dedupCommand) run(cmd *cobra.Command, paths []string) error {
 	if work.Read.Live && work.inputBytes < 0 {
 		work.Read.Notify = warn
 	}
-	isOutput := func(input record.Input) bool { return input.Reader == nil && isSameFile(input.Name, c.output) }
+	isOutput := func(input input.Input) bool { return input.Reader == nil && isSameFile(input.Name, c.output) }
 	var summary dedup.Summary
 	err = writeOutput(cmd, c.output, func(w io.Writer) (err error) {
 		summary, err = dedup.Run(cmd.Context(), dedup.Job{Work: work.Work, Sort: c.sort}, w)
@@ -86,7 +86,7 @@ func (c *dedupCommand) run(cmd *cobra.Command, paths []string) error {
 		summary.Warnings = append([]string{}, summary.Warnings...)
 		return json.NewEncoder(stderr).Encode(summary)
 	case err == nil && (toFile || terminalColumns(stderr) > 0):
-		n := report.Grouped
+		n := render.Grouped
 		fmt.Fprintf(stderr, "read %s, kept %s, repeats %s, blocked %s, no id %s, skipped %s\n",
 			n(summary.Read), n(summary.Kept), n(summary.Repeats), n(summary.Blocked), n(summary.NoID), n(summary.Skipped))
 	}

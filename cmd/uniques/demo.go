@@ -13,11 +13,11 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/demo"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/server"
+	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 )
 
 // serveDemo serves a store of its own. Callers wait in the listener's queue until it is filled.
-func serveDemo(cmd *cobra.Command, config server.Config, listener net.Listener, address string) (err error) {
+func serveDemo(cmd *cobra.Command, config httpapi.Config, listener net.Listener, address string) (err error) {
 	s, err := demo.OpenStore(config.Log)
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func serveDemo(cmd *cobra.Command, config server.Config, listener net.Listener, 
 	defer stop()
 	note := func(err error) {
 		if err != nil && ctx.Err() == nil {
-			config.Log.Error("the demo's background work failed", "error", server.Loggable(err))
+			config.Log.Error("the demo's background work failed", "error", httpapi.Loggable(err))
 		}
 	}
 	filled, err := demo.Fill(ctx, localClient(e), time.Now())
@@ -42,5 +42,5 @@ func serveDemo(cmd *cobra.Command, config server.Config, listener net.Listener, 
 	background.Go(func() { e.Run(ctx, note) })
 	background.Go(func() { note(filled.Run(ctx)) })
 	fmt.Fprintf(cmd.OutOrStdout(), "Open %s to see the demo. Its data is made up, and is gone when you press Ctrl-C.\n", address)
-	return server.New(config).Serve(ctx, listener)
+	return httpapi.New(config).Serve(ctx, listener)
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/twmb/franz-go/pkg/kfake"
 
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 var consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
@@ -27,11 +27,11 @@ var rewrite = flag.Bool("rewrite", false, "put what the examples print into the 
 
 // manualPages returns each page by its path.
 func manualPages(t *testing.T) map[string]string {
-	paths, _ := filepath.Glob(filepath.Join(testenv.Root(), "docs", "*.md"))
+	paths, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
 	pages := map[string]string{}
-	for _, path := range append(paths, filepath.Join(testenv.Root(), "README.md")) {
+	for _, path := range append(paths, filepath.Join(testkit.Root(), "README.md")) {
 		text, err := os.ReadFile(path)
-		testenv.Must(t, err)
+		testkit.Must(t, err)
 		pages[path] = string(text)
 	}
 	return pages
@@ -39,11 +39,11 @@ func manualPages(t *testing.T) map[string]string {
 
 // services are what the docs take to be running, by their usual addresses.
 var services = map[string]func(t *testing.T) (address string){
-	"localhost:6379": func(t *testing.T) string { return testenv.Redis(t) },
-	"localhost:7001": func(t *testing.T) string { return testenv.StartCluster(t, 0).Nodes[0].Address },
+	"localhost:6379": func(t *testing.T) string { return testkit.Redis(t) },
+	"localhost:7001": func(t *testing.T) string { return testkit.StartCluster(t, 0).Nodes[0].Address },
 	"localhost:9092": func(t *testing.T) string {
 		broker, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(4, "user_visit"))
-		testenv.Must(t, err)
+		testkit.Must(t, err)
 		t.Cleanup(broker.Close)
 		return broker.ListenAddrs()[0]
 	},
@@ -62,7 +62,7 @@ func (t *terminal) run(command string) string {
 		return ""
 	}
 	if program, _, _ := strings.Cut(command, " "); program == "curl" || program == "redis-cli" {
-		testenv.Program(t, program)
+		testkit.Program(t, program)
 	}
 	for usual, start := range services {
 		if strings.Contains(command, usual) && !slices.Contains(t.local, usual) {
@@ -83,14 +83,14 @@ var step = regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)`)
 // Each "$ " line of a console block is run, and must print the lines below it.
 func TestExamplesInTheDocs(t *testing.T) {
 	pages := manualPages(t)
-	if !consoleBlock.MatchString(pages[filepath.Join(testenv.Root(), "README.md")]) {
+	if !consoleBlock.MatchString(pages[filepath.Join(testkit.Root(), "README.md")]) {
 		t.Error("found no examples")
 	}
 	for path, page := range pages {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			term := &terminal{T: t, dir: t.TempDir(), server: freeAddress(t)}
 			term.local = []string{"go run ./cmd/uniques", "uniques", "localhost:8647", term.server}
-			testenv.Must(t, os.CopyFS(filepath.Join(term.dir, "examples"), os.DirFS(filepath.Join(testenv.Root(), "examples"))))
+			testkit.Must(t, os.CopyFS(filepath.Join(term.dir, "examples"), os.DirFS(filepath.Join(testkit.Root(), "examples"))))
 			printed := consoleBlock.ReplaceAllStringFunc(page, func(want string) string {
 				got := "```console\n"
 				for _, command := range step.FindAllStringSubmatch(want, -1) {
@@ -102,7 +102,7 @@ func TestExamplesInTheDocs(t *testing.T) {
 				return got
 			})
 			if *rewrite {
-				testenv.Must(t, os.WriteFile(path, []byte(printed), 0o600))
+				testkit.Must(t, os.WriteFile(path, []byte(printed), 0o600))
 			}
 		})
 	}

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/backup"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/server"
+	"github.com/uniques-dev/uniques/internal/serve/httpapi"
+	"github.com/uniques-dev/uniques/internal/store/backup"
 )
 
 // withEngine opens a store for the length of use. With writes, it also folds and sweeps.
@@ -29,7 +29,7 @@ func withEngine(ctx context.Context, where *storeFlags, log *slog.Logger, writes
 	}
 	note := func(err error) {
 		if err != nil {
-			log.Error("upkeep failed, and will be tried again", "error", server.Loggable(err))
+			log.Error("upkeep failed, and will be tried again", "error", httpapi.Loggable(err))
 		}
 	}
 	upkeep, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -48,5 +48,5 @@ func withEngine(ctx context.Context, where *storeFlags, log *slog.Logger, writes
 
 // localClient calls an engine's routes with no network, no token and no log.
 func localClient(e *engine.Engine) *client.Client {
-	return server.New(server.Config{Engine: e, Log: slog.New(slog.DiscardHandler)}).Client()
+	return httpapi.New(httpapi.Config{Engine: e, Log: slog.New(slog.DiscardHandler)}).Client()
 }

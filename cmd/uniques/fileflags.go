@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/internal/filework"
-	"github.com/uniques-dev/uniques/internal/idlist"
+	"github.com/uniques-dev/uniques/internal/files"
+	"github.com/uniques-dev/uniques/internal/files/idlist"
+	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/memory"
+	"github.com/uniques-dev/uniques/internal/memory/spill"
 	"github.com/uniques-dev/uniques/internal/period"
-	"github.com/uniques-dev/uniques/internal/record"
-	"github.com/uniques-dev/uniques/internal/spill"
 )
 
 // fileFlags are those that the commands on files share. Its id is for a command to register, if it has just one.
@@ -42,7 +42,7 @@ func (f *fileFlags) register(cmd *cobra.Command) {
 
 // fileWork is checked flags, and what they set up. Its Temp must be closed.
 type fileWork struct {
-	filework.Work
+	files.Work
 	inputBytes int64 // -1 if not known
 }
 
@@ -53,7 +53,7 @@ func (f *fileFlags) prepare(cmd *cobra.Command, paths []string) (w fileWork, err
 	if w.ID, err = f.id.parse(); err != nil {
 		return w, err
 	}
-	if w.Where, err = record.ParseFilters(f.where); err != nil {
+	if w.Where, err = input.ParseFilters(f.where); err != nil {
 		return w, wrongFlag("where", err)
 	}
 	if w.Span, err = f.within.span(w.Read.Zone); err != nil {
@@ -103,7 +103,7 @@ func (f *fileFlags) findInputs(cmd *cobra.Command, paths []string, w *fileWork) 
 	if first := slices.Index(all, "-"); first >= 0 && slices.Contains(all[first+1:], "-") {
 		return wrongCall("standard input can be read only once")
 	}
-	inputs, size, err := record.Inputs(all, cmd.InOrStdin())
+	inputs, size, err := input.Inputs(all, cmd.InOrStdin())
 	if err != nil {
 		return err
 	}

@@ -14,10 +14,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/ingest"
+	"github.com/uniques-dev/uniques/internal/connect/ingest"
+	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/period"
-	"github.com/uniques-dev/uniques/internal/record"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 type ingestCommand struct {
@@ -82,7 +82,7 @@ func (c *ingestCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 // bindStream finds the stream's settings, or makes the stream. Flags that differ from those change it if they may.
-func (c *ingestCommand) bindStream(cmd *cobra.Command, job *ingest.Job, inputs []record.Input) error {
+func (c *ingestCommand) bindStream(cmd *cobra.Command, job *ingest.Job, inputs []input.Input) error {
 	ctx := cmd.Context()
 	existing, isNew, err := c.settings.existing(ctx, job.Client, job.Stream)
 	if err != nil {
@@ -100,7 +100,7 @@ func (c *ingestCommand) bindStream(cmd *cobra.Command, job *ingest.Job, inputs [
 	}
 	if isNew && len(c.settings.id) == 0 {
 		// Trouble with the file shows below.
-		if source, _ := peek(ctx, &inputs[0], job.Read, record.Selection{IDs: []record.ID{{}}}); source != nil && source.IsWebLog() {
+		if source, _ := peek(ctx, &inputs[0], job.Read, input.Selection{IDs: []input.ID{{}}}); source != nil && source.IsWebLog() {
 			base.ID = []string{"ip"}
 		}
 	}
@@ -123,18 +123,18 @@ func (c *ingestCommand) bindStream(cmd *cobra.Command, job *ingest.Job, inputs [
 }
 
 // peek detects an input without using it up. Of a pipe it sees what the first read gives.
-func peek(ctx context.Context, input *record.Input, options record.Options, selection record.Selection) (*record.Source, error) {
-	sample, isPipe, mayBeJSON := *input, input.Reader != nil, false
+func peek(ctx context.Context, source *input.Input, options input.Options, selection input.Selection) (*input.Source, error) {
+	sample, isPipe, mayBeJSON := *source, source.Reader != nil, false
 	if isPipe {
 		head := make([]byte, 64<<10)
-		n, _ := input.Reader.Read(head) // an error comes again
-		input.Reader = io.MultiReader(bytes.NewReader(head[:n]), input.Reader)
+		n, _ := source.Reader.Read(head) // an error comes again
+		source.Reader = io.MultiReader(bytes.NewReader(head[:n]), source.Reader)
 		sample.Reader, mayBeJSON = bytes.NewReader(head[:n]), bytes.Contains(head[:n], []byte(`{"`))
-	} else if !isRegular(input.Name) {
+	} else if !isRegular(source.Name) {
 		return nil, nil
 	}
-	reader, err := record.Open(ctx, []record.Input{sample}, options, selection)
-	if _, unknown := errors.AsType[*record.UnknownFieldError](err); err != nil && isPipe && (!unknown || mayBeJSON) {
+	reader, err := input.Open(ctx, []input.Input{sample}, options, selection)
+	if _, unknown := errors.AsType[*input.UnknownFieldError](err); err != nil && isPipe && (!unknown || mayBeJSON) {
 		return nil, nil //nolint:nilerr // a part of a pipe may look cut off, and a JSON field may yet come
 	} else if err != nil {
 		return nil, err
@@ -156,7 +156,7 @@ func isRegular(path string) bool {
 }
 
 // send takes files in their order, since links and max_values depend on that, unless it follows them.
-func (c *ingestCommand) send(ctx context.Context, job *ingest.Job, inputs []record.Input) error {
+func (c *ingestCommand) send(ctx context.Context, job *ingest.Job, inputs []input.Input) error {
 	group, ctx := errgroup.WithContext(ctx)
 	if !c.follow {
 		group.SetLimit(1)
@@ -179,9 +179,9 @@ func (c *ingestCommand) send(ctx context.Context, job *ingest.Job, inputs []reco
 
 func (c *ingestCommand) summarize(w io.Writer, summary ingest.Summary) (err error) {
 	if c.json {
-		err = report.WriteJSON(w, summary, report.Style{})
+		err = render.WriteJSON(w, summary, render.Style{})
 	} else {
-		n := report.Grouped
+		n := render.Grouped
 		_, err = fmt.Fprintf(w, "accepted %s, rejected %s, skipped %s; %s bytes had been counted before\n",
 			n(summary.Accepted), n(summary.Rejected), n(summary.Skipped), n(summary.KnownBytes))
 	}

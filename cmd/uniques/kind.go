@@ -8,13 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 // kind is a kind of resource, with the calls that all have.
 type kind[Item, Listing any] struct {
 	noun, deletion string
-	columns        report.Columns[Item]
+	columns        render.Columns[Item]
 	get            func(*client.Client, context.Context, string) (Item, error)
 	list           func(*client.Client, context.Context) ([]Item, error)
 	listing        func([]Item) Listing
@@ -33,7 +33,7 @@ func (k kind[Item, Listing]) commands() []*cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report.WriteItems(r.w, r.style, k.listing(items), k.columns, items...)
+			return render.WriteItems(r.w, r.style, k.listing(items), k.columns, items...)
 		}}.command(),
 		mirror{use: "show " + k.argument(), short: "Show a " + k.noun, run: func(r request) error {
 			item, err := k.get(r.Client, r.ctx, r.args[0])

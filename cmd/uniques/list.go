@@ -6,12 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func newListCommand() *cobra.Command {
 	lists := kind[client.List, client.ListList]{
-		noun: "list", deletion: "Delete a list that no channel or campaign uses", columns: report.Lists,
+		noun: "list", deletion: "Delete a list that no channel or campaign uses", columns: render.Lists,
 		get: (*client.Client).List, list: (*client.Client).Lists, remove: (*client.Client).DeleteList,
 		listing: func(all []client.List) client.ListList { return client.ListList{Lists: all} },
 	}

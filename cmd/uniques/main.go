@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 // version is set by a release build. Otherwise it comes from the module.
@@ -57,7 +57,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		fmt.Fprintf(stderr, "uniques: %s\nSee '%s --help'.\n", printableLines(err.Error()), cmd.CommandPath())
 		return exitUsage
 	}
-	fmt.Fprintln(stderr, "uniques:", report.Printable(withHint(cmd, err).Error()))
+	fmt.Fprintln(stderr, "uniques:", render.Printable(withHint(cmd, err).Error()))
 	if isUsage {
 		return exitUsage
 	}

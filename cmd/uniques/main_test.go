@@ -13,7 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"uniques": main}) }
@@ -38,7 +38,7 @@ func TestScripts(t *testing.T) {
 		},
 		// copydir FROM TO copies a folder of the module.
 		"copydir": func(ts *testscript.TestScript, _ bool, args []string) {
-			ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(filepath.Join(testenv.Root(), args[0]))))
+			ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(filepath.Join(testkit.Root(), args[0]))))
 		},
 		// fails CODE ARGS... wants that exit code, and nothing on standard output.
 		"fails": func(ts *testscript.TestScript, _ bool, args []string) {
@@ -83,7 +83,7 @@ type publicFile struct {
 }
 
 func publicFiles(t *testing.T) (files []publicFile) {
-	dir := testenv.PublicData(t)
+	dir := testkit.PublicData(t)
 	text, err := os.ReadFile(filepath.Join(dir, "expected.json"))
 	if err == nil {
 		err = json.Unmarshal(text, &files)

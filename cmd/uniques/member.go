@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func newMemberCommand() *cobra.Command {
@@ -31,9 +31,9 @@ func newMemberCommand() *cobra.Command {
 			member, err := r.Member(r.ctx, r.args[0], selected.selection(), values...)
 			switch {
 			case err != nil:
-			case r.style.Format == report.JSON:
-				err = report.WriteJSON(r.w, client.MemberReply{Member: member}, r.style)
-			case r.style.Format == report.CSV:
+			case r.style.Format == render.JSON:
+				err = render.WriteJSON(r.w, client.MemberReply{Member: member}, r.style)
+			case r.style.Format == render.CSV:
 				_, err = fmt.Fprintf(r.w, "member\n%t\n", member)
 			default:
 				_, err = fmt.Fprintln(r.w, member)

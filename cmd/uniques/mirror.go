@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 // request is one run of a command that mirrors a route.
@@ -18,7 +18,7 @@ type request struct {
 	cmd   *cobra.Command
 	args  []string
 	w     io.Writer
-	style report.Style
+	style render.Style
 	key   string // the idempotency key, for a command that takes one
 }
 
@@ -51,7 +51,7 @@ func (m mirror) command() *cobra.Command {
 		} else if err := m.page.settle(cmd, &output); err != nil {
 			return err
 		}
-		return ask(cmd, &connect, &output, func(c *client.Client, w io.Writer, style report.Style) error {
+		return ask(cmd, &connect, &output, func(c *client.Client, w io.Writer, style render.Style) error {
 			return m.run(request{c, cmd.Context(), cmd, args, w, style, key})
 		})
 	}}
@@ -72,7 +72,7 @@ func (m mirror) command() *cobra.Command {
 }
 
 // ask connects and opens the output, in that order, so that nothing is asked whose answer has no place to go.
-func ask(cmd *cobra.Command, connect *connectFlags, output *outputFlags, answer func(c *client.Client, w io.Writer, style report.Style) error) error {
+func ask(cmd *cobra.Command, connect *connectFlags, output *outputFlags, answer func(c *client.Client, w io.Writer, style render.Style) error) error {
 	return connect.with(cmd, func(c *client.Client) error {
 		return writeOutput(cmd, output.path, func(w io.Writer) error { return answer(c, w, output.style(w)) })
 	})
@@ -93,11 +93,11 @@ func silent(use, short string, run func(c *client.Client, ctx context.Context, a
 }
 
 // writeItem writes a reply that is one row, unless the call failed.
-func writeItem[Item any](r request, columns report.Columns[Item], item Item, err error) error {
+func writeItem[Item any](r request, columns render.Columns[Item], item Item, err error) error {
 	if err != nil {
 		return err
 	}
-	return report.WriteItems(r.w, r.style, item, columns, item)
+	return render.WriteItems(r.w, r.style, item, columns, item)
 }
 
 // writeNumber writes a reply that is one number, unless the call failed.
@@ -105,12 +105,12 @@ func writeNumber[Reply any](r request, reply Reply, name string, n int64, err er
 	if err != nil {
 		return err
 	}
-	return report.WriteNumber(r.w, r.style, reply, name, n)
+	return render.WriteNumber(r.w, r.style, reply, name, n)
 }
 
 // writePages writes the ids of all the pages of a listing.
 func writePages(r request, read func(client.Page) (client.MembersPage, error)) error {
-	list, warn := report.NewIDs(r.w, r.style), warnOnce(r.cmd.ErrOrStderr())
+	list, warn := render.NewIDs(r.w, r.style), warnOnce(r.cmd.ErrOrStderr())
 	for page, err := range client.Pages(10_000, read) {
 		for _, warning := range page.Warnings {
 			warn(warning)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/internal/outfile"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
+	"github.com/uniques-dev/uniques/internal/render/outfile"
 )
 
 // outputFlags say where and how a reply is written.
@@ -55,12 +55,12 @@ func checkTarget(flag, path, ending string) error {
 	return nil
 }
 
-func (f *outputFlags) style(w io.Writer) report.Style {
-	style := report.Style{Columns: terminalColumns(w)}
+func (f *outputFlags) style(w io.Writer) render.Style {
+	style := render.Style{Columns: terminalColumns(w)}
 	if f.json {
-		style.Format = report.JSON
+		style.Format = render.JSON
 	} else if f.csv {
-		style.Format = report.CSV
+		style.Format = render.CSV
 	}
 	return style
 }

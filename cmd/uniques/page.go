@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/internal/report"
-	"github.com/uniques-dev/uniques/internal/web"
+	"github.com/uniques-dev/uniques/internal/render"
+	"github.com/uniques-dev/uniques/internal/serve/dashboard"
 )
 
 // pageFlag lets a count be written as a web page.
@@ -36,11 +36,11 @@ func (f *pageFlag) settle(cmd *cobra.Command, output *outputFlags) error {
 }
 
 // write writes the page, or else the count in the given style.
-func (f *pageFlag) write(w io.Writer, style report.Style, title string, count *report.Count) error {
+func (f *pageFlag) write(w io.Writer, style render.Style, title string, count *render.Count) error {
 	if f.path == "" {
 		return count.Write(w, style)
 	}
-	return web.WritePage(w, title, count)
+	return dashboard.WritePage(w, title, count)
 }
 
 // pageTitle says what was counted, and all that narrows it, since the page's reader has not seen the command.

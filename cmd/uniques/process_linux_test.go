@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func TestPipePassesRecordsOnAtOnce(t *testing.T) {
@@ -28,8 +28,8 @@ func TestPipePassesRecordsOnAtOnce(t *testing.T) {
 		cmd := exec.Command("uniques", append([]string{"dedup"}, c.args...)...)
 		in, _ := cmd.StdinPipe()
 		out, _ := cmd.StdoutPipe()
-		testenv.Must(t, cmd.Start())
-		testenv.Must(t, out.(*os.File).SetReadDeadline(time.Now().Add(20*time.Second)))
+		testkit.Must(t, cmd.Start())
+		testkit.Must(t, out.(*os.File).SetReadDeadline(time.Now().Add(20*time.Second)))
 		for _, step := range c.steps {
 			_, _ = io.WriteString(in, step[0])
 			got := make([]byte, len(step[1]))
@@ -37,8 +37,8 @@ func TestPipePassesRecordsOnAtOnce(t *testing.T) {
 				t.Errorf("after %q: %q, %v", step[0], got, err)
 			}
 		}
-		testenv.Must(t, in.Close())
-		testenv.Must(t, cmd.Wait())
+		testkit.Must(t, in.Close())
+		testkit.Must(t, cmd.Wait())
 	}
 }
 
@@ -65,17 +65,17 @@ func TestSignalsLeaveNothingBehind(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 		dir, tmp := t.TempDir(), t.TempDir()
 		output := filepath.Join(dir, "out.txt")
-		testenv.Must(t, os.WriteFile(output, []byte("old\n"), 0o600))
+		testkit.Must(t, os.WriteFile(output, []byte("old\n"), 0o600))
 		cmd := exec.Command("uniques", "dedup", "--memory", "64MB", "--tmp", tmp, "-o", output)
 		in, _ := cmd.StdinPipe()
-		testenv.Must(t, cmd.Start())
+		testkit.Must(t, cmd.Start())
 		_, err := in.Write(manyIDs())
-		testenv.Must(t, err)
-		testenv.Eventually(t, "it spills to a private file", func() bool {
+		testkit.Must(t, err)
+		testkit.Eventually(t, "it spills to a private file", func() bool {
 			info, err := os.Stat(strings.Join(openFilesIn(cmd.Process.Pid, tmp), ""))
 			return err == nil && info.Size() > 0 && info.Mode().Perm() == 0o600
 		})
-		testenv.Must(t, cmd.Process.Signal(signal))
+		testkit.Must(t, cmd.Process.Signal(signal))
 		if cmd.Wait() == nil {
 			t.Errorf("%v: exit 0", signal)
 		}
@@ -90,7 +90,7 @@ func TestSignalsLeaveNothingBehind(t *testing.T) {
 func TestLimitsOfTheSystem(t *testing.T) {
 	dir, ids := t.TempDir(), manyIDs()
 	twice := bytes.Repeat(ids, 2)
-	testenv.Must(t, os.WriteFile(filepath.Join(dir, "f"), twice, 0o640))
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "f"), twice, 0o640))
 	for _, c := range []struct {
 		script, output string
 		file           []byte
@@ -116,10 +116,10 @@ func TestClosedPipeEndsQuietly(t *testing.T) {
 	cmd := exec.Command("uniques", "dedup")
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(manyIDs()), &stderr
 	out, _ := cmd.StdoutPipe()
-	testenv.Must(t, cmd.Start())
+	testkit.Must(t, cmd.Start())
 	_, err := bufio.NewReader(out).ReadString('\n')
-	testenv.Must(t, err)
-	testenv.Must(t, out.Close())
+	testkit.Must(t, err)
+	testkit.Must(t, out.Close())
 	if _ = cmd.Wait(); stderr.Len() > 0 {
 		t.Errorf("it said: %s", &stderr)
 	}

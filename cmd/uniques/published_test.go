@@ -23,9 +23,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/server"
+	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 var publish = flag.Bool("publish", false, "write testdata/published.txt anew")
@@ -108,8 +108,8 @@ type openAPI struct {
 
 func readOpenAPI(t *testing.T) (document openAPI) {
 	w := httptest.NewRecorder()
-	config := server.Config{Engine: engine.New(storetest.NewMemory(1), time.Now), Log: slog.New(slog.DiscardHandler)}
-	server.New(config).ServeHTTP(w, httptest.NewRequest("GET", "http://localhost/openapi.json", nil))
+	config := httpapi.Config{Engine: engine.New(storetest.NewMemory(1), time.Now), Log: slog.New(slog.DiscardHandler)}
+	httpapi.New(config).ServeHTTP(w, httptest.NewRequest("GET", "http://localhost/openapi.json", nil))
 	if err := json.Unmarshal(w.Body.Bytes(), &document); err != nil {
 		t.Fatal(err)
 	}
@@ -148,7 +148,7 @@ func (s surface) addRoutes(t *testing.T) {
 }
 
 func (s surface) addPackage(t *testing.T, name string) {
-	paths, _ := filepath.Glob(filepath.Join(testenv.Root(), name, "*.go"))
+	paths, _ := filepath.Glob(filepath.Join(testkit.Root(), name, "*.go"))
 	positions, files := token.NewFileSet(), []*ast.File{}
 	for _, path := range paths {
 		file, err := parser.ParseFile(positions, path, nil, 0)

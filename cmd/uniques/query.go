@@ -7,7 +7,7 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/period"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func newQueryCommand() *cobra.Command {
@@ -40,7 +40,7 @@ is marked with ~ and its margin.`,
 			}
 			r.warn(reply.Warnings...)
 			defer noteNoID(r.cmd.ErrOrStderr(), reply)
-			return page.write(r.w, r.style, pageTitle(r.cmd, r.args[0]), report.CountOf(reply, per != "", by))
+			return page.write(r.w, r.style, pageTitle(r.cmd, r.args[0]), render.CountOf(reply, per != "", by))
 		},
 	}.command()
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/idrule"
-	"github.com/uniques-dev/uniques/internal/record"
-	"github.com/uniques-dev/uniques/internal/upload"
+	"github.com/uniques-dev/uniques/internal/engine/upload"
+	"github.com/uniques-dev/uniques/internal/input"
+	"github.com/uniques-dev/uniques/internal/input/idrule"
 )
 
 // readFlags say how to read files.
@@ -23,7 +23,7 @@ type readFlags struct {
 
 func (f *readFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.format, "format", "auto", "the input's `format`: "+strings.Join(record.FormatNames, ", "))
+	flags.StringVar(&f.format, "format", "auto", "the input's `format`: "+strings.Join(input.FormatNames, ", "))
 	flags.StringVar(&f.delimiter, "delimiter", "", "the `text` between fields, such as ';' or '\\t' (default: detected)")
 	flags.StringVar(&f.encoding, "encoding", "", "the `name` of the text's encoding, such as gbk or big5 (default: UTF-8, or as marked)")
 	flags.StringVar(&f.sheet, "sheet", "", "a workbook's sheet, by `name` or number (default: the first)")
@@ -36,7 +36,7 @@ func (f *readFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.tz, "tz", "UTC", "the `zone` of periods, and of times that carry none")
 	flags.StringSliceVar(&f.trustProxy, "trust-proxy", nil, "take a web log's ip from the forwarded chain, past proxies in this `CIDR`")
 	cmd.MarkFlagsMutuallyExclusive("header", "no-header")
-	completeWith(cmd, "format", record.FormatNames...)
+	completeWith(cmd, "format", input.FormatNames...)
 	completeWith(cmd, "encoding", "utf-8", "utf-16le", "utf-16be", "gbk", "gb18030", "big5", "shift_jis", "euc-kr", "windows-1252")
 }
 
@@ -51,7 +51,7 @@ func (f *readFlags) upload() client.Upload {
 	}
 }
 
-func (f *readFlags) options() (record.Options, error) {
+func (f *readFlags) options() (input.Options, error) {
 	options, err := upload.Options(f.upload())
 	if err != nil {
 		return options, usageError{err}
@@ -71,7 +71,7 @@ func (f *idFlags) register(cmd *cobra.Command, defaultID string) {
 	completeWith(cmd, "normalize", "lower", "strip-prefix:", "ip", "phone:")
 }
 
-func (f *idFlags) parse() (id record.ID, err error) {
+func (f *idFlags) parse() (id input.ID, err error) {
 	if id.Fields, err = oneComposed(f.id); err != nil {
 		return id, wrongFlag("id", err)
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/internal/redisio"
-	"github.com/uniques-dev/uniques/internal/redisurl"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/connect/redisio"
+	"github.com/uniques-dev/uniques/internal/render"
+	"github.com/uniques-dev/uniques/internal/store/redisurl"
 )
 
 func newRedisCommand() *cobra.Command {
@@ -63,20 +63,20 @@ func (f *keyFlags) with(cmd *cobra.Command, use func(redis.UniversalClient) erro
 // summarize fails if a key was skipped.
 func (f *keyFlags) summarize(cmd *cobra.Command, verb string, summary redisio.Summary) (err error) {
 	if f.json {
-		err = report.WriteJSON(cmd.OutOrStdout(), summary, report.Style{})
+		err = render.WriteJSON(cmd.OutOrStdout(), summary, render.Style{})
 	} else {
 		var details []string
 		for _, kind := range slices.Sorted(maps.Keys(summary.Types)) {
-			details = append(details, report.Grouped(summary.Types[kind])+" "+kind)
+			details = append(details, render.Grouped(summary.Types[kind])+" "+kind)
 		}
-		line := fmt.Sprintf("%s %s, skipped %s", verb, report.Grouped(summary.Keys), report.Grouped(summary.Skipped))
+		line := fmt.Sprintf("%s %s, skipped %s", verb, render.Grouped(summary.Keys), render.Grouped(summary.Skipped))
 		if summary.Keys > 0 {
 			line += fmt.Sprintf("; %s, from %s to %s", strings.Join(details, ", "), summary.First, summary.Last)
 		}
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), line)
 	}
 	if err == nil && summary.Skipped > 0 {
-		return fmt.Errorf("skipped %s of the keys; each is named above", report.Grouped(summary.Skipped))
+		return fmt.Errorf("skipped %s of the keys; each is named above", render.Grouped(summary.Skipped))
 	}
 	return err
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 // expectRun runs a command line in this process. want is the exit code, a space, and some of its output, which has no password.
@@ -22,7 +22,7 @@ func expectRun(t *testing.T, line, want string) {
 }
 
 func TestRedisImportAndExport(t *testing.T) {
-	source, data := testenv.StartRedis(t), filepath.Join(t.TempDir(), "data")
+	source, data := testkit.StartRedis(t), filepath.Join(t.TempDir(), "data")
 	source.Do("pfadd", "uv:/:2020-07-01", "a", "b", "c")
 	source.Do("pfadd", "uv:/pricing:20200702", "c", "d")
 	source.Do("setbit", "active:20200701", 0, 1)
@@ -54,7 +54,7 @@ func TestRedisImportAndExport(t *testing.T) {
 		{"redis import new --key {date} DATA", "2 --source redis://HOST:PORT"},
 		{"redis import new --source HOST --key {date} DATA", "2 --source: want a URL"},
 		{"redis import new --source redis://nobody:secret@HOST --key {date} DATA", "1 password is wrong"},
-		{fmt.Sprintf("redis import new --source redis://:secret@127.0.0.1:%d --key {date} DATA", testenv.FreePort(t)), "1 connect to"},
+		{fmt.Sprintf("redis import new --source redis://:secret@127.0.0.1:%d --key {date} DATA", testkit.FreePort(t)), "1 connect to"},
 		{"redis export site --target URL --key out:{date}:* DATA", "2 nothing to put for *"},
 		{"redis export site --target URL --key out:{month} --no-dashes DATA", "0 exported 1, skipped 0"},
 		{"redis export site --target URL --key out:{page}:{date} --from 2020-07-02 --to 2020-07-31 DATA", "0 exported 1, skipped 0"},

@@ -5,7 +5,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/redisio"
+	"github.com/uniques-dev/uniques/internal/connect/redisio"
 )
 
 func newRedisExportCommand() *cobra.Command {

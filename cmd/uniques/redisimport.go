@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/connect/redisio"
+	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/period"
-	"github.com/uniques-dev/uniques/internal/redisio"
-	"github.com/uniques-dev/uniques/internal/stream"
 )
 
 type importCommand struct {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/internal/backup"
-	"github.com/uniques-dev/uniques/internal/report"
-	"github.com/uniques-dev/uniques/internal/spill"
+	"github.com/uniques-dev/uniques/internal/memory/spill"
+	"github.com/uniques-dev/uniques/internal/render"
+	"github.com/uniques-dev/uniques/internal/store/backup"
 )
 
 type restoreCommand struct {
@@ -63,7 +63,7 @@ func (c *restoreCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	summary := fmt.Sprintf("%s keys from %s", report.Grouped(file.Keys), file.Taken.Format(time.RFC3339))
+	summary := fmt.Sprintf("%s keys from %s", render.Grouped(file.Keys), file.Taken.Format(time.RFC3339))
 	if c.dryRun {
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), "the backup is whole:", summary)
 		return err
@@ -76,7 +76,7 @@ func (c *restoreCommand) run(cmd *cobra.Command, args []string) error {
 	if err := errors.Join(file.Restore(ctx, s), s.Close()); err != nil {
 		return fmt.Errorf("restore into %s: %w", &c.store, err)
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "restored %s into %s\n", summary, report.Printable(c.store.String()))
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "restored %s into %s\n", summary, render.Printable(c.store.String()))
 	return err
 }
 

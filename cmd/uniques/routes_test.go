@@ -14,11 +14,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uniques-dev/uniques/internal/connect/kafka/kafkatest"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/kafka/kafkatest"
-	"github.com/uniques-dev/uniques/internal/server"
+	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 // commandsOfRoutes runs in order. Each line has the token that suffices, a command, and the routes that it is there to call.
@@ -96,8 +96,8 @@ func TestEveryRouteHasItsCommand(t *testing.T) {
 		}
 	}
 	var called sync.Map
-	handler := server.New(server.Config{
-		Engine: engine.New(storetest.NewMemory(1), time.Now), Log: slog.New(slog.DiscardHandler), Tokens: server.Tokens{Read: "read", Write: "write", Admin: "admin"},
+	handler := httpapi.New(httpapi.Config{
+		Engine: engine.New(storetest.NewMemory(1), time.Now), Log: slog.New(slog.DiscardHandler), Tokens: httpapi.Tokens{Read: "read", Write: "write", Admin: "admin"},
 	})
 	running := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		reply := httptest.NewRecorder() // held back until the route is noted
@@ -109,15 +109,15 @@ func TestEveryRouteHasItsCommand(t *testing.T) {
 	}))
 	defer running.Close()
 	idFile, topic := filepath.Join(t.TempDir(), "ids.txt"), kafkatest.NewTopic(t, 1)
-	testenv.Must(t, os.WriteFile(idFile, []byte("a\nb\n"), 0o600))
+	testkit.Must(t, os.WriteFile(idFile, []byte("a\nb\n"), 0o600))
 	places := map[string]string{
-		"IDS": idFile, "PROFILES": filepath.Join(testenv.Root(), "examples", "profiles.jsonl"), "TODAY": time.Now().UTC().Format(time.DateOnly),
+		"IDS": idFile, "PROFILES": filepath.Join(testkit.Root(), "examples", "profiles.jsonl"), "TODAY": time.Now().UTC().Format(time.DateOnly),
 		"BROKERS": strings.Join(topic.Brokers, ","), "TOPIC": topic.Name,
 	}
 	hasRedis := false // without it, only its two commands are skipped
-	t.Run("redis", func(t *testing.T) { hasRedis = testenv.Program(t, "redis-server") != "" })
+	t.Run("redis", func(t *testing.T) { hasRedis = testkit.Program(t, "redis-server") != "" })
 	if hasRedis {
-		places["REDIS"] = "redis://" + testenv.Redis(t)
+		places["REDIS"] = "redis://" + testkit.Redis(t)
 	}
 	t.Setenv("UNIQUES_SERVER", running.URL)
 	for _, c := range commandsOfRoutes {

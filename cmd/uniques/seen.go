@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func newSeenCommand() *cobra.Command {
 	filters := kind[client.SeenFilter, client.SeenFilterList]{
-		noun: "seen filter", deletion: "Delete a seen filter that no deck uses", columns: report.SeenFilters,
+		noun: "seen filter", deletion: "Delete a seen filter that no deck uses", columns: render.SeenFilters,
 		get: (*client.Client).SeenFilter, list: (*client.Client).SeenFilters, remove: (*client.Client).DeleteSeenFilter,
 		listing: func(all []client.SeenFilter) client.SeenFilterList { return client.SeenFilterList{Filters: all} },
 	}
@@ -83,7 +83,7 @@ func newUnseenCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return report.WriteIDs(r.w, r.style, client.UnseenReply{Items: items}, items)
+		return render.WriteIDs(r.w, r.style, client.UnseenReply{Items: items}, items)
 	})
 	m.example = "  uniques seen unseen swipes u1 a b c --limit 2"
 	m.flags = func(cmd *cobra.Command) {

@@ -13,14 +13,14 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/fault"
-	"github.com/uniques-dev/uniques/internal/server"
+	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 )
 
 type serveCommand struct {
 	store           storeFlags
 	listen          string
 	tlsCert, tlsKey string
-	tokens          server.Tokens
+	tokens          httpapi.Tokens
 	demo            bool
 }
 
@@ -70,7 +70,7 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 		return wrongCall("--demo has a throw-away store of its own; name no other")
 	}
 	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
-	listener, err := server.Listen(cmp.Or(c.listen, "127.0.0.1:8647"), c.tokens, c.tlsCert, c.tlsKey)
+	listener, err := httpapi.Listen(cmp.Or(c.listen, "127.0.0.1:8647"), c.tokens, c.tlsCert, c.tlsKey)
 	if errors.Is(err, fault.ErrInvalid) {
 		return wrongFlag("listen", err)
 	} else if errors.Is(err, syscall.EADDRINUSE) {
@@ -90,7 +90,7 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	if c.tlsCert != "" {
 		address = "https://" + listener.Addr().String()
 	}
-	config := server.Config{Tokens: c.tokens, Log: log, Version: buildVersion()}
+	config := httpapi.Config{Tokens: c.tokens, Log: log, Version: buildVersion()}
 	if c.demo {
 		return serveDemo(cmd, config, listener, address)
 	}
@@ -99,6 +99,6 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 		log.Info("listening", "url", address, "store", c.store.String(), "version", config.Version)
 		defer log.Info("stopping")
 		config.Engine = e
-		return server.New(config).Serve(cmd.Context(), listener)
+		return httpapi.New(config).Serve(cmd.Context(), listener)
 	})
 }

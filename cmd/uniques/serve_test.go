@@ -19,16 +19,16 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
-func freeAddress(t *testing.T) string { return fmt.Sprint("127.0.0.1:", testenv.FreePort(t)) }
+func freeAddress(t *testing.T) string { return fmt.Sprint("127.0.0.1:", testkit.FreePort(t)) }
 
 func startServer(t *testing.T, dir, address string, args ...string) *exec.Cmd {
 	cmd := exec.Command("uniques", append([]string{"serve", "--data", dir, "--listen", address}, args...)...)
-	testenv.Must(t, cmd.Start())
+	testkit.Must(t, cmd.Start())
 	t.Cleanup(func() { kill(cmd) })
-	testenv.Eventually(t, "the server listens", func() bool {
+	testkit.Eventually(t, "the server listens", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
@@ -46,7 +46,7 @@ func TestKilledUnderLoad(t *testing.T) {
 	server, c, modes := startServer(t, dir, address), client.New("http://"+address, ""), []string{"approx", "exact"}
 	for _, mode := range modes {
 		_, err := c.PutStream(ctx, mode, client.StreamSettings{Mode: mode, By: []string{"page"}, ExactBelow: new(100_000)})
-		testenv.Must(t, err)
+		testkit.Must(t, err)
 	}
 	var batches [2]atomic.Int64
 	var stop atomic.Bool
@@ -70,7 +70,7 @@ func TestKilledUnderLoad(t *testing.T) {
 	}
 	for range kills {
 		before := batches[0].Load()
-		testenv.Eventually(t, "batches are taken", func() bool { return batches[0].Load() > before+10 })
+		testkit.Eventually(t, "batches are taken", func() bool { return batches[0].Load() > before+10 })
 		time.Sleep(rand.N(20 * time.Millisecond))
 		kill(server)
 		server = startServer(t, dir, address)
@@ -79,14 +79,14 @@ func TestKilledUnderLoad(t *testing.T) {
 	senders.Wait()
 	for i, mode := range modes {
 		reply, err := c.Count(ctx, mode, client.CountQuery{By: "page"})
-		testenv.Must(t, err)
+		testkit.Must(t, err)
 		if n := batches[i].Load(); *reply.Total.Events != n*batchEvents || reply.Total.Uniques != n || *reply.Rows[3].Events != n*batchEvents/4 || reply.Rows[3].Uniques != n {
 			t.Errorf("%s: %d events and %d uniques after %d batches", mode, *reply.Total.Events, reply.Total.Uniques, n)
 		}
 	}
 	failure(t, "--server", "query", "exact", "--data", dir)
-	testenv.Must(t, server.Process.Signal(syscall.SIGTERM))
-	testenv.Must(t, server.Wait())
+	testkit.Must(t, server.Process.Signal(syscall.SIGTERM))
+	testkit.Must(t, server.Wait())
 }
 
 func TestKilledIngestCanBeRunAgain(t *testing.T) {
@@ -96,7 +96,7 @@ func TestKilledIngestCanBeRunAgain(t *testing.T) {
 	for i := range lines {
 		text = fmt.Appendf(text, "u%d,2026-07-01\n", i%1000)
 	}
-	testenv.Must(t, os.WriteFile(path, text, 0o600))
+	testkit.Must(t, os.WriteFile(path, text, 0o600))
 	startServer(t, t.TempDir(), address)
 	c, args := client.New("http://"+address, ""), []string{"ingest", "s", path, "--server", "http://" + address}
 	events := func() int64 {
@@ -107,8 +107,8 @@ func TestKilledIngestCanBeRunAgain(t *testing.T) {
 	}
 	for range 4 {
 		before, ingest := events(), exec.Command("uniques", args...)
-		testenv.Must(t, ingest.Start())
-		testenv.Eventually(t, "it has got on", func() bool { n := events(); return n > before || n == lines })
+		testkit.Must(t, ingest.Start())
+		testkit.Eventually(t, "it has got on", func() bool { n := events(); return n > before || n == lines })
 		kill(ingest)
 	}
 	if call(t, args...); events() != lines {
@@ -120,9 +120,9 @@ func TestTLSAndTokens(t *testing.T) {
 	dir, address, source := t.TempDir(), freeAddress(t), httptest.NewTLSServer(nil) // for its certificate, and a client that trusts it
 	defer source.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(source.TLS.Certificates[0].PrivateKey)
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	both := filepath.Join(t.TempDir(), "both.pem")
-	testenv.Must(t, os.WriteFile(both, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: source.Certificate().Raw}),
+	testkit.Must(t, os.WriteFile(both, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: source.Certificate().Raw}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...), 0o600))
 	t.Setenv("UNIQUES_ADMIN_TOKEN", "a")
 	startServer(t, dir, address, "--tls-cert", both, "--tls-key", both)

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func newSetsCommand() *cobra.Command {
@@ -31,11 +31,11 @@ func countSet(r request, set client.Set) error {
 	if err != nil {
 		return err
 	}
-	if r.warn(size.Warnings...); r.style.Format == report.JSON {
-		return report.WriteJSON(r.w, size, r.style)
+	if r.warn(size.Warnings...); r.style.Format == render.JSON {
+		return render.WriteJSON(r.w, size, r.style)
 	}
 	total := client.Count{Uniques: size.Uniques, Exact: size.Exact, Low: size.Low, High: &size.High}
-	return report.CountOf(client.CountReply{Total: total}, false, nil).Write(r.w, r.style)
+	return render.CountOf(client.CountReply{Total: total}, false, nil).Write(r.w, r.style)
 }
 
 func listMembers(r request, set client.Set) error {

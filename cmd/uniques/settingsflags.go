@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/stream"
+	"github.com/uniques-dev/uniques/internal/engine/stream"
 )
 
 // settingsFlags are a stream's settings. The time field and the zone are the caller's to register.

@@ -17,9 +17,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/demo/simulate"
 	"github.com/uniques-dev/uniques/internal/period"
-	"github.com/uniques-dev/uniques/internal/report"
-	"github.com/uniques-dev/uniques/internal/simulate"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 const (
@@ -91,9 +91,9 @@ func (c *simulateCommand) check(cmd *cobra.Command, toStream bool) error {
 	case !toStream && (c.connect.server != "" || c.connect.store.given()):
 		return wrongCall("name the stream to send to, as in 'uniques simulate site'")
 	case c.eventsPerDay < 1 || c.eventsPerDay > maxEventsPerDay:
-		return wrongCall("--events-per-day: want 1 to " + report.Grouped(maxEventsPerDay))
+		return wrongCall("--events-per-day: want 1 to " + render.Grouped(maxEventsPerDay))
 	case cmd.Flags().Changed("rate") && !(c.rate > 0 && c.rate <= maxRate): //nolint:staticcheck // NaN must fail too
-		return wrongCall("--rate: want more than 0, and at most " + report.Grouped(maxRate))
+		return wrongCall("--rate: want more than 0, and at most " + render.Grouped(maxRate))
 	case cmd.Flags().Changed("duration") && (c.duration <= 0 || c.rate == 0):
 		return wrongCall("--duration takes a time above 0, and needs --rate")
 	case slices.Contains([]string{".csv", ".tsv"}, endingOf(c.output.path)):
@@ -162,7 +162,7 @@ func (c *simulateCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	return report.CountOf(truth.Reply(), per != "", by).Write(counts, c.output.style(counts))
+	return render.CountOf(truth.Reply(), per != "", by).Write(counts, c.output.style(counts))
 }
 
 func (c *simulateCommand) send(cmd *cobra.Command, zone *time.Location, history period.Span, send simulate.Sink) error {

@@ -18,27 +18,27 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func TestSimulateToKafka(t *testing.T) {
 	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(3, "visits"))
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	defer cluster.Close()
 	broker := cluster.ListenAddrs()[0]
 	truth := countReply(t, "simulate", "--brokers", broker, "--topic", "visits", "--last", "3d", "--events-per-day", "1000").Total
 	consumer, err := kgo.NewClient(kgo.SeedBrokers(broker), kgo.ConsumeTopics("visits"))
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	defer consumer.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	devices, events := map[string]bool{}, int64(0)
 	for events < *truth.Events {
 		fetches := consumer.PollFetches(ctx)
-		testenv.Must(t, fetches.Err())
+		testkit.Must(t, fetches.Err())
 		for _, record := range fetches.Records() {
 			var event client.Event
-			if testenv.Must(t, json.Unmarshal(record.Value, &event)); event["device"] != string(record.Key) {
+			if testkit.Must(t, json.Unmarshal(record.Value, &event)); event["device"] != string(record.Key) {
 				t.Fatalf("the key of %s is %q", record.Value, record.Key)
 			}
 			devices[event["device"]], events = true, events+1
@@ -68,13 +68,13 @@ func TestInterruptedLiveTrafficPrintsItsCounts(t *testing.T) {
 	var stdout bytes.Buffer
 	live := exec.Command("uniques", "simulate", "site", "--server", c.Server, "--rate", "500", "--json")
 	live.Stdout = &stdout
-	testenv.Must(t, live.Start())
+	testkit.Must(t, live.Start())
 	defer kill(live)
-	testenv.Eventually(t, "events come", func() bool { return eventsOf(t.Context(), c, "site") > 0 })
-	testenv.Must(t, live.Process.Signal(syscall.SIGINT))
-	testenv.Must(t, live.Wait())
+	testkit.Eventually(t, "events come", func() bool { return eventsOf(t.Context(), c, "site") > 0 })
+	testkit.Must(t, live.Process.Signal(syscall.SIGINT))
+	testkit.Must(t, live.Wait())
 	var truth client.CountReply
-	testenv.Must(t, json.Unmarshal(stdout.Bytes(), &truth))
+	testkit.Must(t, json.Unmarshal(stdout.Bytes(), &truth))
 	if events := eventsOf(t.Context(), c, "site"); events != *truth.Total.Events {
 		t.Errorf("the stream has %d events, and the true count is %d", events, *truth.Total.Events)
 	}
@@ -87,13 +87,13 @@ func TestDemo(t *testing.T) {
 	demo.Dir, demo.Stdout, demo.Stderr = dir, &stdout, &stderr
 	demo.Env = append(os.Environ(), "TMPDIR="+dir, "HOME="+dir, "UNIQUES_READ_TOKEN=r", "UNIQUES_WRITE_TOKEN=w",
 		"UNIQUES_DATA="+filepath.Join(dir, "real"), "UNIQUES_REDIS=redis://"+freeAddress(t))
-	testenv.Must(t, demo.Start())
+	testkit.Must(t, demo.Start())
 	defer kill(demo)
 	c := client.New("http://"+address, "r")
-	testenv.Eventually(t, "the demo answers", func() bool { return eventsOf(ctx, c, "site") > 0 })
+	testkit.Eventually(t, "the demo answers", func() bool { return eventsOf(ctx, c, "site") > 0 })
 	for stream, exact := range map[string]bool{"site": false, "users": true} {
 		reply, err := c.Count(ctx, stream, client.CountQuery{Per: "day"})
-		if testenv.Must(t, err); len(reply.Rows) < 89 || len(reply.Rows) > 91 || reply.Rows[1].Uniques < 100 || reply.Rows[1].Exact != exact {
+		if testkit.Must(t, err); len(reply.Rows) < 89 || len(reply.Rows) > 91 || reply.Rows[1].Uniques < 100 || reply.Rows[1].Exact != exact {
 			t.Errorf("%s: %d days, %+v", stream, len(reply.Rows), reply.Total)
 		}
 	}
@@ -104,12 +104,12 @@ func TestDemo(t *testing.T) {
 		t.Errorf("%d cards, %v", len(cards), err)
 	}
 	before := eventsOf(ctx, c, "site")
-	testenv.Eventually(t, "live traffic comes", func() bool { return eventsOf(ctx, c, "site") > before })
+	testkit.Eventually(t, "live traffic comes", func() bool { return eventsOf(ctx, c, "site") > before })
 	if _, err := client.New(c.Server, "").Streams(ctx); client.StatusOf(err) != 401 {
 		t.Errorf("with no token: %v", err)
 	}
-	testenv.Must(t, demo.Process.Signal(syscall.SIGTERM))
-	testenv.Must(t, demo.Wait())
+	testkit.Must(t, demo.Process.Signal(syscall.SIGTERM))
+	testkit.Must(t, demo.Wait())
 	if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
 		t.Errorf("left behind: %v, %v", left, err)
 	}

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/internal/redisurl"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
 	"github.com/uniques-dev/uniques/internal/store/redisstore"
+	"github.com/uniques-dev/uniques/internal/store/redisurl"
 )
 
 const defaultData = "uniques-data"

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func newStreamCommand() *cobra.Command {
@@ -19,14 +19,14 @@ func newStreamCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report.Streams(r.w, streams, r.style)
+			return render.Streams(r.w, streams, r.style)
 		}}.command(),
 		mirror{use: "show STREAM", short: "Show a stream's settings, and what each grain and dimension stores", run: func(r request) error {
 			details, err := r.Stream(r.ctx, r.args[0])
 			if err != nil {
 				return err
 			}
-			return report.Stream(r.w, details, r.style)
+			return render.Stream(r.w, details, r.style)
 		}}.command(),
 		silent("delete STREAM", "Delete a stream and all its data", func(c *client.Client, ctx context.Context, args []string) error {
 			return c.DeleteStream(ctx, args[0])
@@ -88,10 +88,10 @@ func putStream(r request, flags *settingsFlags, base client.StreamSettings) erro
 	switch {
 	case err != nil:
 		return err
-	case r.style.Format == report.JSON:
-		return report.WriteJSON(r.w, settings, r.style)
-	case r.style.Format == report.CSV:
-		return report.Streams(r.w, []client.Stream{{Name: r.args[0], StreamSettings: settings}}, r.style)
+	case r.style.Format == render.JSON:
+		return render.WriteJSON(r.w, settings, r.style)
+	case r.style.Format == render.CSV:
+		return render.Streams(r.w, []client.Stream{{Name: r.args[0], StreamSettings: settings}}, r.style)
 	}
-	return report.Settings(r.w, settings)
+	return render.Settings(r.w, settings)
 }

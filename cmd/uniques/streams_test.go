@@ -16,7 +16,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func TestStreamsOfPublicDataEqualCount(t *testing.T) {
@@ -48,16 +48,16 @@ func TestStreamsOfPublicDataEqualCount(t *testing.T) {
 
 // elasticVisits reads the Elastic log without our reader: the address, day and path of each line.
 func elasticVisits(t *testing.T) (path string, visits [][3]string) {
-	path = filepath.Join(testenv.PublicData(t), "elastic-apache-combined.log.gz")
+	path = filepath.Join(testkit.PublicData(t), "elastic-apache-combined.log.gz")
 	file, err := os.Open(path)
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	defer func() { _ = file.Close() }()
 	text, err := gzip.NewReader(file)
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	for lines := bufio.NewScanner(text); lines.Scan(); {
 		words := strings.Fields(lines.Text())
 		day, err := time.Parse("[02/Jan/2006", words[3][:12])
-		testenv.Must(t, err)
+		testkit.Must(t, err)
 		page, _, _ := strings.Cut(words[6], "?")
 		visits = append(visits, [3]string{words[0], day.Format(time.DateOnly), page})
 	}
@@ -88,7 +88,7 @@ func TestOverlapsAndCohortsOfPublicData(t *testing.T) {
 		}
 	}
 	var reply client.CohortsReply
-	testenv.Must(t, json.Unmarshal([]byte(call(t, "cohorts", "s", data, "--json")), &reply))
+	testkit.Must(t, json.Unmarshal([]byte(call(t, "cohorts", "s", data, "--json")), &reply))
 	for i, day := range days {
 		if want := (client.Cohort{Period: day, Size: met[i][i], Returned: met[i][i+1:]}); !reflect.DeepEqual(reply.Cohorts[i], want) {
 			t.Errorf("got %v, want %v", reply.Cohorts[i], want)
@@ -102,13 +102,13 @@ func TestOverlapsAndCohortsOfPublicData(t *testing.T) {
 
 func TestStreamEstimateEqualsRedis(t *testing.T) {
 	path, visits := elasticVisits(t)
-	db, data := redis.NewClient(&redis.Options{Addr: testenv.Redis(t)}), "--data="+t.TempDir()
+	db, data := redis.NewClient(&redis.Options{Addr: testkit.Redis(t)}), "--data="+t.TempDir()
 	defer func() { _ = db.Close() }()
 	var ids []any
 	for _, v := range visits {
 		ids = append(ids, v[0])
 	}
-	testenv.Must(t, db.PFAdd(t.Context(), "uv", ids...).Err())
+	testkit.Must(t, db.PFAdd(t.Context(), "uv", ids...).Err())
 	call(t, "ingest", "s", data, path)
 	if got, want := countReply(t, "query", "s", data).Total, db.PFCount(t.Context(), "uv").Val(); got.Exact || got.Uniques != want {
 		t.Errorf("got %+v, want %d", got, want)

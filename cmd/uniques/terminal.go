@@ -15,7 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 // terminalColumns returns the width of the terminal that w is, or 0 if it is none.
@@ -45,14 +45,14 @@ func checkPiped(cmd *cobra.Command) error {
 
 func printWarnings(stderr io.Writer, warnings []string) {
 	for _, warning := range warnings {
-		fmt.Fprintln(stderr, "uniques: warning:", report.Printable(warning))
+		fmt.Fprintln(stderr, "uniques: warning:", render.Printable(warning))
 	}
 }
 
 // noteNoID tells a person at a terminal what a table has no column for.
 func noteNoID(stderr io.Writer, reply client.CountReply) {
 	if reply.NoID > 0 && terminalColumns(stderr) > 0 {
-		fmt.Fprintf(stderr, "%s of the events had no id\n", report.Grouped(reply.NoID))
+		fmt.Fprintf(stderr, "%s of the events had no id\n", render.Grouped(reply.NoID))
 	}
 }
 
@@ -76,7 +76,7 @@ func warnOnce(stderr io.Writer) func(warning string) {
 func printableLines(text string) string {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	for i, line := range lines {
-		lines[i] = report.Printable(strings.ReplaceAll(line, "\t", "  "))
+		lines[i] = render.Printable(strings.ReplaceAll(line, "\t", "  "))
 	}
 	return strings.Join(lines, "\n")
 }

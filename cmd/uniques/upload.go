@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/report"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 // openInput opens the one file of the arguments, or with none or "-" standard input.
@@ -71,7 +71,7 @@ nothing and is a failure, unless --strict=false.`)
 		defer func() { _ = file.Close() }() // it was only read
 		reply, err := send(r, file, u)
 		r.warn(reply.Warnings...)
-		return writeItem(r, report.Uploads, reply, err)
+		return writeItem(r, render.Uploads, reply, err)
 	}
 	return m.command()
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 // failure runs a command in this process, and wants exit code 1 with this message.
@@ -33,12 +33,12 @@ func TestWorkbook(t *testing.T) {
 		"A4": {"+86 138 0013 8000", nil, day.Add(time.Second)},
 		"A5": {1.3900139e10, 0.5, day.Add(time.Second)},
 	} {
-		testenv.Must(t, book.SetSheetRow("Sheet1", cell, &row))
+		testkit.Must(t, book.SetSheetRow("Sheet1", cell, &row))
 	}
 	scientific, err := book.NewStyle(&excelize.Style{NumFmt: 11})
-	testenv.Must(t, err)
-	testenv.Must(t, book.SetCellStyle("Sheet1", "A2", "A5", scientific))
-	testenv.Must(t, book.SaveAs(path))
+	testkit.Must(t, err)
+	testkit.Must(t, book.SetCellStyle("Sheet1", "A2", "A5", scientific))
+	testkit.Must(t, book.SaveAs(path))
 
 	want := "phone,note,joined,paid\n13800138000,\"a, \"\"b\"\"\",2026-07-01 23:59:59,true\n13900139000,0.5,2026-07-02,\n"
 	if got := call(t, "dedup", path, "--id", "phone", "--normalize", "phone:CN"); got != want {
@@ -48,15 +48,15 @@ func TestWorkbook(t *testing.T) {
 		t.Errorf("got %+v", rows)
 	}
 	audience := filepath.Join(dir, "audience.csv")
-	testenv.Must(t, os.WriteFile(audience, []byte("phone\n139-0013-9000\n137 0013 7000\n"), 0o600))
+	testkit.Must(t, os.WriteFile(audience, []byte("phone\n139-0013-9000\n137 0013 7000\n"), 0o600))
 	if got := call(t, "dedup", audience, "--id", "phone", "--normalize", "phone:CN", "--not-in", path); got != "phone\n137 0013 7000\n" {
 		t.Errorf("got %q", got)
 	}
 
 	_, err = book.NewSheet("Cards")
-	testenv.Must(t, err)
-	testenv.Must(t, book.SetSheetCol("Cards", "A1", &[]any{"id", "1234567890123456789", 12, 1.23456789012345e18}))
-	testenv.Must(t, book.SaveAs(path))
+	testkit.Must(t, err)
+	testkit.Must(t, book.SetSheetCol("Cards", "A1", &[]any{"id", "1234567890123456789", 12, 1.23456789012345e18}))
+	testkit.Must(t, book.SaveAs(path))
 	if reply := countReply(t, "count", path, "--sheet", "cards"); reply.Total.Uniques != 2 || !strings.Contains(reply.Warnings[0], "book.xlsx:4: skipped: a spreadsheet has destroyed") {
 		t.Errorf("got %+v", reply)
 	}
@@ -68,7 +68,7 @@ func TestWorkbook(t *testing.T) {
 	failure(t, "half a list", "dedup", audience, "--not-in", path)
 	failure(t, "cannot write .xlsx", "dedup", path, "-o", path)
 	whole, _ := os.ReadFile(path)
-	testenv.Must(t, os.WriteFile(path, whole[:len(whole)/2], 0o600))
+	testkit.Must(t, os.WriteFile(path, whole[:len(whole)/2], 0o600))
 	failure(t, "damaged or cut off", "count", path)
 }
 
@@ -76,11 +76,11 @@ func TestWorkbookThatUnpacksTooFar(t *testing.T) {
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
 	part, err := w.Create("xl/workbook.xml")
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	_, err = part.Write(make([]byte, 20<<20))
-	testenv.Must(t, err)
-	testenv.Must(t, w.Close())
+	testkit.Must(t, err)
+	testkit.Must(t, w.Close())
 	path := filepath.Join(t.TempDir(), "bomb.xlsx")
-	testenv.Must(t, os.WriteFile(path, archive.Bytes(), 0o600))
+	testkit.Must(t, os.WriteFile(path, archive.Bytes(), 0o600))
 	failure(t, "unpacks past the limit", "count", path)
 }

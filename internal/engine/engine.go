@@ -7,14 +7,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uniques-dev/uniques/internal/campaign"
-	"github.com/uniques-dev/uniques/internal/deck"
-	"github.com/uniques-dev/uniques/internal/idset"
-	"github.com/uniques-dev/uniques/internal/list"
-	"github.com/uniques-dev/uniques/internal/resource"
-	"github.com/uniques-dev/uniques/internal/seen"
+	"github.com/uniques-dev/uniques/internal/engine/campaign"
+	"github.com/uniques-dev/uniques/internal/engine/deck"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/list"
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/seen"
+	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/store"
-	"github.com/uniques-dev/uniques/internal/stream"
 )
 
 // Engine is safe for concurrent use. Several may share a store.

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 // A label reads back as its period, and any range that is accepted is whole hours.
@@ -12,7 +12,7 @@ func FuzzParseRange(f *testing.F) {
 	var zones []*time.Location
 	for _, name := range []string{"UTC", "America/Santiago", "Australia/Lord_Howe", "Pacific/Apia", "Asia/Kathmandu", "America/St_Johns", "-03:30"} {
 		zone, err := LoadZone(name)
-		testenv.Must(f, err)
+		testkit.Must(f, err)
 		zones = append(zones, zone)
 	}
 	f.Add("2026-W27", "2026-07-01t10:00", "", uint8(1), uint32(1e9))

@@ -6,7 +6,7 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func TestManySmallValuesDoNotCrowdOutAFold(t *testing.T) {
@@ -22,14 +22,14 @@ func TestManySmallValuesDoNotCrowdOutAFold(t *testing.T) {
 		large.Add(store.Append, store.Key{Group: "large", Name: fmt.Sprint(n)}, delta)
 	}
 	for range 2 {
-		testenv.Must(t, s.Write(t.Context(), 0, &large))
+		testkit.Must(t, s.Write(t.Context(), 0, &large))
 		folder.Appended(0, large.Changes, fold)
 	}
 	for n := range 200_000 {
 		small.Add(store.Append, store.Key{Group: "small", Name: fmt.Sprint(n)}, delta[:1])
 	}
 	folder.Appended(0, small.Changes, fold)
-	if testenv.Must(t, folder.Settle(t.Context())); folds != 50 {
+	if testkit.Must(t, folder.Settle(t.Context())); folds != 50 {
 		t.Errorf("%d of the 50 were folded", folds)
 	}
 }

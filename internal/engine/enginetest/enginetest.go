@@ -14,7 +14,7 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/server"
+	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
@@ -53,7 +53,7 @@ func OnEachAndFaulty(t *testing.T, test func(w *World)) {
 func (w *World) Another() *World {
 	next := *w
 	next.Engine = engine.New(w.Engine.Store, w.Now)
-	next.Client = server.New(server.Config{Engine: next.Engine, Log: slog.New(slog.DiscardHandler)}).Client()
+	next.Client = httpapi.New(httpapi.Config{Engine: next.Engine, Log: slog.New(slog.DiscardHandler)}).Client()
 	return &next
 }
 

@@ -6,12 +6,12 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/uniques-dev/uniques/internal/redisurl"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
 	"github.com/uniques-dev/uniques/internal/store/redisstore"
+	"github.com/uniques-dev/uniques/internal/store/redisurl"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 // Run runs a test on an empty store of each kind.
@@ -25,7 +25,7 @@ func Run(t *testing.T, test func(t *testing.T, s store.Store)) {
 		test(t, s)
 	})
 	t.Run("shards", func(t *testing.T) { test(t, storetest.NewMemory(4)) })
-	t.Run("redis", func(t *testing.T) { test(t, Redis(t, "redis://"+testenv.Redis(t), redisstore.Options{Shards: 3})) })
+	t.Run("redis", func(t *testing.T) { test(t, Redis(t, "redis://"+testkit.Redis(t), redisstore.Options{Shards: 3})) })
 }
 
 // Redis opens a Redis store for the length of a test.

@@ -15,12 +15,12 @@ import (
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func mustOpen(t *testing.T, dir string, fs vfs.FS) *Store {
 	s, err := Open(dir, Options{FS: fs})
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	return s
 }
 
@@ -46,10 +46,10 @@ func TestRefusals(t *testing.T) {
 	refused("there is none", Options{MustExist: true})
 	s := mustOpen(t, dir, nil)
 	refused("--server", Options{})
-	testenv.Must(t, s.Close())
-	testenv.Must(t, os.WriteFile(filepath.Join(dir, formatFile), fmt.Appendf(nil, formatText, store.FormatVersion+1), 0o600))
+	testkit.Must(t, s.Close())
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, formatFile), fmt.Appendf(nil, formatText, store.FormatVersion+1), 0o600))
 	refused("upgrade uniques", Options{})
-	testenv.Must(t, os.Remove(filepath.Join(dir, formatFile)))
+	testkit.Must(t, os.Remove(filepath.Join(dir, formatFile)))
 	refused("holds other files", Options{})
 }
 
@@ -58,13 +58,13 @@ func TestEmptyWriteSyncs(t *testing.T) {
 	fs := vfs.NewCrashableMem()
 	s, lazy := mustOpen(t, "data", fs), put("seen", []byte("x"))
 	lazy.Lazy = true
-	testenv.Must(t, s.Write(t.Context(), 0, lazy))
-	testenv.Must(t, s.Write(t.Context(), 0, &store.Write{}))
+	testkit.Must(t, s.Write(t.Context(), 0, lazy))
+	testkit.Must(t, s.Write(t.Context(), 0, &store.Write{}))
 	after := mustOpen(t, "data", fs.CrashClone(vfs.CrashCloneCfg{}))
 	if values, err := store.ReadAll(t.Context(), after, 0, lazy.Changes[0].Key); err != nil || values[0] == nil {
 		t.Errorf("lost: %v", err)
 	}
-	testenv.Must(t, errors.Join(s.Close(), after.Close()))
+	testkit.Must(t, errors.Join(s.Close(), after.Close()))
 }
 
 type meteredFS struct {
@@ -83,10 +83,10 @@ func TestFullDisk(t *testing.T) {
 	if err := s.Write(t.Context(), 0, put("a", []byte("x"))); !errors.Is(err, fault.ErrFull) {
 		t.Errorf("got %v", err)
 	}
-	testenv.Must(t, s.Write(t.Context(), 0, &store.Write{Frees: true, Changes: []store.Change{{Action: store.Delete}}}))
+	testkit.Must(t, s.Write(t.Context(), 0, &store.Write{Frees: true, Changes: []store.Change{{Action: store.Delete}}}))
 	fs.free.Store(1 << 30)
-	testenv.Must(t, s.Write(t.Context(), 0, put("a", []byte("x"))))
-	testenv.Must(t, s.Close())
+	testkit.Must(t, s.Write(t.Context(), 0, put("a", []byte("x"))))
+	testkit.Must(t, s.Close())
 }
 
 func TestPurgeGivesTheDiskBack(t *testing.T) {
@@ -103,11 +103,11 @@ func TestPurgeGivesTheDiskBack(t *testing.T) {
 	s, value := mustOpen(t, dir, nil), make([]byte, 100_000)
 	for i := range 50 {
 		_, _ = rand.Read(value)
-		testenv.Must(t, s.Write(t.Context(), 0, put(fmt.Sprint(i), value)))
+		testkit.Must(t, s.Write(t.Context(), 0, put(fmt.Sprint(i), value)))
 	}
-	testenv.Must(t, s.db.Flush())
+	testkit.Must(t, s.db.Flush())
 	before := tableBytes()
-	testenv.Must(t, store.Purge(t.Context(), s, store.Range{Group: "g"}))
-	testenv.Eventually(t, "the tables shrink", func() bool { return tableBytes() < before/100 })
-	testenv.Must(t, s.Close())
+	testkit.Must(t, store.Purge(t.Context(), s, store.Range{Group: "g"}))
+	testkit.Eventually(t, "the tables shrink", func() bool { return tableBytes() < before/100 })
+	testkit.Must(t, s.Close())
 }

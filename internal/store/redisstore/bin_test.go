@@ -9,7 +9,7 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 const someBin = "\x01g12345678"
@@ -51,7 +51,7 @@ func FuzzBinPayload(f *testing.F) {
 		if errors.Is(err, fault.ErrDamaged) {
 			return
 		}
-		testenv.Must(t, err)
+		testkit.Must(t, err)
 		want := map[string]string{}
 		for rest, value := range held {
 			want[rest] = string(*value)

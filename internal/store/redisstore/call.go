@@ -12,7 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/uniques-dev/uniques/internal/fault"
-	"github.com/uniques-dev/uniques/internal/redisurl"
+	"github.com/uniques-dev/uniques/internal/store/redisurl"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uniques-dev/uniques/internal/fault"
-	"github.com/uniques-dev/uniques/internal/redisurl"
+	"github.com/uniques-dev/uniques/internal/store/redisurl"
 )
 
 var errUnfit = errors.New("unfit")

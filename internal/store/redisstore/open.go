@@ -15,8 +15,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/uniques-dev/uniques/internal/redisurl"
 	"github.com/uniques-dev/uniques/internal/store"
+	"github.com/uniques-dev/uniques/internal/store/redisurl"
 )
 
 // Defaults and limits.

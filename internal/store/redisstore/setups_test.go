@@ -23,7 +23,7 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 var someKey = store.Key{Group: "g", Name: "period-1/a"}
@@ -47,12 +47,12 @@ func wantError(t *testing.T, err error, text string) {
 func TestSentinelFailsOver(t *testing.T) {
 	t.Parallel()
 	login := []string{"--requirepass", "s3cret", "--masterauth", "s3cret"}
-	primary := testenv.StartRedis(t, login...)
-	replica := testenv.StartRedis(t, append(login, "--replicaof", "127.0.0.1", primary.Port)...)
+	primary := testkit.StartRedis(t, login...)
+	replica := testkit.StartRedis(t, append(login, "--replicaof", "127.0.0.1", primary.Port)...)
 	direct := open(t, "redis://:s3cret@"+primary.Address, Options{})
 	direct.replicas = 1
-	testenv.Eventually(t, "the replica follows", func() bool { return put(t, direct, 3, "before") == nil })
-	sentinel := testenv.StartRedis(t, "--requirepass", "s3cret2", "--sentinel", "monitor", "main", "127.0.0.1", primary.Port, "1",
+	testkit.Eventually(t, "the replica follows", func() bool { return put(t, direct, 3, "before") == nil })
+	sentinel := testkit.StartRedis(t, "--requirepass", "s3cret2", "--sentinel", "monitor", "main", "127.0.0.1", primary.Port, "1",
 		"--sentinel", "auth-pass", "main", "s3cret", "--sentinel", "down-after-milliseconds", "main", "1000", "--sentinel", "failover-timeout", "main", "3000")
 	address := "redis+sentinel://:s3cret@" + sentinel.Address
 	_, err := tryOpen(t, address+"/main?sentinel_password=s3cret3", Options{})
@@ -62,11 +62,11 @@ func TestSentinelFailsOver(t *testing.T) {
 	s := open(t, address+"/main?sentinel_password=s3cret2", Options{})
 	watcher := redis.NewSentinelClient(&redis.Options{Addr: sentinel.Address, Password: "s3cret2"})
 	defer func() { _ = watcher.Close() }()
-	testenv.Eventually(t, "the Sentinel knows the replica", func() bool {
+	testkit.Eventually(t, "the Sentinel knows the replica", func() bool {
 		return strings.Contains(fmt.Sprint(watcher.Replicas(t.Context(), "main").Val()), "master-link-status:ok")
 	})
 	primary.Kill()
-	testenv.Eventually(t, "the store is back", func() bool { return has(t, s, 3, "before") && put(t, s, 4, "after") == nil })
+	testkit.Eventually(t, "the store is back", func() bool { return has(t, s, 3, "before") && put(t, s, 4, "after") == nil })
 	if !has(t, open(t, "redis://:s3cret@"+replica.Address, Options{}), 4, "after") {
 		t.Error("the new primary lacks the write")
 	}
@@ -75,26 +75,26 @@ func TestSentinelFailsOver(t *testing.T) {
 // certificate returns a file with a certificate for loopback, which is its own authority, and its key.
 func certificate(t *testing.T) string {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	template := &x509.Certificate{
 		Subject: pkix.Name{CommonName: "test"}, NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: true, BasicConstraintsValid: true,
 	}
 	signed, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	private, err := x509.MarshalPKCS8PrivateKey(key)
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	path := filepath.Join(t.TempDir(), "both.pem")
-	testenv.Must(t, os.WriteFile(path, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...), 0o600))
+	testkit.Must(t, os.WriteFile(path, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...), 0o600))
 	return path
 }
 
 func TestTLS(t *testing.T) {
 	t.Parallel()
 	both := certificate(t)
-	server := testenv.StartRedis(t, "--tls-port", "{spare}", "--tls-cert-file", both, "--tls-key-file", both, "--tls-ca-cert-file", both)
+	server := testkit.StartRedis(t, "--tls-port", "{spare}", "--tls-cert-file", both, "--tls-key-file", both, "--tls-ca-cert-file", both)
 	address, file := "rediss://127.0.0.1:"+server.Client.ConfigGet(t.Context(), "tls-port").Val()["tls-port"], url.PathEscape(both)
 	s := open(t, address+"?ca="+file+"&cert="+file, Options{})
-	if testenv.Must(t, put(t, s, 0, "x")); !has(t, s, 0, "x") {
+	if testkit.Must(t, put(t, s, 0, "x")); !has(t, s, 0, "x") {
 		t.Error("the write is lost")
 	}
 	_, err := tryOpen(t, address+"?cert="+file, Options{})
@@ -104,9 +104,9 @@ func TestTLS(t *testing.T) {
 }
 
 // manualsUser gives a server the user that the manual has, who may touch no key outside the prefix, and returns its login.
-func manualsUser(t *testing.T, server *testenv.RedisServer, more ...any) string {
-	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "cluster.md"))
-	testenv.Must(t, err)
+func manualsUser(t *testing.T, server *testkit.RedisServer, more ...any) string {
+	page, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "cluster.md"))
+	testkit.Must(t, err)
 	var command []any
 	for word := range strings.FieldsSeq(regexp.MustCompile("ACL SETUSER[^`]*").FindString(string(page))) {
 		command = append(command, strings.Replace(word, "PASSWORD", "s3cret", 1))
@@ -117,7 +117,7 @@ func manualsUser(t *testing.T, server *testenv.RedisServer, more ...any) string 
 
 func TestUserWithTooFewRights(t *testing.T) {
 	t.Parallel()
-	server := testenv.StartRedis(t)
+	server := testkit.StartRedis(t)
 	_, err := tryOpen(t, manualsUser(t, server), Options{Prefix: "other:"})
 	wantError(t, err, "lacks a right")
 	// A script that is refused a command halfway would leave half a write.
@@ -127,7 +127,7 @@ func TestUserWithTooFewRights(t *testing.T) {
 
 func TestTagsSpreadOverTheSlots(t *testing.T) {
 	t.Parallel()
-	server := testenv.StartRedis(t, "--cluster-enabled", "yes", "--cluster-port", "{spare}")
+	server := testkit.StartRedis(t, "--cluster-enabled", "yes", "--cluster-port", "{spare}")
 	for _, count := range []int{1, DefaultShards, MaxShards} {
 		for i, shard := range newShards("p:", count) {
 			if slot, _ := server.Do("cluster", "keyslot", shard.start+ownKind+"{x}").Int(); slot*count/slots != i {
@@ -143,7 +143,7 @@ func TestTagsSpreadOverTheSlots(t *testing.T) {
 
 func TestOpening(t *testing.T) {
 	t.Parallel()
-	server := testenv.StartRedis(t)
+	server := testkit.StartRedis(t)
 	address := "redis://" + server.Address
 	refused := func(options Options, text string) {
 		t.Helper()
@@ -182,11 +182,11 @@ func TestOpening(t *testing.T) {
 // Whatever a call rests on must be on the replica, even if another connection wrote it.
 func TestNothingRestsOnWhatAReplicaLacks(t *testing.T) {
 	t.Parallel()
-	primary := testenv.StartRedis(t)
-	proxy := testenv.StartRedisProxy(t, primary)
-	testenv.StartRedis(t, "--replicaof", "127.0.0.1", proxy.Port)
+	primary := testkit.StartRedis(t)
+	proxy := testkit.StartRedisProxy(t, primary)
+	testkit.StartRedis(t, "--replicaof", "127.0.0.1", proxy.Port)
 	hasty := open(t, "redis://"+primary.Address, Options{})
-	testenv.Eventually(t, "the replica follows", func() bool { return primary.Says("state=online", "info", "replication") })
+	testkit.Eventually(t, "the replica follows", func() bool { return primary.Says("state=online", "info", "replication") })
 	calls := map[string]func(*Store) error{
 		"a write":   func(s *Store) error { return put(t, s, 1, "y") },
 		"a barrier": func(s *Store) error { return s.Write(t.Context(), 0, &store.Write{}) },
@@ -198,10 +198,10 @@ func TestNothingRestsOnWhatAReplicaLacks(t *testing.T) {
 	stores := map[string]*Store{}
 	for name := range calls {
 		stores[name] = open(t, "redis://"+primary.Address, Options{Replicas: 1})
-		testenv.Must(t, put(t, stores[name], 2, "z"))
+		testkit.Must(t, put(t, stores[name], 2, "z"))
 	}
 	proxy.Starve.Store(true)
-	testenv.Must(t, put(t, hasty, 0, "x"))
+	testkit.Must(t, put(t, hasty, 0, "x"))
 	var all sync.WaitGroup
 	for name, call := range calls {
 		all.Go(func() {
@@ -212,32 +212,32 @@ func TestNothingRestsOnWhatAReplicaLacks(t *testing.T) {
 	}
 	all.Wait()
 	proxy.Starve.Store(false)
-	testenv.Eventually(t, "the replica has caught up", func() bool { return has(t, stores["a read"], 0, "x") })
+	testkit.Eventually(t, "the replica has caught up", func() bool { return has(t, stores["a read"], 0, "x") })
 }
 
 func TestFullRedis(t *testing.T) {
 	t.Parallel()
-	server := testenv.StartRedis(t)
+	server := testkit.StartRedis(t)
 	s := open(t, "redis://"+server.Address, Options{})
-	testenv.Must(t, put(t, s, 0, "x"))
+	testkit.Must(t, put(t, s, 0, "x"))
 	server.Do("config", "set", "maxmemory", 1)
 	wantError(t, put(t, s, 0, "y"), "it is full")
 	wantError(t, store.Ping(t.Context(), s), "it is full")
 	if !has(t, s, 0, "x") {
 		t.Error("reads should go on")
 	}
-	if testenv.Must(t, store.Purge(t.Context(), s, store.Range{Group: "g"})); !has(t, s, 0, "") {
+	if testkit.Must(t, store.Purge(t.Context(), s, store.Range{Group: "g"})); !has(t, s, 0, "") {
 		t.Error("deletes should go on")
 	}
 	server.Do("config", "set", "maxmemory", 0)
-	testenv.Eventually(t, "it is fit again", func() bool { return store.Ping(t.Context(), s) == nil })
+	testkit.Eventually(t, "it is fit again", func() bool { return store.Ping(t.Context(), s) == nil })
 }
 
 func TestLossAndDamageAreErrors(t *testing.T) {
 	t.Parallel()
-	server := testenv.StartRedis(t)
+	server := testkit.StartRedis(t)
 	s := open(t, "redis://"+server.Address, Options{})
-	testenv.Must(t, s.Write(t.Context(), 1, &store.Write{Changes: []store.Change{{Key: someKey, Action: store.Append, Value: []byte("x")}}}))
+	testkit.Must(t, s.Write(t.Context(), 1, &store.Write{Changes: []store.Change{{Key: someKey, Action: store.Append, Value: []byte("x")}}}))
 	server.Do("setrange", s.shards[1].start+binKind+binOf(entryOf(someKey)), 12, "?")
 	if _, err := store.ReadAll(t.Context(), s, 1, someKey); !errors.Is(err, fault.ErrDamaged) {
 		t.Errorf("a damaged bin: %v", err)
@@ -251,19 +251,19 @@ func TestLossAndDamageAreErrors(t *testing.T) {
 
 func TestDeletingLeavesNoKeys(t *testing.T) {
 	t.Parallel()
-	server := testenv.StartRedis(t)
+	server := testkit.StartRedis(t)
 	s := open(t, "redis://"+server.Address, Options{Shards: 1})
 	for range 50 {
 		var w store.Write
 		for i := range 1000 {
 			w.Add(store.Append, store.Key{Group: "g", Name: fmt.Sprintf("period-%d/%d", i%3, i)}, []byte("12345678"))
 		}
-		testenv.Must(t, s.Write(t.Context(), 0, &w))
+		testkit.Must(t, s.Write(t.Context(), 0, &w))
 	}
 	if spilled, _ := server.Do("dbsize").Int(); spilled < 1000 {
 		t.Errorf("there are %d keys, so bins have not spilled", spilled)
 	}
-	testenv.Must(t, store.Purge(t.Context(), s, store.Range{Group: "g"}))
+	testkit.Must(t, store.Purge(t.Context(), s, store.Range{Group: "g"}))
 	if keys, _ := server.Do("keys", "*").StringSlice(); len(keys) != 2 {
 		t.Errorf("%d keys are left, want the record and the mark", len(keys))
 	}

@@ -4,15 +4,15 @@ import (
 	"crypto/rand"
 	"testing"
 
-	"github.com/uniques-dev/uniques/internal/redisurl"
 	"github.com/uniques-dev/uniques/internal/store"
+	"github.com/uniques-dev/uniques/internal/store/redisurl"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func tryOpen(t *testing.T, url string, options Options) (*Store, error) {
 	where, err := redisurl.Parse(url)
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	s, err := Open(t.Context(), where, options)
 	if err == nil {
 		t.Cleanup(func() { _ = s.Close() }) // the test may have closed it
@@ -23,7 +23,7 @@ func tryOpen(t *testing.T, url string, options Options) (*Store, error) {
 func open(t *testing.T, url string, options Options) *Store {
 	t.Helper()
 	s, err := tryOpen(t, url, options)
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	return s
 }
 
@@ -36,13 +36,13 @@ func conform(t *testing.T, url string, replicas int) {
 
 func TestSingle(t *testing.T) {
 	t.Parallel()
-	conform(t, manualsUser(t, testenv.StartRedis(t)), 0)
+	conform(t, manualsUser(t, testkit.StartRedis(t)), 0)
 }
 
 func TestCluster(t *testing.T) {
 	t.Parallel()
 	var url string
-	for _, node := range testenv.StartCluster(t, 1).Nodes {
+	for _, node := range testkit.StartCluster(t, 1).Nodes {
 		url = manualsUser(t, node)
 	}
 	conform(t, url, 1)

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/uniques-dev/uniques/internal/store"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 // testNeighbours mixes plain appends, small and large, with all other writes, on names that start alike. A store may keep those together.
@@ -66,12 +66,12 @@ func testNeighbours(t *testing.T, open func() store.Store) {
 			checkScan(t, s, model)
 		}
 	}
-	testenv.Must(t, s.Close())
+	testkit.Must(t, s.Close())
 }
 
 func checkScan(t *testing.T, s store.Store, model map[store.Key]string) {
 	got, visits := map[store.Key]string{}, 0
-	testenv.Must(t, s.Scan(t.Context(), 0, func(key store.Key, value []byte) error {
+	testkit.Must(t, s.Scan(t.Context(), 0, func(key store.Key, value []byte) error {
 		got[key], visits = string(value), visits+1
 		return nil
 	}))
@@ -122,7 +122,7 @@ func testGrowth(t *testing.T, open func() store.Store) {
 	}
 	group.Wait()
 	check()
-	testenv.Must(t, s.Close())
+	testkit.Must(t, s.Close())
 }
 
 // testLarge has one write with thousands of guards and changes, and a value of a megabyte.
@@ -136,7 +136,7 @@ func testLarge(t *testing.T, open func() store.Store) {
 		w.Expect(key, nil)
 		w.Add(store.Put, key, []byte(value))
 	}
-	testenv.Must(t, s.Write(t.Context(), 0, &w))
+	testkit.Must(t, s.Write(t.Context(), 0, &w))
 	checkScan(t, s, model)
-	testenv.Must(t, s.Close())
+	testkit.Must(t, s.Close())
 }

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/uniques-dev/uniques/internal/store"
-	"github.com/uniques-dev/uniques/internal/testenv"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 // Run tests a kind of store. Each call of create gives a function that opens one same store, empty at first.
@@ -61,7 +61,7 @@ func testModel(t *testing.T, open func() store.Store) {
 			maps.DeleteFunc(model, func(_ store.Key, value string) bool { return value == "" })
 		}
 		if step%500 == 499 {
-			testenv.Must(t, s.Close())
+			testkit.Must(t, s.Close())
 			s = open()
 		}
 		values, err := store.ReadAll(ctx, s, shard, key, other)
@@ -75,7 +75,7 @@ func testModel(t *testing.T, open func() store.Store) {
 		}
 		checkList(t, s, shard, model, store.Range{Group: text(), From: text(), To: text(), Limit: random.IntN(4), Reverse: step%3 == 0})
 	}
-	testenv.Must(t, s.Close())
+	testkit.Must(t, s.Close())
 }
 
 func checkList(t *testing.T, s store.Store, shard int, model map[store.Key]string, r store.Range) {
@@ -91,7 +91,7 @@ func checkList(t *testing.T, s store.Store, shard int, model map[store.Key]strin
 	if r.Limit > 0 {
 		want = want[:min(len(want), r.Limit)]
 	}
-	testenv.Must(t, s.List(t.Context(), shard, r, func(name, value []byte) error {
+	testkit.Must(t, s.List(t.Context(), shard, r, func(name, value []byte) error {
 		got = append(got, [2]string{string(name), string(value)})
 		return nil
 	}))
@@ -130,7 +130,7 @@ func testRaces(t *testing.T, open func() store.Store) {
 	if values, err := store.ReadAll(ctx, s, 0, a); err != nil || len(values[0]) != writers*steps {
 		t.Errorf("%d steps, %v", len(values[0]), err)
 	}
-	testenv.Must(t, s.Close())
+	testkit.Must(t, s.Close())
 }
 
 // testFolds has two folders work on a sum while it is appended to.
@@ -158,20 +158,20 @@ func testFolds(t *testing.T, open func() store.Store) {
 	for range appends {
 		w := store.Write{Lazy: true}
 		w.Add(store.Append, key, store.AppendFrame(nil, store.TagCounter, []byte("1")))
-		testenv.Must(t, s.Write(ctx, 0, &w))
+		testkit.Must(t, s.Write(ctx, 0, &w))
 		for _, folder := range folders {
 			folder.Appended(0, w.Changes, fold)
 		}
 	}
-	testenv.Must(t, folders[0].Settle(ctx))
+	testkit.Must(t, folders[0].Settle(ctx))
 	stop()
 	running.Wait()
 	values, err := store.ReadAll(t.Context(), s, 0, key)
-	testenv.Must(t, err)
+	testkit.Must(t, err)
 	if total, err := sum(key, values[0]); err != nil || total != appends || len(values[0]) >= 7*appends {
 		t.Errorf("the sum is %d in %d bytes, %v", total, len(values[0]), err)
 	}
-	testenv.Must(t, s.Close())
+	testkit.Must(t, s.Close())
 }
 
 func testCancellation(t *testing.T, open func() store.Store) {
@@ -187,7 +187,7 @@ func testCancellation(t *testing.T, open func() store.Store) {
 			t.Errorf("got %v", err)
 		}
 	}
-	testenv.Must(t, s.Close())
+	testkit.Must(t, s.Close())
 }
 
 func testPurge(t *testing.T, open func() store.Store) {
@@ -197,15 +197,15 @@ func testPurge(t *testing.T, open func() store.Store) {
 	for i := range 9000 {
 		w.Add(store.Put, store.Key{Group: "g", Name: fmt.Sprintf("%04d", i)}, []byte("x"))
 	}
-	testenv.Must(t, s.Write(ctx, shard, &w))
-	testenv.Must(t, store.Purge(ctx, s, store.Range{Group: "g", To: "4500"}))
+	testkit.Must(t, s.Write(ctx, shard, &w))
+	testkit.Must(t, store.Purge(ctx, s, store.Range{Group: "g", To: "4500"}))
 	var names []string
-	testenv.Must(t, store.Walk(ctx, s, shard, store.Range{Group: "g"}, func(name, _ []byte) error {
+	testkit.Must(t, store.Walk(ctx, s, shard, store.Range{Group: "g"}, func(name, _ []byte) error {
 		names = append(names, string(name))
 		return nil
 	}))
 	if len(names) != 4500 || names[0] != "4500" {
 		t.Errorf("%d keys are left", len(names))
 	}
-	testenv.Must(t, s.Close())
+	testkit.Must(t, s.Close())
 }

@@ -1,0 +1,189 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"math"
+	"net/http"
+	"os"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/input"
+)
+
+// SendFile sends what has not been counted of a file.
+func (j *Job) SendFile(ctx context.Context, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // only read
+	return j.sendOpenFile(ctx, file, false, func() io.Reader { return fromStart(file) })
+}
+
+func fromStart(file *os.File) io.Reader { return io.NewSectionReader(file, 0, math.MaxInt64) }
+
+// sendOpenFile starts again whenever another ingest of the same file has got ahead.
+func (j *Job) sendOpenFile(ctx context.Context, file *os.File, live bool, read func() io.Reader) error {
+	for {
+		p, err := j.open(ctx, input.Input{Name: file.Name(), Reader: read()}, live)
+		if err != nil {
+			return err
+		}
+		if err = p.loadLists(); err == nil {
+			err = p.sendMarked(ctx, file)
+		}
+		if err == nil {
+			// One bad file does not stop the following of those after it.
+			if err = p.cursor.Check(); err != nil && live {
+				j.Warn(err.Error())
+				err = nil
+			}
+		}
+		if p.close(); client.StatusOf(err) != http.StatusConflict {
+			return err
+		}
+	}
+}
+
+// prefixHash hashes a file's text as it goes by.
+type prefixHash struct {
+	hasher xxh3.Hasher
+	offset int64
+}
+
+func newPrefixHash(source *input.Source) *prefixHash {
+	h := &prefixHash{}
+	h.hasher.Reset()
+	if source != nil {
+		h.advance(source.Header, 0)
+	}
+	return h
+}
+
+// advance takes in what is new of a chunk that starts at an offset.
+func (h *prefixHash) advance(text []byte, start int64) {
+	h.advanceTo(text, start, start+int64(len(text)))
+}
+
+// advanceTo is advance, but no further than another offset.
+func (h *prefixHash) advanceTo(text []byte, start, to int64) {
+	if to = min(to, start+int64(len(text))); to > h.offset {
+		_, _ = h.hasher.Write(text[h.offset-start : to-start]) // it never fails
+		h.offset = to
+	}
+}
+
+func (h *prefixHash) mark() client.FileMark {
+	sum := h.hasher.Sum128().Bytes()
+	return client.FileMark{Offset: h.offset, Hash: hex.EncodeToString(sum[:])}
+}
+
+var errChanged = errors.New("the file was rewritten while it was being read; run the command again")
+
+func (p *pass) sendMarked(ctx context.Context, file *os.File) error {
+	hash := newPrefixHash(p.reader.First())
+	var step *client.FileStep
+	var known int64
+	for {
+		text, start, err := p.cursor.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if step == nil {
+			if first := p.cursor.FirstRecord(0); first != nil {
+				var isOldCopy bool
+				if step, isOldCopy, err = p.findPlace(ctx, file, first); err != nil || isOldCopy {
+					return err
+				}
+				if step.From != nil {
+					known = step.From.Offset
+				}
+			}
+		}
+		// findPlace read the file by itself. Hashing the known part again proves that this reading skips the same bytes.
+		if hash.advanceTo(text, start, known); hash.offset == known && known > start && hash.mark().Hash != step.From.Hash {
+			return errChanged
+		}
+		if step != nil && start+int64(len(text)) > known {
+			batch, end, err := p.cursor.Parse(known)
+			if err != nil {
+				return err
+			}
+			if end > 0 {
+				hash.advanceTo(text, start, end)
+				step.To = hash.mark()
+				step.To.Ended = p.cursor.IsAtEnd()
+				if err := p.send(ctx, batch, step); err != nil {
+					return err
+				}
+				step.From = new(step.To)
+			}
+		}
+		hash.advance(text, start)
+	}
+}
+
+// findPlace returns the first step, which is from the furthest mark that the file has.
+// An older copy of a known file has nothing to send.
+func (p *pass) findPlace(ctx context.Context, file *os.File, firstRecord []byte) (step *client.FileStep, isOldCopy bool, err error) {
+	name := sha256.Sum256(firstRecord)
+	step = &client.FileStep{File: hex.EncodeToString(name[:16])}
+	marks, err := p.Client.FileMarks(ctx, p.Stream, step.File)
+	if step.Version = marks.Version; err != nil || len(marks.Marks) == 0 {
+		return step, false, err
+	}
+	slices.SortFunc(marks.Marks, func(a, b client.FileMark) int { return cmp.Compare(a.Offset, b.Offset) })
+	matched, endsThere, err := p.matchMarks(ctx, file, marks.Marks)
+	var known int64
+	for _, mark := range matched {
+		if !mark.Passed {
+			step.From, known = &mark, mark.Offset
+		}
+	}
+	if isOldCopy = endsThere && matched[len(matched)-1].Offset > known; isOldCopy {
+		known = matched[len(matched)-1].Offset
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.summary.KnownBytes += known
+	return step, isOldCopy, err
+}
+
+// matchMarks reads the file a second time. It returns the marks that the file has,
+// and whether it certainly has no record after the last of those.
+func (p *pass) matchMarks(ctx context.Context, file *os.File, marks []client.FileMark) (matched []client.FileMark, endsThere bool, err error) {
+	quiet := &Job{Settings: p.Settings, Read: p.Read, Warn: func(string) {}}
+	quiet.Read.Progress = nil
+	again, err := quiet.open(ctx, input.Input{Name: file.Name(), Reader: fromStart(file)}, false)
+	if err != nil {
+		return nil, false, err
+	}
+	defer again.close()
+	hash := newPrefixHash(again.reader.First())
+	for len(marks) > 0 || endsThere {
+		text, start, err := again.cursor.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, false, err
+		}
+		for ; len(marks) > 0 && marks[0].Offset <= start+int64(len(text)); marks = marks[1:] {
+			if hash.advanceTo(text, start, marks[0].Offset); hash.offset == marks[0].Offset && hash.mark().Hash == marks[0].Hash {
+				matched, endsThere = append(matched, marks[0]), true
+			}
+		}
+		hash.advance(text, start)
+		endsThere = endsThere && again.cursor.FirstRecord(matched[len(matched)-1].Offset) == nil
+	}
+	return matched, endsThere, nil
+}

@@ -1,0 +1,137 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/period"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+const (
+	perMonth = "month"
+	// MaxCapDays bounds once_per. Sends are kept for as long, so a cap can be made longer at any time.
+	MaxCapDays    = 366
+	maxBlocklists = 64
+)
+
+type channelState struct {
+	client.ChannelSettings
+	// Spelling is that of the first blocklist, campaign or past send. With two, one person could be two ids.
+	Spelling *idrule.Spelling `json:"spelling"`
+}
+
+type channel = resource.Record[channelState]
+
+// adopt fixes the channel's spelling, or refuses another. The words name what has it.
+func (s *channelState) adopt(spelling idrule.Spelling, words string) error {
+	if s.Spelling != nil && !s.Spelling.Equal(spelling) {
+		return fault.Invalid("the ids of %s (%s) are normalized differently from those of the channel's blocklists, campaigns and sends (%s), so they would match nobody",
+			words, spelling, s.Spelling)
+	}
+	s.Spelling = &spelling
+	return nil
+}
+
+// calendar is a channel's days, which are numbered from 1970 in its zone.
+type calendar struct {
+	zone    *time.Location
+	capDays int64 // -1 for the month
+}
+
+func (s *channelState) calendar() (c calendar, err error) {
+	if c.zone, err = period.LoadZone(s.TZ); err != nil {
+		return c, fault.Invalid("tz: %w", err)
+	}
+	digits, isDays := strings.CutSuffix(s.OncePer, "d")
+	days, err := strconv.ParseUint(digits, 10, 16)
+	if c.capDays = int64(days); s.OncePer == perMonth {
+		c.capDays = -1
+	} else if err != nil || !isDays || days > MaxCapDays {
+		return c, fault.Invalid("once_per: cannot read %.40q: want month, or up to %d days such as 30d", s.OncePer, MaxCapDays)
+	}
+	return c, nil
+}
+
+func (c calendar) day(t time.Time) int64 {
+	year, month, day := t.In(c.zone).Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / period.DaySeconds
+}
+
+// firstCapped returns the first day whose sends still block an id.
+func (c calendar) firstCapped(now time.Time) int64 {
+	if c.capDays < 0 {
+		return c.day(now) - int64(now.In(c.zone).Day()-1)
+	}
+	return c.day(now) - c.capDays
+}
+
+func showChannel(r *channel) client.Channel {
+	return client.Channel{Name: r.Name, ChannelSettings: r.State.ChannelSettings}
+}
+
+// PutChannel makes a channel, or changes its cap and blocklists.
+func (v *Service) PutChannel(ctx context.Context, name string, settings client.ChannelSettings) (client.Channel, error) {
+	wanted := channelState{ChannelSettings: client.ChannelSettings{OncePer: cmp.Or(settings.OncePer, "30d"), TZ: settings.TZ, Blocklists: append([]string{}, settings.Blocklists...)}}
+	days, err := wanted.calendar()
+	if err != nil {
+		return client.Channel{}, err
+	}
+	if wanted.TZ = days.zone.String(); len(wanted.Blocklists) > maxBlocklists {
+		return client.Channel{}, fault.Invalid("blocklists: a channel has at most %d", maxBlocklists)
+	}
+	r, err := v.channels.Put(ctx, name, func(old *channel, _ *store.Write) (channelState, error) {
+		next := wanted
+		if next.Spelling = old.State.Spelling; !old.IsNew() && old.State.TZ != next.TZ {
+			return next, fault.New(fault.ErrConflict, "the channel exists with the tz %s; only once_per and blocklists can change", old.State.TZ)
+		}
+		for _, name := range next.Blocklists {
+			list, err := v.lists.Table.Named(ctx, name)
+			if err == nil {
+				err = next.adopt(v.lists.Bound(list).Spelling, "the blocklist "+strconv.Quote(name))
+			}
+			if err != nil {
+				return next, err
+			}
+		}
+		return next, nil
+	})
+	return showChannel(r), err
+}
+
+// Channel returns a channel's settings.
+func (v *Service) Channel(ctx context.Context, name string) (client.Channel, error) {
+	return resource.ShowOne(ctx, v.channels, name, showChannel)
+}
+
+// Channels returns the channels in the order of their names.
+func (v *Service) Channels(ctx context.Context) ([]client.Channel, error) {
+	return resource.ShowAll(ctx, v.channels, showChannel)
+}
+
+// DeleteChannel removes a channel that has no campaigns.
+func (v *Service) DeleteChannel(ctx context.Context, name string) error {
+	return v.channels.Delete(ctx, name, func(r *channel) []string {
+		return []string{r.Group(resource.Shared, sendsKind), r.Group(resource.Shared, progressKind)}
+	}, v.campaigns.UsersBy(func(s client.CampaignSettings, name string) bool { return s.Channel == name }))
+}
+
+// ListUsers returns the finders of the channels and the campaigns that name a list.
+func (v *Service) ListUsers() []resource.Users {
+	return []resource.Users{
+		v.channels.UsersBy(func(s channelState, name string) bool { return slices.Contains(s.Blocklists, name) }),
+		v.campaigns.UsersBy(func(s client.CampaignSettings, name string) bool { return hasList(s.Audience, name) }),
+	}
+}
+
+func hasList(set client.Set, name string) bool {
+	return set.List == name || slices.ContainsFunc(slices.Concat(set.All, set.Any, set.None), func(part client.Set) bool { return hasList(part, name) })
+}

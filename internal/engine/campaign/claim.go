@@ -1,0 +1,154 @@
+package campaign
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+const maxKeyBytes = 255
+
+// position is how far a campaign has got in a pass over its audience. So a late page costs no more than an early one.
+type position struct {
+	Claims int64  `json:"claims"`
+	From   uint64 `json:"from"` // an ordinal
+	// Stamp is that of the funnel when the pass began. While it holds, nobody before From can have become reachable.
+	Stamp string `json:"stamp"`
+}
+
+const pastAll = idset.Unknown
+
+// stamp changes with whatever could make an id reachable, except for streams' events.
+func (f *funnel) stamp(r *campaign, l *ledger) string {
+	text, _ := json.Marshal(r.State.Audience) // it has only plain values
+	text = fmt.Append(text, f.firstCapped, l.Releases)
+	for _, list := range f.audienceLists {
+		text = fmt.Append(text, list.Incarnation, list.State.Changes, " ")
+	}
+	for _, list := range f.blocklists {
+		text = fmt.Append(text, list.Incarnation, list.State.Losses, " ")
+	}
+	return fmt.Sprintf("%.12x", sha256.Sum256(text))
+}
+
+// next returns the ordinals for a claim, and moves the position past them.
+func (f *funnel) next(ctx context.Context, at *position, stamp string, limit int) (ordinals []uint64, done bool, err error) {
+	began := at.From
+	if began == 0 {
+		at.Stamp = stamp
+	}
+	// One more is read, to know if it is done and where to go on.
+	if began != pastAll {
+		if ordinals, err = idset.Page(ctx, f, began, limit+1); err != nil {
+			return nil, false, err
+		}
+	}
+	if len(ordinals) <= limit && began > 0 && (at.Stamp != stamp || f.audience.HasStreams) {
+		earlier, err := idset.Page(ctx, f, 0, limit+1-len(ordinals))
+		if err != nil {
+			return nil, false, err
+		}
+		end, _ := slices.BinarySearch(earlier, began)
+		ordinals, at.Stamp = append(ordinals, earlier[:end]...), stamp
+	}
+	if at.From = pastAll; len(ordinals) > limit {
+		ordinals, at.From = ordinals[:limit], ordinals[limit]
+	}
+	return ordinals, at.From == pastAll, nil
+}
+
+// claimed is what a claim's receipt keeps. The ids are in the claim's own record.
+type claimed struct {
+	Claim string `json:"claim"`
+	Done  bool   `json:"done"`
+}
+
+// Claim takes a page of reachable ids, and marks them for the campaign and its channel.
+func (v *Service) Claim(ctx context.Context, name string, q client.ClaimQuery, key string) (reply client.ClaimReply, err error) {
+	if key == "" || len(key) > maxKeyBytes {
+		return reply, fault.Invalid("a claim needs an Idempotency-Key header of up to %d bytes, so that its ids can be fetched again if the reply is lost", maxKeyBytes)
+	}
+	limit, err := resource.CheckLimit(q.Limit, idset.UsualPageIDs, idset.MaxPageIDs)
+	if err != nil {
+		return reply, err
+	}
+	var t taking
+	receipt := resource.Receipt{Key: key, Body: []byte(strconv.Itoa(limit))}
+	result, r, err := change(ctx, v, name, "claim", receipt, func(w *store.Write, r *campaign, ch *channel, l *ledger) (claimed, error) {
+		t = taking{Service: v, ctx: ctx, w: w, campaign: r, key: key}
+		err := t.take(ch, l, limit)
+		return t.result, err
+	})
+	if err != nil {
+		return reply, err
+	}
+	v.folder.Appended(v.Shard, t.appended, idset.Fold)
+	// The reply may be a repeat's, so only the record says what was claimed.
+	var ordinals idset.Sorted
+	if result.Claim != "" {
+		if ordinals, _, err = v.readOrdinals(ctx, r, numberOf(result.Claim)); err != nil {
+			return reply, err
+		}
+	}
+	ids, err := v.dictionary.IDs(ctx, ordinals)
+	return client.ClaimReply{Claim: result.Claim, IDs: ids, Done: result.Done}, err
+}
+
+// taking is one try at a claim.
+type taking struct {
+	*Service
+	ctx      context.Context
+	w        *store.Write
+	campaign *campaign
+	key      string
+
+	result   claimed
+	appended []store.Change
+}
+
+func (t *taking) take(ch *channel, l *ledger, limit int) error {
+	positionKey := store.Key{Group: t.campaign.Group(resource.Shared, progressKind)}
+	at, err := resource.Load[position](t.ctx, t.Catalog, positionKey, store.TagPosition, t.w)
+	if err != nil {
+		return err
+	}
+	f, err := t.funnelOf(t.ctx, t.campaign, ch)
+	if err != nil {
+		return err
+	}
+	for _, list := range slices.Concat(f.audienceLists, f.blocklists) {
+		list.Guard(t.w)
+	}
+	ordinals, done, err := f.next(t.ctx, &at, f.stamp(t.campaign, l), limit)
+	if t.result.Done = done; len(ordinals) > 0 {
+		at.Claims, l.Claims = at.Claims+1, l.Claims+1
+		t.mark(f, at.Claims, idset.Sort(ordinals))
+	}
+	t.w.Add(store.Put, positionKey, resource.Encode(store.TagPosition, at))
+	return err
+}
+
+func (t *taking) mark(f *funnel, number int64, ordinals idset.Sorted) {
+	first := len(t.w.Changes)
+	for chunk, own := range ordinals.Chunks() {
+		delta := idset.AppendDelta(nil, own)
+		t.w.Add(store.Append, f.claimed.Key(chunk), delta)
+		t.w.Add(store.Append, f.sends.key(chunk, f.today, byClaim), delta)
+	}
+	t.appended = slices.Clone(t.w.Changes[first:])
+	// The key's hash keeps a name from an earlier campaign from meaning one of this one's claims.
+	t.result.Claim = fmt.Sprintf("%d-%.4x", number, sha256.Sum256([]byte(t.key)))
+	record := claim{Day: f.today, ClaimSummary: client.ClaimSummary{Claim: t.result.Claim, IdempotencyKey: t.key, Time: t.Now().UTC().Truncate(time.Second), Size: int64(len(ordinals))}}
+	t.w.Add(store.Put, claimKey(t.campaign, number), resource.Encode(store.TagClaim, record))
+	t.w.Add(store.Put, ordinalsKey(t.campaign, number, allIDs), encodeOrdinals(ordinals))
+}

@@ -1,0 +1,90 @@
+package campaign
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// Release undoes a claim's marks for some of its ids, or with nil for all. It does so once for each.
+func (v *Service) Release(ctx context.Context, name, claimName string, ids [][]byte, receipt resource.Receipt) (client.ReleaseReply, error) {
+	if claimName == "" {
+		return client.ReleaseReply{}, fault.Invalid("claim: name the claim that the ids came from")
+	}
+	reply, _, err := change(ctx, v, name, "release", receipt, func(w *store.Write, r *campaign, ch *channel, l *ledger) (reply client.ReleaseReply, err error) {
+		c, err := v.readClaim(ctx, r, claimName)
+		if err != nil {
+			return reply, err
+		}
+		number := numberOf(claimName)
+		all, released, err := v.readOrdinals(ctx, r, number)
+		if err != nil {
+			return reply, err
+		}
+		leaving := all
+		if ids != nil {
+			if leaving, reply.Warnings, err = v.chosen(ctx, ch, all, ids); err != nil {
+				return reply, err
+			}
+		}
+		if leaving = slices.DeleteFunc(leaving, released.Has); len(leaving) == 0 {
+			return reply, nil
+		}
+		reply.Released = int64(len(leaving))
+		c.Released, l.Releases = c.Released+reply.Released, l.Releases+1
+		w.Add(store.Put, claimKey(r, number), resource.Encode(store.TagClaim, c))
+		w.Add(store.Put, ordinalsKey(r, number, releasedIDs), encodeOrdinals(idset.Sort(append(released, leaving...))))
+		return reply, v.unmark(ctx, w, r, ch, c.Day, leaving)
+	})
+	return reply, err
+}
+
+// chosen returns the ordinals of those ids that are in a claim, in whichever spelling its channel's rules take.
+func (v *Service) chosen(ctx context.Context, ch *channel, all idset.Sorted, ids [][]byte) (_ idset.Sorted, warnings []string, err error) {
+	rules, err := idrule.Parse(ch.State.Spelling.Rules)
+	if err != nil {
+		return nil, nil, err
+	}
+	ordinals, err := v.dictionary.FindAll(ctx, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	// An id that is spelled as it was claimed is left alone, since a rule such as strip-prefix might change it again.
+	var respelled [][]byte
+	for i, ordinal := range ordinals {
+		if !all.Has(ordinal) {
+			id, _ := rules.Apply(idrule.Trim(ids[i]), new([]byte)) // one that the rules refuse is in no claim
+			respelled = append(respelled, append([]byte{}, id...))
+		}
+	}
+	more, err := v.dictionary.FindAll(ctx, respelled)
+	ordinals = slices.DeleteFunc(append(ordinals, more...), func(ordinal uint64) bool { return !all.Has(ordinal) })
+	if strangers := len(ids) - len(ordinals); strangers > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d of the ids are not in this claim, and were left as they are", strangers))
+	}
+	return idset.Sort(ordinals), warnings, err
+}
+
+// unmark needs no guards of its own: only claims and releases change these keys' members, and a fold keeps them.
+func (v *Service) unmark(ctx context.Context, w *store.Write, r *campaign, ch *channel, day int64, ordinals idset.Sorted) error {
+	members := idset.NewChunk()
+	defer members.Release()
+	for chunk, own := range ordinals.Chunks() {
+		for _, key := range []store.Key{v.claimedBy(r).Key(chunk), v.sendsOf(ch).key(chunk, day, byClaim)} {
+			members.Clear()
+			if err := members.Read(ctx, v.Store, v.Shard, key); err != nil {
+				return err
+			}
+			members.RemoveAll(own)
+			members.Save(w, key)
+		}
+	}
+	return nil
+}

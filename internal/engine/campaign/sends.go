@@ -1,0 +1,155 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/upload"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/period"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// sends is whom a channel has reached on each day. A chunk's days lie together, so one listing reads them.
+type sends struct {
+	*resource.Catalog
+	group string
+}
+
+// Past sends are kept apart from claims, so that a release never undoes one.
+const byClaim, byUpload = "c", "p"
+
+func (v *Service) sendsOf(ch *channel) sends {
+	return sends{v.Catalog, ch.Group(resource.Shared, sendsKind)}
+}
+
+func (s sends) key(chunk uint64, day int64, source string) store.Key {
+	return store.Key{Group: s.group, Name: idset.ChunkName(chunk) + resource.Numbered(day) + source}
+}
+
+// load adds those who were reached on a day or later.
+func (s sends) load(ctx context.Context, chunk uint64, from int64, into *idset.Chunk) error {
+	r := store.Range{Group: s.group, From: s.key(chunk, from, "").Name, To: idset.ChunkName(chunk + 1)}
+	return s.Store.List(ctx, s.Shard, r, func(name, value []byte) error {
+		return into.AddStored(store.Key{Group: s.group, Name: string(name)}, value)
+	})
+}
+
+// MaxSendRows bounds an upload of past sends, which is held in memory until it has all been read.
+const MaxSendRows = 20_000_000
+
+// AddSends records past sends. With a date, all are of that day. Nothing is recorded unless the whole file can be read.
+func (v *Service) AddSends(ctx context.Context, name, date string, file upload.File) (reply client.UploadReply, err error) {
+	ch, err := v.channels.Get(ctx, name)
+	if err != nil {
+		return reply, err
+	}
+	past := pastSends{now: v.Now(), byDay: map[int64][]uint64{}}
+	if past.days, err = ch.State.calendar(); err != nil {
+		return reply, err
+	}
+	if past.date, err = time.Parse(time.DateOnly, date); date != "" && err != nil {
+		return reply, fault.Invalid("date: cannot read %.40q: want a day such as 2026-07-01", date)
+	}
+	state := ch.State
+	rules, err := file.Rules(cmp.Or(state.Spelling, &idrule.Spelling{}).Rules)
+	if err == nil {
+		err = state.adopt(idrule.Spelling{Rules: rules}, "the file")
+	}
+	if err != nil {
+		return reply, err
+	}
+	file.TZ = cmp.Or(file.TZ, state.TZ)
+	result, err := file.Read(ctx, upload.Job{Dictionary: v.dictionary, Rules: rules, Times: date == "", Now: past.now, Take: past.take})
+	if err != nil {
+		return reply, err
+	}
+	result.Receipt.Body = append(result.Receipt.Body, date...)
+	return resource.Change(ctx, v.Catalog, resource.Target{Scope: ch.Incarnation + "sends"}, result.Receipt, func(w *store.Write) (client.UploadReply, error) {
+		current, err := v.channels.Get(ctx, name)
+		if err != nil {
+			return result.Reply, err
+		}
+		next := current.State
+		if err := next.adopt(*state.Spelling, "the file"); err != nil {
+			return result.Reply, err
+		}
+		current.Set(w, next)
+		return result.Reply, past.write(ctx, v.sendsOf(current))
+	})
+}
+
+type pastSends struct {
+	days  calendar
+	now   time.Time
+	date  time.Time // of all rows, if they have no times
+	byDay map[int64][]uint64
+	rows  int
+}
+
+func (p *pastSends) take(ordinals []uint64, times []int64) error {
+	if p.rows += len(ordinals); p.rows > MaxSendRows {
+		return fault.New(fault.ErrTooLarge, "the file has more than %d sends; upload it in parts", MaxSendRows)
+	}
+	today, day := p.days.day(p.now), p.date.Unix()/period.DaySeconds
+	for i, ordinal := range ordinals {
+		if times != nil && (i == 0 || times[i] != times[i-1]) {
+			day = p.days.day(time.Unix(times[i], 0))
+		}
+		if day > today+1 {
+			return fault.Invalid("a send is dated %s, which is after tomorrow; nothing was changed", time.Unix(day*period.DaySeconds, 0).UTC().Format(time.DateOnly))
+		} else if day >= today-MaxCapDays {
+			p.byDay[day] = append(p.byDay[day], ordinal)
+		}
+	}
+	return nil
+}
+
+// write is safe to repeat, since it only adds to sets.
+func (p *pastSends) write(ctx context.Context, s sends) error {
+	batch := store.Batch{Store: s.Store, Shard: s.Shard}
+	for day, ordinals := range p.byDay {
+		p.byDay[day] = idset.Sort(ordinals)
+		for chunk, ordinals := range idset.Sorted(p.byDay[day]).Chunks() {
+			batch.Write.Add(store.Append, s.key(chunk, day, byUpload), idset.AppendDelta(nil, ordinals))
+			if err := batch.Pace(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return batch.Flush(ctx)
+}
+
+// Sweep deletes the sends that no cap can reach back to. Sweeps may overlap.
+func (v *Service) Sweep(ctx context.Context) error {
+	all, err := v.channels.All(ctx)
+	// A zone's day is within one of UTC's. It reads every key, so once a week is enough.
+	before := (v.Now().Unix()/period.DaySeconds - MaxCapDays - 1) / 7 * 7
+	for _, ch := range all {
+		err = errors.Join(err, v.SweepUpTo(ctx, ch.Incarnation, before, func() error { return v.sendsOf(ch).sweep(ctx, before) }))
+	}
+	return err
+}
+
+func (s sends) sweep(ctx context.Context, before int64) error {
+	var old []store.Key
+	err := store.Walk(ctx, s.Store, s.Shard, store.Range{Group: s.group}, func(name, _ []byte) error {
+		if string(name[min(idset.ChunkNameBytes, len(name)):]) < resource.Numbered(before) {
+			old = append(old, store.Key{Group: s.group, Name: string(name)})
+		}
+		return nil
+	})
+	batch := store.Batch{Store: s.Store, Shard: s.Shard}
+	for i := 0; i < len(old) && err == nil; i++ {
+		batch.Write.Frees = true
+		batch.Write.Add(store.Delete, old[i], nil)
+		err = batch.Pace(ctx)
+	}
+	return cmp.Or(err, batch.Flush(ctx))
+}

@@ -1,0 +1,147 @@
+// Package campaign hands out the ids of an audience to senders: each once, none
+// that is blocked, and none that its channel has reached too recently.
+//
+// Lists, channels, campaigns and claims are all in one shard, so a claim is one guarded write.
+package campaign
+
+import (
+	"context"
+	"errors"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/list"
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/stream"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// The groups. A number is 4 bytes, and a chunk is as idset names and stores it.
+//
+//	of a channel:   sendsKind     chunk | day | 'c' for claims or 'p' for past sends    a chunk
+//	                progressKind                                                        TagPosition: a ledger, as JSON
+//	of a campaign:  claimedKind   chunk                                                 a chunk
+//	                progressKind                                                        TagPosition: a position, as JSON
+//	                claimKind     the claim's number                                    TagClaim: a claim, as JSON
+//	                claimIDsKind  the claim's number | 'c' or 'r' for the released      TagOrdinals: sorted ordinals
+const (
+	sendsKind, progressKind              = 's', 'p'
+	claimedKind, claimKind, claimIDsKind = 'c', 'k', 'i'
+)
+
+type campaign = resource.Record[client.CampaignSettings]
+
+// Service is the channels and campaigns of one store. It is safe for concurrent use.
+type Service struct {
+	*resource.Catalog
+	channels   *resource.Table[channelState]
+	campaigns  *resource.Table[client.CampaignSettings]
+	folder     *store.Folder
+	streams    *stream.Service
+	lists      *list.Service
+	dictionary *idset.Dictionary
+	locks      resource.Locks // by channel
+}
+
+// New returns the service of a catalog.
+func New(c *resource.Catalog, dictionary *idset.Dictionary, folder *store.Folder, streams *stream.Service, lists *list.Service) *Service {
+	return &Service{
+		Catalog: c, channels: resource.NewTable[channelState](c, 'h', "channel"), campaigns: resource.NewTable[client.CampaignSettings](c, 'c', "campaign"),
+		streams: streams, lists: lists, dictionary: dictionary, folder: folder,
+	}
+}
+
+func show(r *campaign) client.Campaign {
+	return client.Campaign{Name: r.Name, CampaignSettings: r.State}
+}
+
+// Put makes a campaign, or changes its audience.
+func (v *Service) Put(ctx context.Context, name string, settings client.CampaignSettings) (client.Campaign, error) {
+	if settings.Channel == "" {
+		return client.Campaign{}, fault.Invalid("channel: name the campaign's channel")
+	}
+	r, err := v.campaigns.Put(ctx, name, func(old *campaign, w *store.Write) (client.CampaignSettings, error) {
+		if !old.IsNew() && old.State.Channel != settings.Channel {
+			return settings, fault.New(fault.ErrConflict, "the campaign exists on the channel %q; only its audience can change", old.State.Channel)
+		}
+		ch, err := v.channels.Named(ctx, settings.Channel)
+		if err != nil {
+			return settings, err
+		}
+		audience, err := v.streams.Bind(ctx, settings.Audience, v.lists.Bind)
+		if errors.Is(err, fault.ErrNotFound) || errors.Is(err, fault.ErrInvalid) {
+			return settings, fault.Invalid("audience: %v", err)
+		} else if err != nil {
+			return settings, err
+		}
+		next := ch.State
+		err = next.adopt(audience.Spelling, "the audience")
+		ch.Set(w, next)
+		return settings, err
+	})
+	return show(r), err
+}
+
+// Get returns a campaign's settings.
+func (v *Service) Get(ctx context.Context, name string) (client.Campaign, error) {
+	return resource.ShowOne(ctx, v.campaigns, name, show)
+}
+
+// List returns the campaigns in the order of their names.
+func (v *Service) List(ctx context.Context) ([]client.Campaign, error) {
+	return resource.ShowAll(ctx, v.campaigns, show)
+}
+
+// Delete removes a campaign and its claims. Its channel keeps the sends.
+func (v *Service) Delete(ctx context.Context, name string) error {
+	return v.campaigns.Delete(ctx, name, func(r *campaign) (groups []string) {
+		for _, kind := range []byte{claimedKind, progressKind, claimKind, claimIDsKind} {
+			groups = append(groups, r.Group(resource.Shared, kind))
+		}
+		return groups
+	})
+}
+
+// ledger changes with each claim and release of a channel, which are all guarded on it.
+type ledger struct {
+	Claims   int64 `json:"claims"`
+	Releases int64 `json:"releases"`
+}
+
+// change makes one write to a campaign, in turn with the others of its channel.
+func change[Reply any](ctx context.Context, v *Service, name, operation string, receipt resource.Receipt,
+	build func(w *store.Write, r *campaign, ch *channel, l *ledger) (Reply, error),
+) (reply Reply, r *campaign, err error) {
+	if r, err = v.campaigns.Get(ctx, name); err != nil {
+		return reply, nil, err
+	}
+	err = v.locks.With(ctx, r.State.Channel, func() (err error) {
+		reply, err = resource.Change(ctx, v.Catalog, resource.Target{Scope: r.Incarnation + operation}, receipt, func(w *store.Write) (reply Reply, err error) {
+			current, err := v.campaigns.Get(ctx, name)
+			if err != nil {
+				return reply, err
+			} else if current.Incarnation != r.Incarnation {
+				return reply, fault.New(fault.ErrUnavailable, "the campaign has just been made anew; try again")
+			}
+			ch, err := v.channels.Get(ctx, current.State.Channel)
+			if err != nil {
+				return reply, err
+			}
+			current.Guard(w)
+			ch.Guard(w)
+			key := store.Key{Group: ch.Group(resource.Shared, progressKind)}
+			before, err := resource.Load[ledger](ctx, v.Catalog, key, store.TagPosition, w)
+			if err != nil {
+				return reply, err
+			}
+			after := before
+			if reply, err = build(w, current, ch, &after); after != before {
+				w.Add(store.Put, key, resource.Encode(store.TagPosition, after))
+			}
+			return reply, err
+		})
+		return err
+	})
+	return reply, r, err
+}

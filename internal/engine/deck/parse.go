@@ -1,0 +1,105 @@
+package deck
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"unicode/utf8"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/jsontext"
+)
+
+const (
+	maxTags, maxTagBytes = 64, 100
+	maxProfiles          = 500_000
+	maxErrors            = 100
+)
+
+// parseProfiles returns the good ones of a body, and says what is wrong with the others.
+func parseProfiles(body []byte) (profiles []client.Profile, reply client.EventsReply, err error) {
+	reply.Errors = []client.EventError{}
+	line := 0
+	take := func(text []byte) error {
+		if line++; len(bytes.TrimSpace(text)) == 0 {
+			return nil
+		} else if reply.Accepted+reply.Rejected == maxProfiles {
+			return fault.New(fault.ErrTooLarge, "the body has more than %d profiles; send them in smaller batches", maxProfiles)
+		}
+		p, err := parseProfile(text)
+		if err == nil {
+			profiles, reply.Accepted = append(profiles, p), reply.Accepted+1
+		} else if reply.Rejected++; len(reply.Errors) < maxErrors {
+			reply.Errors = append(reply.Errors, client.EventError{Line: line, Reason: err.Error()})
+		}
+		return nil
+	}
+	body = bytes.TrimPrefix(body, []byte("\ufeff"))
+	switch {
+	case bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")):
+		if err := json.Unmarshal(body, new(json.RawMessage)); err != nil {
+			return nil, reply, fault.Invalid("cannot read the array, so nothing was changed: %w", err)
+		}
+		err = jsontext.EachElement(body, take)
+	case json.Valid(body):
+		err = take(body)
+	default:
+		for text := range bytes.Lines(body) {
+			if err = take(text); err != nil {
+				break
+			}
+		}
+	}
+	return profiles, reply, err
+}
+
+func parseProfile(text []byte) (p client.Profile, err error) {
+	var given struct {
+		ID       jsontext.ID
+		Lat, Lon json.Number
+		Tags     jsontext.IDs
+	}
+	if !utf8.Valid(text) {
+		return p, errors.New("it is not UTF-8")
+	}
+	if err := json.Unmarshal(text, &given); err != nil {
+		return p, errors.New(`it is not a profile such as {"id":"u1","lat":52.5,"lon":13.4,"tags":["jazz"]}`)
+	}
+	id, err := resource.CheckID("id", given.ID)
+	if err != nil {
+		return p, err
+	}
+	p.ID = string(id)
+	if p.Lat, err = degrees("lat", given.Lat, 90); err != nil {
+		return p, err
+	}
+	if p.Lon, err = degrees("lon", given.Lon, 180); err != nil {
+		return p, err
+	}
+	if len(given.Tags) > maxTags {
+		return p, fmt.Errorf("tags: %d are more than the limit of %d", len(given.Tags), maxTags)
+	}
+	for _, tag := range given.Tags {
+		if tag = idrule.Trim(tag); len(tag) > maxTagBytes {
+			return p, fmt.Errorf("tags: one has %d bytes, and the limit is %d", len(tag), maxTagBytes)
+		} else if len(tag) > 0 {
+			p.Tags = append(p.Tags, string(tag))
+		}
+	}
+	return p, nil
+}
+
+func degrees(field string, text json.Number, most float64) (float64, error) {
+	value, err := text.Float64()
+	if text == "" {
+		return 0, fmt.Errorf("%s: it is missing", field)
+	} else if err != nil || math.Abs(value) > most {
+		return 0, fmt.Errorf("%s: %.40s is off the globe; want a number from %v to %v", field, text, -most, most)
+	}
+	return value, nil
+}

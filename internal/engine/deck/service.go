@@ -1,0 +1,102 @@
+// Package deck deals profiles to each other as cards, nearby ones first, and never the same one twice.
+package deck
+
+import (
+	"context"
+	"errors"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/seen"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// The groups. The first two are in the deck's home, so that a profile moves by one write.
+//
+//	profileKind   ordinal (8)                        a profile
+//	indexKind     geohash (7) | ordinal (8)          the same profile
+//	queueKind     the queue's period | subject       a queue, in the shard of the subject's seen items
+const profileKind, indexKind, queueKind = 'p', 'g', 'q'
+
+type record = resource.Record[client.DeckSettings]
+
+// Service is the decks of one store. It is safe for concurrent use.
+type Service struct {
+	decks      *resource.Table[client.DeckSettings]
+	dictionary *idset.Dictionary
+	seen       *seen.Service
+}
+
+// New returns the service of a catalog.
+func New(c *resource.Catalog, dictionary *idset.Dictionary, filters *seen.Service) *Service {
+	return &Service{decks: resource.NewTable[client.DeckSettings](c, 'd', "deck"), dictionary: dictionary, seen: filters}
+}
+
+// deck is a record made ready for one call.
+type deck struct {
+	*resource.Catalog
+	*record
+	home                    int
+	profiles, index, queues string // groups
+}
+
+func (v *Service) deckOf(r *record) deck {
+	return deck{
+		Catalog: v.decks.Catalog, record: r, home: v.decks.Info.ShardOf(r.Incarnation),
+		profiles: r.Group(resource.Home, profileKind), index: r.Group(resource.Home, indexKind), queues: r.Group(resource.ByTimedID, queueKind),
+	}
+}
+
+func (v *Service) open(ctx context.Context, name string) (deck, error) {
+	return resource.ShowOne(ctx, v.decks, name, v.deckOf)
+}
+
+func show(r *record) client.Deck { return client.Deck{Name: r.Name, DeckSettings: r.State} }
+
+// Put makes a deck.
+func (v *Service) Put(ctx context.Context, name string, settings client.DeckSettings) (client.Deck, error) {
+	if settings.Seen == "" {
+		return client.Deck{}, fault.Invalid("seen: name the seen filter that the cards pass through")
+	}
+	r, err := v.decks.Put(ctx, name, func(old *record, _ *store.Write) (client.DeckSettings, error) {
+		if !old.IsNew() && old.State != settings {
+			return settings, fault.New(fault.ErrConflict, "the deck exists with the seen filter %q; with another, its cards would come again", old.State.Seen)
+		}
+		return settings, v.seen.Require(ctx, settings.Seen)
+	})
+	return show(r), err
+}
+
+// Get returns a deck's settings.
+func (v *Service) Get(ctx context.Context, name string) (client.Deck, error) {
+	return resource.ShowOne(ctx, v.decks, name, show)
+}
+
+// List returns the decks in the order of their names.
+func (v *Service) List(ctx context.Context) ([]client.Deck, error) {
+	return resource.ShowAll(ctx, v.decks, show)
+}
+
+// Delete removes a deck and its profiles.
+func (v *Service) Delete(ctx context.Context, name string) error {
+	return v.decks.Delete(ctx, name, func(r *record) []string {
+		d := v.deckOf(r)
+		return []string{d.profiles, d.index, d.queues}
+	})
+}
+
+// FilterUsers finds a deck that uses a seen filter.
+func (v *Service) FilterUsers() resource.Users {
+	return v.decks.UsersBy(func(s client.DeckSettings, name string) bool { return s.Seen == name })
+}
+
+// Sweep deletes the queues that have expired. Sweeps may overlap.
+func (v *Service) Sweep(ctx context.Context) error {
+	all, err := resource.ShowAll(ctx, v.decks, v.deckOf)
+	for _, d := range all {
+		err = errors.Join(err, store.Purge(ctx, d.Store, store.Range{Group: d.queues, To: resource.Numbered(d.queuePeriod())}))
+	}
+	return err
+}

@@ -1,0 +1,81 @@
+// Package list keeps named sets of ids, which change whole or not at all.
+package list
+
+import (
+	"context"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/stream"
+	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// chunksKind is a generation's group: chunk number -> a stored chunk.
+const chunksKind = 'l'
+
+// State is what is stored under a list's name. It changes with every change to the list, so it can be guarded on.
+type State struct {
+	Rules []string `json:"rules"`
+	// Generation is the group with the ids. A large change stages a new one and switches to it.
+	Generation []byte `json:"generation"`
+	Size       int64  `json:"size"`
+	Changes    int64  `json:"changes"`
+	// Losses counts the changes that may have taken an id out.
+	Losses int64 `json:"losses"`
+}
+
+// Record is a list as it was at one moment.
+type Record = resource.Record[State]
+
+// Service is the lists of one store. It is safe for concurrent use.
+type Service struct {
+	// Table is for the features that read lists.
+	Table *resource.Table[State]
+
+	dictionary *idset.Dictionary
+	folder     *store.Folder
+	locks      resource.Locks
+}
+
+// New returns the service of a catalog.
+func New(c *resource.Catalog, dictionary *idset.Dictionary, folder *store.Folder) *Service {
+	return &Service{Table: resource.NewTable[State](c, 'l', "list"), dictionary: dictionary, folder: folder}
+}
+
+// Set returns a list's ids.
+func (v *Service) Set(r *Record) idset.Local { return v.local(string(r.State.Generation)) }
+
+func (v *Service) local(group string) idset.Local {
+	return idset.Local{Store: v.Table.Store, Shard: v.Table.Shard, Group: group}
+}
+
+// Bound returns a list as a part of an expression.
+func (v *Service) Bound(r *Record) stream.Bound {
+	return stream.Bound{Set: v.Set(r), Spelling: idrule.Spelling{Rules: r.State.Rules}, Incarnations: r.Incarnation}
+}
+
+// Bind is the [stream.Lists] of the store.
+func (v *Service) Bind(ctx context.Context, name string) (stream.Bound, error) {
+	return resource.ShowOne(ctx, v.Table, name, v.Bound)
+}
+
+func show(r *Record) client.List {
+	return client.List{Name: r.Name, Normalize: append([]string{}, r.State.Rules...), Size: r.State.Size}
+}
+
+// Get returns a list's size and rules.
+func (v *Service) Get(ctx context.Context, name string) (client.List, error) {
+	return resource.ShowOne(ctx, v.Table, name, show)
+}
+
+// List returns the lists in the order of their names.
+func (v *Service) List(ctx context.Context) ([]client.List, error) {
+	return resource.ShowAll(ctx, v.Table, show)
+}
+
+// Delete removes a list that has no users.
+func (v *Service) Delete(ctx context.Context, name string, users ...resource.Users) error {
+	return v.Table.Delete(ctx, name, func(r *Record) []string { return []string{string(r.State.Generation)} }, users...)
+}

@@ -1,0 +1,32 @@
+// Package parallel spreads independent calls over the cores.
+package parallel
+
+import (
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Each calls do for 0 to n-1, on a core for every so many calls, and returns the
+// first error. The caller's own goroutine takes part, so a few calls cost no wake-up.
+func Each(n, callsPerCore int, do func(i int) error) error {
+	var next atomic.Int64
+	work := func() (err error) {
+		for i := int(next.Add(1)); i <= n && err == nil; i = int(next.Add(1)) {
+			if err = do(i - 1); err != nil {
+				next.Store(int64(n))
+			}
+		}
+		return err
+	}
+	var helpers errgroup.Group
+	for range min(runtime.GOMAXPROCS(0), runtime.NumCPU(), n/callsPerCore) - 1 {
+		helpers.Go(work)
+	}
+	err := work()
+	if helped := helpers.Wait(); err == nil {
+		err = helped
+	}
+	return err
+}

@@ -1,0 +1,28 @@
+package resource
+
+import (
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/input/idrule"
+)
+
+// MaxIDBytes bounds a subject, an item, and an id in a deck or a list.
+const MaxIDBytes = 1 << 10
+
+// CheckID returns an id with no space around it. An error names the field that it came from.
+func CheckID(field string, id []byte) ([]byte, error) {
+	if id = idrule.Trim(id); len(id) == 0 || len(id) > MaxIDBytes {
+		return nil, fault.Invalid("%s: an id has 1 to %d bytes, not %d", field, MaxIDBytes, len(id))
+	}
+	return id, nil
+}
+
+// CheckLimit returns a request's limit, or the usual one if it has none.
+func CheckLimit(limit *int, usual, most int) (int, error) {
+	if limit == nil {
+		return usual, nil
+	}
+	if *limit < 1 || *limit > most {
+		return 0, fault.Invalid("limit: %d is not from 1 to %d", *limit, most)
+	}
+	return *limit, nil
+}

@@ -1,0 +1,152 @@
+package stream
+
+import (
+	"slices"
+
+	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// bundle is a group's events of one hour and one value of a dimension.
+type bundle struct {
+	dim     int
+	hour    int64
+	label   string
+	events  int64
+	members [][]uint64 // for each id
+	deltas  [][]byte   // for each id: the members as a frame of an approx set, once made
+
+	// These are for ids that are imported, with no events.
+	imports  int64
+	finest   int    // the first grain that they go to
+	sketches []byte // frames of an approx set
+}
+
+func (c *commit) bundle(requests []*request) []*bundle {
+	if c.importing != nil {
+		return c.importing.newBundles()
+	}
+	var bundles []*bundle
+	var name []byte
+	ids := len(c.s.idNames)
+	for dim := range c.s.dims {
+		byName := map[string]*bundle{}
+		for _, r := range requests {
+			for i, t := range r.events.Times {
+				hour := c.flow.periods[hours].Start(t)
+				if name = append(appendPeriod(name[:0], hour), 'v'); dim > 0 {
+					name = append(name, r.events.Groups[dim-1][i]...)
+				}
+				b := byName[string(name)]
+				if b == nil {
+					key := string(name)
+					b = &bundle{dim: dim, hour: hour, label: key[periodBytes:], members: make([][]uint64, ids), deltas: make([][]byte, ids)}
+					byName[key], bundles = b, append(bundles, b)
+				}
+				b.events++
+				for id := range b.members {
+					if r.events.IDs[id][i] != nil {
+						b.members[id] = append(b.members[id], r.members[id][i])
+					}
+				}
+			}
+		}
+	}
+	return bundles
+}
+
+// merge adds the events of another bundle.
+func (b *bundle) merge(other *bundle) {
+	b.events, b.imports, b.sketches = b.events+other.events, b.imports+other.imports, append(b.sketches, other.sketches...)
+	for id := range b.members {
+		b.members[id] = append(b.members[id], other.members[id]...)
+	}
+}
+
+// fillCells appends to each cell once, however many bundles it has.
+func (c *commit) fillCells(bundles []*bundle) {
+	type place struct {
+		dim   int
+		start int64
+		label string
+	}
+	c.sets = make([]store.Write, c.info.Shards)
+	before := len(c.counts.Changes)
+	for grain := range grainCount {
+		places := make(map[place]int, len(bundles))
+		cells, starts, merged := make([]*bundle, 0, len(bundles)), make([]int64, 0, len(bundles)), map[int]bool{}
+		for _, b := range bundles {
+			start := c.flow.periods[grain].Start(b.hour)
+			if start < c.s.Horizons[grain] || grain < b.finest {
+				continue
+			}
+			at, known := places[place{b.dim, start, b.label}]
+			if !known {
+				places[place{b.dim, start, b.label}], cells, starts = len(cells), append(cells, b), append(starts, start)
+				continue
+			}
+			if first := cells[at]; !merged[at] { // the bundles serve the other grains too
+				cells[at], merged[at] = &bundle{dim: b.dim, label: b.label, members: make([][]uint64, len(b.members)), deltas: make([][]byte, len(b.members))}, true
+				cells[at].merge(first)
+			}
+			cells[at].merge(b)
+		}
+		c.appendCells(grain, cells, starts)
+	}
+	c.ledgers = len(c.counts.Changes) - before
+}
+
+func (c *commit) appendCells(grain int, cells []*bundle, starts []int64) {
+	type bucket struct {
+		dim    int
+		start  int64
+		number byte
+	}
+	entries, setGroups := map[bucket][]byte{}, make([]string, len(c.s.dims))
+	tag := ledgerTag(c.importing != nil)
+	for dim := range setGroups {
+		setGroups[dim] = c.s.cellGroup(setKind, grain, dim)
+	}
+	for i, cell := range cells {
+		setKey := func(id int) store.Key {
+			return store.Key{Group: setGroups[cell.dim], Name: setName(starts[i], id, cell.label)}
+		}
+		sums := counts{0: cell.events, importsColumn: cell.imports}
+		for id, members := range cell.members {
+			if c.importing != nil && id == c.importing.id {
+				c.appendImported(setKey(id), cell, id)
+			} else if sums[1+id] = cell.events - int64(len(members)); len(members) > 0 {
+				c.appendSet(setKey(id), cell, id)
+			}
+		}
+		at := bucket{cell.dim, starts[i], bucketOf(cell.label)}
+		entries[at] = appendEntry(entries[at], tag, len(cell.members), cell.label, &sums)
+	}
+	for at, payload := range entries {
+		key := store.Key{Group: c.s.cellGroup(ledgerKind, grain, at.dim), Name: string(append(appendPeriod(nil, at.start), at.number))}
+		c.counts.Add(store.Append, key, store.AppendFrame(make([]byte, 0, len(payload)+8), tag, payload))
+	}
+}
+
+func (c *commit) appendSet(key store.Key, cell *bundle, id int) {
+	members := cell.members[id]
+	if !c.s.isExact() {
+		if cell.deltas[id] == nil {
+			cell.deltas[id] = appendHashes(make([]byte, 0, 8*len(members)+8), members)
+			// As a value's first frame this would pass for a base, and never be folded.
+			if 8*len(members) > hll.Registers {
+				cell.deltas[id], _ = foldApprox(*c.s.Settings.ExactBelow)(key, cell.deltas[id]) // it was just made
+			}
+		}
+		c.sets[approxShard(c.info, c.s.home, cell.label)].Add(store.Append, key, cell.deltas[id])
+		return
+	}
+	for slices.Sort(members); len(members) > 0; {
+		chunk := members[0] >> idset.ChunkBits
+		n, _ := slices.BinarySearch(members, (chunk+1)<<idset.ChunkBits)
+		shard, chunkKey := idset.ChunkKey(c.info, key, chunk)
+		c.sets[shard].Add(store.Append, chunkKey, idset.AppendDelta(make([]byte, 0, 3*n+8), members[:n]))
+		members = members[n:]
+	}
+}

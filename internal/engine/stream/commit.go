@@ -1,0 +1,134 @@
+package stream
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/period"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// commit is one try at writing a group of requests, in three steps. Each is safe
+// to repeat until the last has been made:
+//
+//  1. links and admitted values, which decide where ids go, in the home shard;
+//  2. the ids, to their sets in any shard, where a repeat changes nothing;
+//  3. the counts and the receipts together, in the home shard, guarded by the receipts.
+//
+// On one shard, the three are a single write.
+type commit struct {
+	*Service
+	ctx  context.Context
+	flow *flow
+	s    *stream
+	now  int64
+
+	decisions store.Write
+	sets      []store.Write // by shard
+	counts    store.Write
+	importing *importing
+	ledgers   int // how many of the changes in counts are to ledgers; they come last
+}
+
+// periodFinders finds periods for a zone.
+type periodFinders [grainCount]period.Finder
+
+func (c *commit) run(group []*request) error {
+	if err := c.updateState(group[0]); err != nil {
+		return err
+	}
+	if c.flow.periods == nil || c.flow.periods[hours].Zone.String() != c.s.zone.String() {
+		c.flow.periods = &periodFinders{{Calendar: c.s.calendar(hours)}, {Calendar: c.s.calendar(days)}, {Calendar: c.s.calendar(months)}}
+	}
+	c.counts.Expect(stateKey(c.s.name), c.s.stored)
+	for _, r := range group {
+		r.reply, r.replayed, r.err = r.counted, false, nil
+		if !bytes.Equal(r.stream.Incarnation, c.s.Incarnation) || len(r.stream.dims) != len(c.s.dims) {
+			r.err = errReshaped
+		}
+	}
+	live, err := c.checkReceipts(group)
+	if len(live) > 0 {
+		c.importing = live[0].importing
+	}
+	if err == nil && c.s.Settings.Link != nil && c.importing == nil {
+		err = c.link(live)
+	}
+	if err != nil {
+		return err
+	}
+	bundles := c.bundle(live)
+	if err := c.admit(bundles); err != nil {
+		return err
+	}
+	c.fillCells(bundles)
+	return c.write()
+}
+
+// updateState stores first what the write rests on: that it may skip what has expired, and what it imports.
+func (c *commit) updateState(first *request) (err error) {
+	next := c.s.state
+	if next.Horizons = c.s.horizonsAt(c.now); first.importing != nil && bytes.Equal(first.stream.Incarnation, c.s.Incarnation) {
+		for _, span := range first.importing.spans {
+			next.Imported = withImported(next.Imported, span)
+		}
+	}
+	if next.Horizons == c.s.Horizons && slices.Equal(next.Imported, c.s.Imported) {
+		return nil
+	}
+	if err = c.replace(c.ctx, c.s, next); err == nil {
+		c.s, err = c.load(c.ctx, c.s.name)
+	}
+	return err
+}
+
+func (c *commit) write() error {
+	ledgers := c.counts.Changes[len(c.counts.Changes)-c.ledgers:]
+	if c.info.Shards == 1 {
+		c.counts.Guards = append(c.counts.Guards, c.decisions.Guards...)
+		c.counts.Changes = slices.Concat(c.counts.Changes, c.decisions.Changes, c.sets[0].Changes)
+	} else if err := c.writeAhead(); err != nil {
+		return err
+	}
+	// This is made even with no changes: a reply that rests on an earlier receipt must wait until that is stored for good.
+	if err := c.catalog.Commit(c.ctx, c.s.home, &c.counts); err != nil {
+		return err
+	}
+	foldSet := idset.Fold
+	if !c.s.isExact() {
+		foldSet = foldApprox(*c.s.Settings.ExactBelow)
+	}
+	for shard := range c.sets {
+		c.folder.Appended(shard, c.sets[shard].Changes, foldSet)
+	}
+	c.folder.Appended(c.s.home, ledgers, foldLedger)
+	return nil
+}
+
+func (c *commit) writeAhead() error {
+	if len(c.decisions.Changes) > 0 {
+		c.decisions.Expect(stateKey(c.s.name), c.s.stored)
+		if err := c.store.Write(c.ctx, c.s.home, &c.decisions); err != nil {
+			return err
+		}
+	}
+	failures := make(chan error, len(c.sets))
+	for shard := range c.sets {
+		go func() {
+			if len(c.sets[shard].Changes) == 0 {
+				failures <- nil
+			} else {
+				failures <- c.store.Write(c.ctx, shard, &c.sets[shard])
+			}
+		}()
+	}
+	var first error
+	for range c.sets {
+		if err := <-failures; first == nil {
+			first = err
+		}
+	}
+	return first
+}

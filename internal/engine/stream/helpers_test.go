@@ -1,0 +1,165 @@
+package stream
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/store"
+	"github.com/uniques-dev/uniques/internal/store/eachstore"
+	"github.com/uniques-dev/uniques/internal/store/pebblestore"
+	"github.com/uniques-dev/uniques/internal/store/storetest"
+)
+
+// world is a service with a clock that the test sets.
+type world struct {
+	*testing.T
+	*Service
+	clock atomic.Int64
+}
+
+var start = time.Date(2026, 7, 15, 12, 0, 0, 0, time.UTC)
+
+func newWorld(t *testing.T, s store.Store) *world {
+	w := &world{T: t}
+	w.clock.Store(start.Unix())
+	w.restart(s)
+	return w
+}
+
+func (w *world) restart(s store.Store) {
+	catalog := resource.NewCatalog(s, func() time.Time { return time.Unix(w.clock.Load(), 0) })
+	w.Service = New(catalog, idset.NewDictionary(s), store.NewFolder(s), nil)
+}
+
+func openPebble(t *testing.T, fs vfs.FS) *pebblestore.Store {
+	s, err := pebblestore.Open("data", pebblestore.Options{FS: fs})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func onEachStore(t *testing.T, test func(w *world)) {
+	eachstore.Run(t, func(t *testing.T, s store.Store) { test(newWorld(t, s)) })
+}
+
+func (w *world) must(err error) {
+	w.Helper()
+	if err != nil {
+		w.Fatal(err)
+	}
+}
+
+func (w *world) refuses(kind error, text string, err error) {
+	w.Helper()
+	if !errors.Is(err, kind) || !strings.Contains(err.Error(), text) {
+		w.Errorf("got %v, want %v: %s", err, kind, text)
+	}
+}
+
+func fromJSON[T any](text string) (value T) {
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func (w *world) put(name, settings string) error {
+	_, err := w.Put(w.Context(), name, fromJSON[client.StreamSettings](settings))
+	return err
+}
+
+// post sends an event for each id, with these further members.
+func (w *world) post(name, rest string, ids ...string) client.EventsReply {
+	w.Helper()
+	var body []byte
+	for _, id := range ids {
+		body = fmt.Appendf(body, "{\"id\":%q%s}\n", id, rest)
+	}
+	return w.postJSON(name, string(body))
+}
+
+func (w *world) postJSON(name, body string) client.EventsReply {
+	w.Helper()
+	reply, _, err := w.Ingest(w.Context(), name, client.Batch{JSON: []byte(body)})
+	w.must(err)
+	return reply
+}
+
+func numbers(from, to int) (ids []string) {
+	for i := from; i <= to; i++ {
+		ids = append(ids, strconv.Itoa(i))
+	}
+	return ids
+}
+
+func queryOf(text string) client.CountQuery {
+	v, _ := url.ParseQuery(text)
+	top, _ := strconv.Atoi(v.Get("top"))
+	rolling, _ := strconv.Atoi(v.Get("rolling"))
+	selection := client.Selection{ID: v.Get("id"), Where: v["where"], From: v.Get("from"), To: v.Get("to"), Last: v.Get("last")}
+	return client.CountQuery{Selection: selection, By: v.Get("by"), Per: v.Get("per"), Top: top, Rolling: rolling}
+}
+
+// brief is events/uniques, with ~ for an estimate and + where there is no upper bound.
+func brief(c client.Count) string {
+	mark := ""
+	if c.High == nil {
+		mark = "+"
+	} else if !c.Exact {
+		mark = "~"
+	}
+	if c.Events == nil {
+		return fmt.Sprintf("?/%d%s", c.Uniques, mark)
+	}
+	return fmt.Sprintf("%d/%d%s", *c.Events, c.Uniques, mark)
+}
+
+// count returns the total and then each row, or the error.
+func (w *world) count(name, query string) string {
+	reply, err := w.Count(w.Context(), name, queryOf(query))
+	if err != nil {
+		return "error: " + err.Error()
+	}
+	parts := []string{brief(reply.Total)}
+	for _, row := range reply.Rows {
+		if row.Other {
+			row.By = map[string]string{"page": "*"}
+		}
+		parts = append(parts, row.Period+row.By["page"]+"="+brief(row.Count))
+	}
+	if len(reply.Warnings) > 0 {
+		parts = append(parts, "!")
+	}
+	return strings.Join(parts, " ")
+}
+
+func (w *world) expect(name, query, want string) {
+	w.Helper()
+	if got := w.count(name, query); got != want && (!strings.HasPrefix(want, "error: ") || !strings.Contains(got, want[len("error: "):])) {
+		w.Errorf("%s?%s: %s, want %s", name, query, got, want)
+	}
+}
+
+// storedBytes adds up a store of several shards, and is -1 for any other.
+func (w *world) storedBytes() int {
+	m, ok := w.store.(*storetest.Memory)
+	if !ok {
+		return -1
+	}
+	total := 0
+	m.Each(func(key store.Key, value []byte) { total += len(key.Group) + len(key.Name) + len(value) })
+	return total
+}

@@ -1,0 +1,141 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/input"
+	"github.com/uniques-dev/uniques/internal/period"
+)
+
+const (
+	maxAheadSeconds = period.DaySeconds
+	maxErrors       = 100
+	// maxGroupEvents bounds the requests that share a write, unless one alone has more.
+	maxGroupEvents = 50_000
+	commitTimeout  = time.Minute
+)
+
+// request is one batch on its way to the store.
+type request struct {
+	stream  *stream // as it was when the batch was read
+	events  input.Batch
+	members [][]uint64       // for each id and event: its hash or its ordinal
+	receipt *resource.Digest // nil with no idempotency key
+	step    *client.FileStep
+	topic   topicSteps
+	counted client.EventsReply
+	// importing is set in place of all the above. Such a request has a write to itself.
+	importing *importing
+
+	// The outcome, which is set before done is closed.
+	reply    client.EventsReply
+	replayed bool
+	err      error
+	done     chan struct{}
+}
+
+// errReshaped means that a batch was read for other ids or dimensions than the stream now has.
+var errReshaped = fault.New(fault.ErrUnavailable, "the stream's settings keep changing; try again")
+
+// Ingest counts a batch, and returns once it is stored for good. replayed means
+// that its idempotency key had been seen, and the reply is the first one.
+func (v *Service) Ingest(ctx context.Context, name string, batch client.Batch) (reply client.EventsReply, replayed bool, err error) {
+	if err := checkStep(batch.Step); err != nil {
+		return reply, false, err
+	}
+	r, err := v.submit(ctx, name, func(s *stream) (*request, error) {
+		r := &request{stream: s, step: batch.Step, receipt: digestOf(batch)}
+		r.counted.Errors = []client.EventError{}
+		return r, v.read(r, func(reader *input.EventReader, now int64) error {
+			_, err := reader.Read(batch.JSON, now, s.timeCheck(now), func(line int, err error) {
+				if r.counted.Rejected++; len(r.counted.Errors) < maxErrors {
+					r.counted.Errors = append(r.counted.Errors, client.EventError{Line: line, Reason: err.Error()})
+				}
+			})
+			return err
+		})
+	})
+	if err != nil {
+		return reply, false, err
+	}
+	return r.reply, r.replayed, nil
+}
+
+// submit stores the request that prepare makes. If the stream changes its shape meanwhile, it is made again.
+func (v *Service) submit(ctx context.Context, name string, prepare func(s *stream) (*request, error)) (*request, error) {
+	for range 5 {
+		s, err := v.cached(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		r, err := prepare(s)
+		if err != nil {
+			return nil, err
+		}
+		r.members, r.done = make([][]uint64, len(r.events.IDs), len(s.idNames)), make(chan struct{})
+		for i, ids := range r.events.IDs {
+			if r.members[i], err = v.members(ctx, s, ids); err != nil {
+				return nil, err
+			}
+		}
+		v.enqueue(r)
+		// The write goes on even if the caller has gone, so it must hold its place until then.
+		if <-r.done; r.err != errReshaped { //nolint:errorlint // never wrapped
+			return r, r.err
+		}
+	}
+	return nil, errReshaped
+}
+
+// read gives a request the events that fill puts in a reader.
+func (v *Service) read(r *request, fill func(reader *input.EventReader, now int64) error) error {
+	s := r.stream
+	reader, _ := s.readers.Get().(*input.EventReader)
+	if reader == nil {
+		reader = input.NewEventReader(input.Selection{IDs: s.ids, Groups: s.dims[1:], MaxValueBytes: MaxValueBytes}, s.Settings.Time, s.zone)
+	}
+	defer s.readers.Put(reader)
+	if err := fill(reader, v.now().Unix()); errors.Is(err, input.ErrTooManyEvents) {
+		return fault.New(fault.ErrTooLarge, "%w", err)
+	} else if err != nil {
+		return fault.Invalid("%w", err)
+	}
+	r.events = reader.Batch()
+	r.counted.Accepted = int64(r.events.Len)
+	return nil
+}
+
+func (s *stream) timeCheck(now int64) func(int64) error {
+	horizons := s.horizonsAt(now)
+	oldest := slices.Min(horizons[:])
+	return func(t int64) error {
+		if t >= oldest && t <= now+maxAheadSeconds {
+			return nil
+		}
+		text := func(t int64) string { return time.Unix(t, 0).In(s.zone).Format(time.RFC3339) }
+		if t < oldest {
+			return fmt.Errorf("the time %s is older than all that is kept, which starts at %s", text(t), text(oldest))
+		}
+		return fmt.Errorf("the time %s is more than 24 hours ahead", text(t))
+	}
+}
+
+// members returns what stands for each id in the stream's sets.
+func (v *Service) members(ctx context.Context, s *stream, ids [][]byte) ([]uint64, error) {
+	if s.isExact() {
+		return v.dictionary.Ordinals(ctx, ids)
+	}
+	hashes := make([]uint64, len(ids))
+	for i, id := range ids {
+		hashes[i] = hll.Hash(id)
+	}
+	return hashes, nil
+}

@@ -1,0 +1,97 @@
+package stream
+
+import (
+	"context"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/input"
+	"github.com/uniques-dev/uniques/internal/input/idrule"
+)
+
+func (q *scope) needExact(what string) error {
+	if q.s.isExact() {
+		return nil
+	}
+	return fault.Invalid("%s needs exact mode, and the stream %.200q is approx; make one with \"mode\":\"exact\"", what, q.s.name)
+}
+
+// wholeWindow is for answers that have no way to say that they may be too small.
+func (q *scope) wholeWindow(cells []cell) (*window, error) {
+	w, err := q.readWindow(q.dim, cells)
+	if err != nil {
+		return nil, err
+	}
+	partial, err := w.mayMiss(q.where)
+	if partial {
+		err = fault.Invalid("%s had more than max_values values on a day of the range, so the ids of this value may not all be known", q.s.Settings.By[q.dim-1])
+	}
+	return w, err
+}
+
+func (q *scope) wholeSelection() (*window, error) {
+	cells, err := q.cover(q.span)
+	if err != nil {
+		return nil, err
+	}
+	return q.wholeWindow(cells)
+}
+
+// normalized returns an id as the stream's sets have it, given a value for each of its fields.
+func (s *stream) normalized(id int, values []string) ([]byte, error) {
+	if len(values) != len(s.ids[id].Fields) {
+		return nil, fault.Invalid("value: give it once for each field of the id %s", s.idNames[id])
+	}
+	parts, empty := make([][]byte, len(values)), true
+	for i, value := range values {
+		if len(value) > MaxValueBytes {
+			return nil, fault.Invalid("value: it has %d bytes, and the limit is %d", len(value), MaxValueBytes)
+		}
+		var err error
+		if parts[i], err = s.ids[id].Rules.Apply(idrule.Trim([]byte(value)), new([]byte)); err != nil {
+			return nil, fault.Invalid("value: %w", err)
+		}
+		empty = empty && len(parts[i]) == 0
+	}
+	if empty {
+		return nil, fault.Invalid("value: it is empty")
+	}
+	return input.AppendComposed(nil, parts), nil
+}
+
+// Member reports whether an exact stream has seen an id. It stores nothing.
+func (v *Service) Member(ctx context.Context, name string, selection client.Selection, values []string) (bool, error) {
+	q, err := v.newScope(ctx, name, selection, nil, months)
+	if err != nil {
+		return false, err
+	}
+	if err := q.needExact("member"); err != nil {
+		return false, err
+	}
+	ids := make([][]byte, 1)
+	switch {
+	case q.id < len(q.s.ids):
+		ids[0], err = q.s.normalized(q.id, values)
+	case len(values) == 1:
+		ids, err = v.personsOf(ctx, q.s, values[0])
+	default:
+		err = fault.Invalid("value: give it once")
+	}
+	if err != nil {
+		return false, err
+	}
+	w, err := q.wholeSelection()
+	if err != nil {
+		return false, err
+	}
+	for _, id := range ids {
+		ordinal, found, err := v.dictionary.Find(ctx, id)
+		if err == nil && found {
+			found, err = w.exactSet(w.values).Has(ctx, ordinal)
+		}
+		if err != nil || found {
+			return found, err
+		}
+	}
+	return false, nil
+}

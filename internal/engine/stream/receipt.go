@@ -1,0 +1,57 @@
+package stream
+
+import (
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// digestOf returns nil for a batch with no idempotency key.
+func digestOf(batch client.Batch) *resource.Digest {
+	if batch.IdempotencyKey == "" {
+		return nil
+	}
+	return new(resource.Receipt{Key: batch.IdempotencyKey, Body: batch.JSON}.Digest(""))
+}
+
+// checkReceipts answers the requests that have been seen, and returns those that are to be counted.
+func (c *commit) checkReceipts(group []*request) (live []*request, err error) {
+	slots := make([]*resource.Slot, len(group))
+	var keys []store.Key
+	for i, r := range group {
+		if r.receipt != nil {
+			slots[i] = r.receipt.Slot(c.s.group(receiptKind), r.receipt.Key, c.now)
+			keys = append(keys, slots[i].Keys...)
+		}
+	}
+	values, err := store.ReadAll(c.ctx, c.store, c.s.home, keys...)
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range group {
+		slot := slots[i]
+		if slot != nil {
+			slot.Stored, values = values[:len(slot.Keys)], values[len(slot.Keys):]
+		}
+		if r.err == nil && slot != nil {
+			var first client.EventsReply
+			if first, r.replayed, r.err = resource.Replay[client.EventsReply](slot); r.replayed {
+				r.reply = first
+				continue
+			}
+		}
+		if r.err == nil && r.step != nil {
+			r.err = c.takeStep(r.step)
+		}
+		if r.err == nil && len(r.topic.steps) > 0 {
+			r.err = c.moveOffsets(r.topic)
+		}
+		if r.err != nil {
+			continue
+		}
+		if live = append(live, r); slot != nil {
+			resource.Keep(slot, &c.counts, r.reply)
+		}
+	}
+	return live, nil
+}

@@ -1,0 +1,185 @@
+package stream
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/period"
+)
+
+// Limits.
+const (
+	MaxValueBytes = 1 << 10 // of an id or a dimension's value
+	MaxNameBytes  = 200     // of a stream or a field
+	MaxRows       = 100_000
+	// MaxWindowValues bounds a query's memory, which has each value of its dimension.
+	MaxWindowValues = 4_000_000
+
+	maxIDs, maxDimensions, maxFields = 8, 32, 8
+	maxExactBelow, maxMaxValues      = 100_000, 1_000_000
+)
+
+// PersonID is the id that a link adds.
+const PersonID = "person"
+
+const forever = "forever"
+
+// Complete checks settings, and returns them with their defaults and in one spelling.
+func Complete(s client.StreamSettings) (_ client.StreamSettings, err error) {
+	if s.ID == nil {
+		s.ID = []string{"id"}
+	}
+	if s.ID, err = completeNames("id", s.ID, 1, maxIDs); err != nil {
+		return s, err
+	}
+	if s.By, err = completeNames("by", s.By, 0, maxDimensions); err != nil {
+		return s, err
+	}
+	s.Time, s.Mode = cmp.Or(strings.TrimSpace(s.Time), "time"), cmp.Or(s.Mode, client.ModeApprox)
+	s.ExactBelow, s.MaxValues = cmp.Or(s.ExactBelow, new(1500)), cmp.Or(s.MaxValues, new(100_000))
+	s.Keep = client.Keep{Hour: cmp.Or(s.Keep.Hour, "7d"), Day: cmp.Or(s.Keep.Day, forever), Month: cmp.Or(s.Keep.Month, forever)}
+	zone, err := period.LoadZone(s.TZ)
+	if err != nil {
+		return s, fault.Invalid("tz: %w", err)
+	}
+	s.TZ = zone.String()
+	if _, err := parseKeep(s.Keep); err != nil {
+		return s, err
+	}
+	switch {
+	case len(s.Time) > MaxNameBytes:
+		return s, fault.Invalid("time: a field's name has at most %d bytes", MaxNameBytes)
+	case s.Mode != client.ModeApprox && s.Mode != client.ModeExact:
+		return s, fault.Invalid("mode: %q is not approx or exact", s.Mode)
+	case *s.ExactBelow < 0 || *s.ExactBelow > maxExactBelow:
+		return s, fault.Invalid("exact_below: %d is not from 0 to %d", *s.ExactBelow, maxExactBelow)
+	case *s.MaxValues < 1 || *s.MaxValues > maxMaxValues:
+		return s, fault.Invalid("max_values: %d is not from 1 to %d", *s.MaxValues, maxMaxValues)
+	}
+	if s.Normalize, err = completeRules(s.ID, s.Normalize); err != nil {
+		return s, err
+	}
+	s.Link, err = completeLink(s.ID, s.Link)
+	return s, err
+}
+
+// Fields returns the fields that an id or a dimension is composed of.
+func Fields(name string) []string {
+	fields := strings.Split(name, ",")
+	for i := range fields {
+		fields[i] = strings.TrimSpace(fields[i])
+	}
+	return fields
+}
+
+// identity is the same for the same fields in any order and letter case.
+func identity(fields []string) string {
+	folded := make([]string, len(fields))
+	for i, field := range fields {
+		folded[i] = strings.ToLower(field)
+	}
+	slices.Sort(folded)
+	return strings.Join(slices.Compact(folded), ",")
+}
+
+// IndexOf finds an id or a dimension, or returns -1.
+func IndexOf(names []string, name string) int {
+	wanted := identity(Fields(name))
+	return slices.IndexFunc(names, func(known string) bool { return identity(Fields(known)) == wanted })
+}
+
+func completeNames(setting string, names []string, least, most int) ([]string, error) {
+	if len(names) < least || len(names) > most {
+		return nil, fault.Invalid("%s: it has %d entries, want %d to %d", setting, len(names), least, most)
+	}
+	complete := []string{}
+	for _, name := range names {
+		fields := Fields(name)
+		if len(fields) > maxFields || slices.ContainsFunc(fields, func(field string) bool { return field == "" || len(field) > MaxNameBytes }) {
+			return nil, fault.Invalid("%s: %.100q is not 1 to %d fields of 1 to %d bytes", setting, name, maxFields, MaxNameBytes)
+		}
+		if IndexOf(complete, name) >= 0 || strings.Count(identity(fields), ",") != len(fields)-1 {
+			return nil, fault.Invalid("%s: %q is a repeat", setting, name)
+		}
+		if setting == "by" && strings.Contains(name, "=") {
+			return nil, fault.Invalid("by: %q has a =, so no where could name it", name)
+		}
+		complete = append(complete, strings.Join(fields, ","))
+	}
+	return complete, nil
+}
+
+func completeRules(ids []string, given map[string][]string) (map[string][]string, error) {
+	complete := map[string][]string{}
+	for _, id := range slices.Sorted(maps.Keys(given)) {
+		at := IndexOf(ids, id)
+		if at < 0 || complete[ids[at]] != nil {
+			return nil, fault.Invalid("normalize: %q is repeated, or not one of the ids %q", id, ids)
+		}
+		rules, err := idrule.Parse(given[id])
+		if err != nil || len(rules) > maxFields {
+			return nil, fault.Invalid("normalize: %w", cmp.Or(err, fmt.Errorf("an id has at most %d rules", maxFields)))
+		}
+		if len(rules) > 0 {
+			complete[ids[at]] = rules.Names()
+		}
+	}
+	return complete, nil
+}
+
+func completeLink(ids []string, link *client.Link) (*client.Link, error) {
+	if link == nil {
+		return nil, nil
+	}
+	anonymous, known := IndexOf(ids, link.Anonymous), IndexOf(ids, link.Known)
+	if anonymous < 0 || known < 0 || anonymous == known || IndexOf(ids, PersonID) >= 0 {
+		return nil, fault.Invalid("link: anonymous and known must be two of the ids %q, and no id may be named %s", ids, PersonID)
+	}
+	return &client.Link{Anonymous: ids[anonymous], Known: ids[known]}, nil
+}
+
+// parseKeep returns seconds for each grain, or -1 for forever.
+func parseKeep(keep client.Keep) (seconds [grainCount]int64, err error) {
+	for g, text := range []string{keep.Hour, keep.Day, keep.Month} {
+		n, err := strconv.ParseUint(text[:len(text)-1], 10, 18)
+		unit := map[byte]int64{'h': 3600, 'd': period.DaySeconds, 'w': 7 * period.DaySeconds}[text[len(text)-1]]
+		if seconds[g] = int64(n) * unit; text == forever {
+			seconds[g] = -1
+		} else if err != nil || unit == 0 || seconds[g] > 100*366*period.DaySeconds {
+			return seconds, fault.Invalid("keep.%s: cannot read %q: want forever, or up to 100 years such as 36h, 7d or 4w", grains[g], text)
+		}
+	}
+	return seconds, nil
+}
+
+// change returns the settings after a later PUT. Dimensions keep their places, since those are in the keys.
+func change(old, wanted client.StreamSettings) (client.StreamSettings, error) {
+	next := old
+	next.Keep, next.MaxValues, next.By = wanted.Keep, wanted.MaxValues, slices.Clone(old.By)
+	for _, dimension := range wanted.By {
+		if IndexOf(next.By, dimension) < 0 {
+			next.By = append(next.By, dimension)
+		}
+	}
+	for _, setting := range []struct {
+		name string
+		same bool
+	}{
+		{"id", slices.Equal(old.ID, wanted.ID)}, {"by", len(next.By) == len(wanted.By)}, {"time", old.Time == wanted.Time}, {"tz", old.TZ == wanted.TZ},
+		{"mode", old.Mode == wanted.Mode}, {"exact_below", *old.ExactBelow == *wanted.ExactBelow},
+		{"normalize", maps.EqualFunc(old.Normalize, wanted.Normalize, slices.Equal)}, {"link", reflect.DeepEqual(old.Link, wanted.Link)},
+	} {
+		if !setting.same {
+			return old, fault.New(fault.ErrConflict, "the stream exists with another %q; only keep and max_values can change, and by can grow", setting.name)
+		}
+	}
+	return next, nil
+}

@@ -1,0 +1,262 @@
+package stream
+
+import (
+	"runtime"
+	"slices"
+
+	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/parallel"
+	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/internal/input"
+	"github.com/uniques-dev/uniques/internal/period"
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// window is what the ledgers say of one dimension over some cells.
+type window struct {
+	*scope
+	dim    int
+	cells  []cell
+	values []*value // those that the scope's conditions take
+	other  *value   // nil if nothing overflowed
+
+	overflows []*admitted // of the days on which something did, once read
+	isRead    bool
+	expired   bool // one such day's list is gone
+}
+
+// value is one label's events in a window.
+type value struct {
+	label        string
+	events, noID int64
+	imports      int64   // with any, it has more events than those
+	cells        []int32 // those in which it has ids; for the other row, all that it is in
+	isTaken      bool    // by the conditions
+	next         *value  // what followed it in the last bucket that was read
+}
+
+// unbounded is more than any count, and far from overflowing when it is added up.
+const unbounded = 1 << 50
+
+// mostUniques returns a bound on the ids of some values: their events, if those are known.
+func mostUniques(values []*value) (most int64) {
+	for _, v := range values {
+		if most += v.events; v.imports > 0 {
+			return unbounded
+		}
+	}
+	return most
+}
+
+func (q *scope) windowOf(dim int, span period.Span) (*window, error) {
+	cells, err := q.cover(span)
+	if err != nil {
+		return nil, err
+	}
+	return q.readWindow(dim, cells)
+}
+
+func (q *scope) readWindow(dim int, cells []cell) (*window, error) {
+	return q.readSieved(dim, cells, nil)
+}
+
+// readSieved leaves out the values that do not pass the sieve, if there is one.
+func (q *scope) readSieved(dim int, cells []cell, s *sieve) (*window, error) {
+	w := &window{scope: q, dim: dim, cells: cells}
+	q.warnOfImports(dim, cells)
+	labels, few := []string{labelOf("")}, true
+	if dim > 0 {
+		labels, few = labelsOf(q.where)
+		labels = append(labels, otherLabel)
+	}
+	// No label is in two buckets, so ranges of them can be read side by side.
+	shares := make([]ledgerShare, 1)
+	if !few && len(cells) > 3 {
+		shares = make([]ledgerShare, min(runtime.NumCPU(), 4))
+	}
+	err := parallel.Each(len(shares), 1, func(i int) error {
+		if shares[i] = (ledgerShare{window: w, sieve: s, byLabel: map[string]*value{}, maxLabels: MaxWindowValues / len(shares)}); few {
+			return w.readBuckets(labels, shares[i].add)
+		}
+		return shares[i].list(i*ledgerBuckets/len(shares), (i+1)*ledgerBuckets/len(shares))
+	})
+	for _, share := range shares {
+		for _, v := range share.byLabel {
+			if v.label == otherLabel {
+				w.other = v
+			} else if v.isTaken {
+				w.values = append(w.values, v)
+			}
+		}
+	}
+	return w, err
+}
+
+// ledgerShare adds up some of a window's buckets.
+type ledgerShare struct {
+	*window
+	sieve     *sieve
+	byLabel   map[string]*value
+	maxLabels int
+}
+
+func (l *ledgerShare) list(firstBucket, endBucket int) error {
+	for at, c := range l.cells {
+		start := periodName(c.Start)
+		r := store.Range{Group: l.s.cellGroup(ledgerKind, c.grain, l.dim), From: start + string(rune(firstBucket)), To: start + string(rune(endBucket))}
+		err := l.store.List(l.ctx, l.s.home, r, func(name, stored []byte) error {
+			return l.add(at, store.Key{Group: r.Group, Name: string(name)}, stored)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *ledgerShare) add(at int, key store.Key, stored []byte) error {
+	last, id := &value{}, l.id
+	_, err := eachEntry(key, stored, func(label []byte, c *counts) {
+		if l.sieve != nil && !l.sieve.passes(label, c) {
+			return
+		}
+		// Folded buckets are sorted, and one day's labels are much like the next's, so this mostly spares the map.
+		v := last.next
+		if v == nil || v.label != string(label) {
+			if v = l.byLabel[string(label)]; v == nil {
+				v = l.newValue(string(label))
+				l.byLabel[v.label] = v
+			}
+			if v.label > last.label && (last.next == nil || v.label < last.next.label) {
+				last.next = v
+			}
+		}
+		last, v.events, v.noID, v.imports = v, v.events+c[0], v.noID+c[1+id], v.imports+c[importsColumn]
+		if v.isTaken && (c[0]+c[importsColumn] > c[1+id] || v.label == otherLabel) && (len(v.cells) == 0 || v.cells[len(v.cells)-1] != int32(at)) {
+			v.cells = append(v.cells, int32(at))
+		}
+	})
+	if len(l.byLabel) > l.maxLabels {
+		return fault.Invalid("%s has more than %d values in the range; ask for a shorter one", l.s.Settings.By[l.dim-1], MaxWindowValues)
+	}
+	return err
+}
+
+// readBuckets reads only the buckets that the labels are in.
+func (w *window) readBuckets(labels []string, add func(at int, key store.Key, stored []byte) error) error {
+	slices.SortFunc(labels, func(a, b string) int { return int(bucketOf(a)) - int(bucketOf(b)) })
+	labels = slices.CompactFunc(labels, func(a, b string) bool { return bucketOf(a) == bucketOf(b) })
+	keys := make([]store.Key, 0, len(w.cells)*len(labels))
+	for _, c := range w.cells {
+		for _, label := range labels {
+			keys = append(keys, store.Key{Group: w.s.cellGroup(ledgerKind, c.grain, w.dim), Name: ledgerName(c.Start, label)})
+		}
+	}
+	return w.store.Read(w.ctx, w.s.home, keys, func(i int, stored []byte) error { return add(i/len(labels), keys[i], stored) })
+}
+
+func (w *window) newValue(label string) *value {
+	v := &value{label: label, isTaken: true}
+	if label != otherLabel && w.dim > 0 && w.isFiltered() {
+		for i, part := range w.parts(v) {
+			v.isTaken = v.isTaken && (w.where[i] == nil || slices.Contains(w.where[i], part))
+		}
+	}
+	if v.isTaken {
+		v.cells = make([]int32, 0, min(len(w.cells), 32))
+	}
+	return v
+}
+
+func (w *window) parts(v *value) []string { return input.Split(v.label[1:], len(w.s.dims[w.dim])) }
+
+// mayMiss reports whether events with these values of the dimension's fields may have gone to the other row.
+func (w *window) mayMiss(choices [][]string) (bool, error) {
+	if w.other == nil {
+		return false, nil
+	}
+	if err := w.readOverflows(); err != nil {
+		return false, err
+	}
+	labels, few := labelsOf(choices)
+	return !few || w.expired || slices.ContainsFunc(labels, func(label string) bool {
+		hash := hashLabel(label)
+		return slices.ContainsFunc(w.overflows, func(day *admitted) bool { return !day.whole[hash] })
+	}), nil
+}
+
+func (w *window) readOverflows() error {
+	if w.isRead {
+		return nil
+	}
+	w.isRead = true
+	seen, calendar := map[int64]bool{}, w.s.calendar(days)
+	// Only a cell with an other row can have such a day.
+	for _, at := range w.other.cells {
+		c := w.cells[at]
+		for day := calendar.At(c.Start); day.Start < c.End; day = calendar.At(day.End) {
+			if w.expired = w.expired || day.Start < w.horizons[days]; w.expired || seen[day.Start] {
+				continue
+			}
+			a, err := w.readAdmitted(w.ctx, w.s, w.dim, day.Start)
+			if err != nil {
+				return err
+			}
+			if seen[day.Start] = true; a.overflowed() {
+				w.overflows = append(w.overflows, a)
+			}
+		}
+	}
+	return nil
+}
+
+// setKeys returns the keys of some values' sets, by shard if they are approx.
+func (w *window) setKeys(values []*value) map[int][]store.Key {
+	keys := map[int][]store.Key{}
+	var groups [grainCount]string
+	for grain := range groups {
+		groups[grain] = w.s.cellGroup(setKind, grain, w.dim)
+	}
+	for _, v := range values {
+		shard := 0
+		if !w.s.isExact() {
+			shard = approxShard(w.info, w.s.home, v.label)
+		}
+		for _, at := range v.cells {
+			keys[shard] = append(keys[shard], store.Key{Group: groups[w.cells[at].grain], Name: setName(w.cells[at].Start, w.id, v.label)})
+		}
+	}
+	return keys
+}
+
+// exactSet returns the ids of some values of an exact stream.
+func (w *window) exactSet(values []*value) *idset.Stored {
+	return &idset.Stored{Store: w.store, Prefixes: w.setKeys(values)[0]}
+}
+
+// unite adds the ids of some values of an approx stream.
+func (w *window) unite(u *union, values []*value) error {
+	for shard, keys := range w.setKeys(values) {
+		for page := range slices.Chunk(keys, 1024) {
+			err := w.store.Read(w.ctx, shard, page, func(i int, stored []byte) error { return u.addStored(page[i], stored, *w.s.Settings.ExactBelow) })
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// uniques counts the ids of some values. It is safe for concurrent use.
+func (w *window) uniques(values []*value) (_ hll.Estimate, exact bool, err error) {
+	if w.s.isExact() {
+		n, err := idset.Count(w.ctx, w.exactSet(values))
+		return hll.Estimate{Count: n, Low: n, High: n}, true, err
+	}
+	u := newUnion()
+	defer u.release()
+	err = w.unite(u, values)
+	estimate, exact := u.count()
+	return estimate, exact, err
+}

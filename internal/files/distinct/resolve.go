@@ -1,0 +1,216 @@
+package distinct
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/uniques-dev/uniques/internal/memory"
+	"github.com/uniques-dev/uniques/internal/memory/spill"
+)
+
+// Resolve frees the sieve's memory, and then judges the deferred keys. Each
+// shard's overflow goes through a sieve of its own, with another seed, which
+// splits it again if it must.
+func (s *Sieve) Resolve(ctx context.Context) error {
+	s.Close()
+	for i := range s.shards {
+		if overflow := s.shards[i].overflow; overflow != nil {
+			if err := overflow.Finish(); err != nil {
+				return err
+			}
+		}
+	}
+	inner := s.Config
+	inner.Threads, inner.Numbered = 1, false
+	threads := max(s.Threads, 1)
+	var levels [shardCount]int
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(threads)
+	for i := range s.shards {
+		if h := &s.shards[i]; h.overflow != nil {
+			group.Go(func() error {
+				sub := NewSieve(inner)
+				sub.Budget = memory.NewBudget(s.Budget.Limit() / int64(threads))
+				defer sub.Close()
+				err := h.resolve(ctx, sub)
+				levels[i] = 1 + sub.levels
+				return err
+			})
+		}
+	}
+	err := group.Wait()
+	s.levels = slices.Max(levels[:])
+	return err
+}
+
+func (h *shard) resolve(ctx context.Context, sub *Sieve) error {
+	// A key that is larger than the budget would otherwise be deferred for ever.
+	sub.Budget.GrantFirst(firstKeyBlocks)
+	h.answers.queue = sub.Temp.NewQueue()
+	batch, more := sub.NewKeys(), true
+	var texts []byte
+	for turn := int64(0); more; turn++ {
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		texts, more = refill(batch, h.overflow, texts[:0])
+		if err := sub.Sift(ctx, turn, batch); err != nil {
+			return err
+		}
+		// Only the keys that were sifted will be asked about.
+		sifted := batch.Verdicts[:0]
+		for i, verdict := range batch.Verdicts {
+			if batch.keys[i].action() == actionSift {
+				sifted = append(sifted, verdict)
+			}
+		}
+		h.answers.queue.Push(0, memory.Bytes(sifted))
+	}
+	if err := errors.Join(h.overflow.Err(), h.answers.queue.Finish()); err != nil {
+		return err
+	}
+	if err := sub.Resolve(ctx); err != nil {
+		return err
+	}
+	h.passed += sub.Passed()
+	if sub.levels == 0 {
+		return nil
+	}
+	return h.answers.settle(sub)
+}
+
+// firstKeyBlocks is how many blocks an empty table takes for its first key: slots, and values or an arena.
+const firstKeyBlocks = 2
+
+// refill reads a batch of keys back, copying text into texts. It reports whether there may be more.
+func refill(batch *Keys, overflow *spill.Queue, texts []byte) (_ []byte, more bool) {
+	const maxBatchKeys, maxBatchBytes = 8192, 256 << 10
+	batch.Reset()
+	for len(batch.keys) < maxBatchKeys && len(texts) < maxBatchBytes {
+		tag, data, ok := overflow.Pop()
+		switch {
+		case !ok:
+			return texts, false
+		case kind(tag&15) != kindText:
+			a, b := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[len(data)-8:])
+			batch.add(tag, a, b, batch.seed.words(a, b))
+		case len(data) > maxBatchBytes:
+			batch.addText(tag, data) // valid until the next Pop
+			return texts, true
+		default:
+			texts = append(texts, data...)
+			batch.addText(tag, texts[len(texts)-len(data):])
+		}
+	}
+	return texts, true
+}
+
+// verdictQueue is one verdict for each sifted key of an overflow, in order.
+type verdictQueue struct {
+	queue *spill.Queue
+	block []byte
+}
+
+var errVerdictsLost = errors.New("a spill file is shorter than what was written to it")
+
+func (v *verdictQueue) next() (Verdict, error) {
+	for len(v.block) == 0 {
+		var ok bool
+		if _, v.block, ok = v.queue.Pop(); !ok {
+			if err := v.queue.Err(); err != nil {
+				return 0, err
+			}
+			return 0, errVerdictsLost
+		}
+	}
+	verdict := Verdict(v.block[0])
+	v.block = v.block[1:]
+	return verdict, nil
+}
+
+// settle replaces the verdicts that sub deferred, so that reading needs one buffer and not a tree of them.
+func (v *verdictQueue) settle(sub *Sieve) error {
+	settled := sub.Temp.NewQueue()
+	for _, block, ok := v.queue.Pop(); ok; _, block, ok = v.queue.Pop() {
+		for i := range block {
+			verdict, err := sub.final(Verdict(block[i]))
+			if err != nil {
+				return err
+			}
+			block[i] = byte(verdict)
+		}
+		settled.Push(0, block)
+	}
+	err := errors.Join(v.queue.Err(), settled.Finish())
+	v.queue = settled
+	return err
+}
+
+// final must be called for the deferred verdicts in the order in which they were given.
+func (s *Sieve) final(v Verdict) (Verdict, error) {
+	if !v.IsDeferred() {
+		return v, nil
+	}
+	return s.shards[v-deferred].answers.next()
+}
+
+// Backlog keeps things in input order on disk until their verdicts are known.
+// It needs no sorting: each shard's answers come in that same order.
+type Backlog struct {
+	sieve *Sieve
+	queue *spill.Queue
+}
+
+// NewBacklog returns an empty backlog. Every deferred verdict of the sieve must
+// be pushed to it, in input order. Others may be pushed among them.
+func (s *Sieve) NewBacklog() *Backlog { return &Backlog{sieve: s} }
+
+// IsEmpty reports whether nothing has been pushed.
+func (b *Backlog) IsEmpty() bool { return b.queue == nil }
+
+// Push appends a thing with its verdict so far.
+func (b *Backlog) Push(v Verdict, thing []byte) error {
+	if b.queue == nil {
+		b.queue = b.sieve.Temp.NewQueue()
+	}
+	b.queue.Push(byte(v), thing)
+	return b.queue.Err()
+}
+
+// Replay resolves the sieve, and visits each thing with its final verdict.
+func (b *Backlog) Replay(ctx context.Context, visit func(v Verdict, thing []byte) error) error {
+	if err := b.sieve.Resolve(ctx); err != nil || b.queue == nil {
+		return err
+	}
+	if err := b.queue.Finish(); err != nil {
+		return err
+	}
+	for count := 1; ; count++ {
+		tag, thing, ok := b.queue.Pop()
+		if !ok {
+			return b.queue.Err()
+		}
+		verdict, err := b.sieve.final(Verdict(tag))
+		if err == nil {
+			err = visit(verdict, thing)
+		}
+		if err == nil {
+			err = stopped(ctx, count)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// stopped looks at ctx only now and then, since that takes a lock.
+func stopped(ctx context.Context, count int) error {
+	if count%4096 != 0 {
+		return nil
+	}
+	return context.Cause(ctx)
+}

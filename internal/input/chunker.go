@@ -1,0 +1,127 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+const (
+	// defaultChunkBytes is about the size of a core's own cache.
+	defaultChunkBytes = 384 << 10
+	// maxChunkRecords bounds a batch's memory, however short the records are.
+	maxChunkRecords = 8192
+)
+
+var errTooLong = fmt.Errorf("the record is longer than the limit of %d MiB; check for an unclosed quote, or the wrong --format", MaxRecordBytes>>20)
+
+// chunk is some whole records, and their place in the decoded file.
+type chunk struct {
+	data    []byte
+	offset  int64
+	line    int64 // from 1
+	section string
+}
+
+// chunker cuts a file into chunks.
+type chunker struct {
+	layout layout
+	r      io.Reader
+	live   bool
+
+	unread   []byte // taken from r, but in no chunk yet
+	spare    []byte
+	atEOF    bool // r has nothing more
+	offset   int64
+	line     int64
+	maxBytes int
+	want     int // follows the length of the records
+}
+
+// next returns a chunk that is held in buffer, or in a larger one. After the last, it returns io.EOF.
+func (c *chunker) next(buffer []byte) (chunk, error) {
+	next := chunk{data: buffer[:0], offset: c.offset, line: c.line}
+	held, size := c.unread, c.want
+	for {
+		var err error
+		if next.data, err = c.fill(next.data, size); err != nil {
+			return next, err
+		}
+		atEOF := c.atEOF && len(c.unread) == 0
+		if len(next.data) == 0 {
+			if json, ok := unwrap(c.layout).(*jsonLayout); ok && json.flow.inArray {
+				return next, errArrayCut
+			}
+			return next, io.EOF
+		}
+		want := min(c.want, len(next.data))
+		breaks := countLines(next.data[:want])
+		for breaks > maxChunkRecords {
+			want /= 2
+			breaks = countLines(next.data[:want])
+		}
+		var n int
+		if n, next.section, err = c.layout.cut(next, want, atEOF); err != nil {
+			return next, err
+		}
+		if n > 0 {
+			breaks += countLines(next.data[min(n, want):n]) - countLines(next.data[min(n, want):want])
+			c.advance(held, next.data, n, breaks)
+			next.data = next.data[:n]
+			return next, nil
+		}
+		const limit = MaxRecordBytes + len("\r\n")
+		if len(next.data) >= limit {
+			return next, errTooLong
+		}
+		if len(next.data) == size {
+			// Steps this large leave little garbage on the way to the limit.
+			size = min(8*size, limit)
+		}
+	}
+}
+
+// advance keeps what follows the first n bytes of data. held is what was unread before data was filled.
+func (c *chunker) advance(held, data []byte, n, breaks int) {
+	if len(data) <= len(held) {
+		c.unread = held[n:]
+	} else {
+		c.spare = append(c.spare[:0], data[n:]...)
+		c.unread = c.spare
+	}
+	c.offset += int64(n)
+	c.line += int64(breaks)
+	c.want = c.maxBytes
+	if _, binary := c.layout.(int64s); !binary {
+		// Aim a little under the most records, so that few chunks must be halved.
+		c.want = min(max(n*(maxChunkRecords*7/8)/(breaks+1), 4096), c.maxBytes)
+	}
+}
+
+// fill extends data to size bytes. A live input is read only once, and only if nothing was left over.
+func (c *chunker) fill(data []byte, size int) ([]byte, error) {
+	before := len(data)
+	data = slices.Grow(data, size-before)
+	n := min(size-before, len(c.unread))
+	data, c.unread = append(data, c.unread[:n]...), c.unread[n:]
+	for len(data) < size && !c.atEOF && (!c.live || len(data) == before) {
+		n, err := c.r.Read(data[len(data):size])
+		data = data[:len(data)+n]
+		if c.atEOF = errors.Is(err, io.EOF); err != nil && !c.atEOF {
+			return data, err
+		}
+	}
+	return data, nil
+}
+
+func countLines(data []byte) int { return bytes.Count(data, []byte("\n")) }
+
+// unwrap returns the layout under a web log's.
+func unwrap(l layout) layout {
+	if web, ok := l.(*webLog); ok {
+		return web.layout
+	}
+	return l
+}

@@ -1,0 +1,305 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/uniques-dev/uniques/internal/input/idrule"
+)
+
+// Detection sees this much of a file, whatever the chunk size, and whether or not it is a pipe.
+const (
+	sampleBytes      = 256 << 10
+	maxSampleRecords = 500
+)
+
+// detector works a file's layout out from its start.
+type detector struct {
+	options   *Options
+	selection *Selection
+	named     []string
+	main      *Source // set for a list of ids: the file that it is compared with
+	seen      *fieldsFound
+	sample    []byte // whole lines, as far as there are any
+	warnings  []string
+}
+
+// detected is a layout, with the offset of its first record.
+type detected struct {
+	layout layout
+	format Format
+	start  int
+}
+
+func (d *detector) warn(message string) { d.warnings = append(d.warnings, message) }
+func (d *detector) needsFields() bool   { return len(d.named) > 0 || d.selection.Times }
+func (d *detector) isList() bool        { return d.main != nil }
+
+// rejects reports whether the id rules refuse a value.
+func (d *detector) rejects(value string) bool {
+	_, err := d.selection.IDs[0].Rules.Apply([]byte(value), new([]byte))
+	return err != nil
+}
+
+func (d *detector) detect() (detected, error) {
+	format := d.options.Format
+	if d.options.Raw {
+		return detected{&lines{name: "1", raw: true}, Lines, 0}, nil
+	}
+	open := format == Auto && d.options.Delimiter == ""
+	if log, start := sniffW3C(d.sample); log != nil && (open || format == W3C) {
+		return detected{newWebLog(log, d.options.TrustProxy), W3C, start}, nil
+	} else if format == W3C {
+		return detected{}, errNoFieldsLine
+	}
+	if found, flowing := sniffJSON(d.sample); found && open || format == JSON {
+		json := newJSONLayout(d.sample, flowing, d.seen)
+		if web := newWebLog(json, d.options.TrustProxy); web.isComplete() {
+			return detected{web, JSON, 0}, nil
+		}
+		return detected{json, JSON, 0}, nil
+	}
+	if open && sniffAccess(d.sample) || format == Access {
+		return detected{newWebLog(access{}, d.options.TrustProxy), Access, 0}, nil
+	}
+	if err := checkText(d.sample); err != nil {
+		return detected{}, err
+	}
+	return d.detectTable(), nil
+}
+
+func sampleLines(sample []byte) [][]byte {
+	var rows [][]byte
+	for line := range bytes.Lines(sample) {
+		if line = idrule.Trim(line); len(line) > 0 {
+			if rows = append(rows, line); len(rows) == maxSampleRecords {
+				break
+			}
+		}
+	}
+	return rows
+}
+
+// sniffAccess wants a quarter of the lines to be requests, since errors are often logged among them.
+func sniffAccess(sample []byte) bool {
+	p := accessParser{last: partStatus}
+	var total, requests int
+	for _, line := range sampleLines(sample) {
+		if line[0] == '#' {
+			continue
+		}
+		total++
+		if p.split(line, &row{}) && (bytes.IndexByte(line, '"') > 0 || isAddress(p.parts[partClient])) && isLogWord(p.parts[partClient]) {
+			requests++
+		}
+	}
+	return requests > 0 && requests*4 >= total
+}
+
+// grid is the sample as one dialect reads it, without its blank rows.
+type grid struct {
+	dialect
+	rows   [][]string
+	ends   []int // of each row in the sample
+	broken int   // records with a bad quote
+	width  int   // of most rows
+	share  float64
+}
+
+func readGrid(sample []byte, start int, d dialect) grid {
+	g := grid{dialect: d}
+	widths := map[int]int{}
+	for at := start; at < len(sample) && len(g.rows)+g.broken < maxSampleRecords; {
+		cells, n, err := d.split(nil, sample[at:], true)
+		at += n
+		values := make([]string, len(cells))
+		for i, cell := range cells {
+			values[i] = string(new(row).value(cell))
+		}
+		if err != nil {
+			g.broken++
+		} else if filledCells(values) > 0 {
+			g.rows, g.ends = append(g.rows, values), append(g.ends, at)
+			if widths[len(values)]++; cmp.Or(cmp.Compare(widths[len(values)], widths[g.width]), cmp.Compare(len(values), g.width)) > 0 {
+				g.width = len(values)
+			}
+		}
+	}
+	g.share = float64(widths[g.width]) / float64(max(len(g.rows)+g.broken, 1))
+	return g
+}
+
+// readList reads the sample as one column of plain lines.
+func readList(sample []byte) grid {
+	g := grid{width: 1}
+	at := 0
+	for line := range bytes.Lines(sample) {
+		at += len(line)
+		if line = idrule.Trim(line); len(line) > 0 && len(g.rows) < maxSampleRecords {
+			g.rows, g.ends = append(g.rows, []string{string(line)}), append(g.ends, at)
+		}
+	}
+	return g
+}
+
+// detectTable chooses between a list, a delimited table and columns.
+func (d *detector) detectTable() detected {
+	format, delimiter, start := d.options.Format, d.options.Delimiter, 0
+	if format == Lines {
+		return d.asList()
+	}
+	if first, n := firstLine(d.sample); len(first) < 12 {
+		// Excel's way to name the separator.
+		hint := bytes.Trim(bytes.TrimSuffix(first, []byte("\r")), `"`)
+		if len(hint) == len("sep=;") && bytes.EqualFold(hint[:4], []byte("sep=")) {
+			delimiter, start = cmp.Or(delimiter, string(hint[4:])), n
+		}
+	}
+	if format == TSV {
+		delimiter = cmp.Or(delimiter, "\t")
+	}
+	switch {
+	case format == Columns:
+		return d.asTable(readGrid(d.sample, 0, dialect{}), 0)
+	case delimiter != "":
+		return d.asTable(readGrid(d.sample, start, dialect{[]byte(delimiter)}), start)
+	}
+	if best, ok := d.bestGrid(); ok {
+		return d.asTable(best, 0)
+	}
+	commas := readGrid(d.sample, 0, dialect{[]byte(",")})
+	quoted := slices.ContainsFunc(sampleLines(d.sample), func(line []byte) bool { return line[0] == '"' })
+	if format == CSV || quoted && commas.width == 1 && commas.share == 1 {
+		return d.asTable(commas, 0)
+	}
+	if d.needsFields() && (!d.isList() || d.main.Format == Columns) {
+		words := readGrid(d.sample, 0, dialect{})
+		if oneColumn, _ := findNamedRow(readList(d.sample).rows, d.named); oneColumn < 0 && words.width > 1 && !d.takesWholeLines(words) {
+			return d.asTable(words, 0)
+		}
+	}
+	return d.asList()
+}
+
+// takesWholeLines reports whether the lines are a stream's default id, spaces and all.
+func (d *detector) takesWholeLines(words grid) bool {
+	row, _ := findNamedRow(words.rows, d.named)
+	return row < 0 && slices.Contains(d.named, d.selection.SoleColumn)
+}
+
+// bestGrid prefers the delimiter under which a row has the named fields, and then the most regular one.
+func (d *detector) bestGrid() (best grid, ok bool) {
+	bestNames := 0
+	for _, delimiter := range []string{"\t", ",", ";", "|", "\x01"} {
+		if !bytes.Contains(d.sample, []byte(delimiter)) {
+			continue
+		}
+		g := readGrid(d.sample, 0, dialect{[]byte(delimiter)})
+		row, names := findNamedRow(g.rows, d.named)
+		if row < 0 || len(g.rows[row]) < 2 {
+			names = 0
+		}
+		enough := 0.9
+		if d.needsFields() && !d.isList() || d.options.Format == CSV {
+			enough = 0.5
+		}
+		first := slices.IndexFunc(g.rows, func(row []string) bool { return len(row) >= max(g.width, 2) })
+		titled := first >= 0 && first < maxTitleRows && g.width > 1 && weigh(g.rows[first], nil).named
+		if names == 0 && (g.width < 2 || g.share < enough && !titled) {
+			continue
+		}
+		wider := g.width > best.width && best.delimiter != nil && best.delimiter[0] != '\t'
+		if order := cmp.Or(cmp.Compare(names, bestNames), cmp.Compare(g.share, best.share)); !ok || order > 0 || order == 0 && wider {
+			best, bestNames, ok = g, names, true
+		}
+	}
+	return best, ok
+}
+
+func (d *detector) asList() detected {
+	g := readList(d.sample)
+	list := &lines{name: "1"}
+	header := -1
+	if named, _ := findNamedRow(g.rows, d.named); d.options.Format != Lines || d.options.Header || named >= 0 {
+		header = d.findHeader(g)
+	}
+	if header < 0 {
+		return detected{list, Lines, 0}
+	}
+	list.name = g.rows[header][0]
+	return detected{list, Lines, g.ends[header]}
+}
+
+func (d *detector) asTable(g grid, start int) detected {
+	format := CSV
+	if g.delimiter == nil {
+		format = Columns
+	} else if g.delimiter[0] == '\t' {
+		format = TSV
+	}
+	if header := d.findHeader(g); header >= 0 {
+		return detected{newTable(g.dialect, g.rows[header], true, d.options.Strict), format, g.ends[header]}
+	}
+	return detected{newTable(g.dialect, numbered(max(g.width, 1)), false, d.options.Strict), format, start}
+}
+
+// findHeader returns the header's row, or -1.
+func (d *detector) findHeader(g grid) int {
+	var header int
+	named, _ := findNamedRow(g.rows, d.named)
+	switch {
+	case d.options.NoHeader || len(g.rows) == 0:
+		return -1
+	case d.options.Header:
+		header = max(named, 0)
+	case g.width > 1 || named >= 0 && len(g.rows[named]) > 1:
+		header = d.findTableHeader(g.rows, g.width)
+	default:
+		header = d.findListHeader(g.rows)
+	}
+	if header > 0 {
+		d.warn(fmt.Sprintf("took line %d as the header, and what stands above it as a title", countLines(d.sample[:g.ends[header]-1])+1))
+	}
+	return header
+}
+
+// eachSampled parses the sample's records, and passes on the values of the readable ones.
+func eachSampled(l layout, sample []byte, names []string, visit func(values [][]byte)) error {
+	newParser, err := l.bind(names)
+	if err != nil {
+		return err
+	}
+	p, r := newParser(), row{values: make([][]byte, len(names))}
+	if log, ok := unwrap(l).(*w3c); ok {
+		p.begin(log.current)
+	}
+	for count := 0; len(sample) > 0 && count < maxSampleRecords; {
+		n, err := p.parse(sample, &r)
+		if sample = sample[n:]; err == nil {
+			visit(r.values)
+		}
+		if !errors.Is(err, errNoRecord) {
+			count++
+		}
+	}
+	return nil
+}
+
+// proxyHint warns where most requests came through a proxy, so that "ip" counts proxies.
+func proxyHint(web *webLog, sample []byte) string {
+	var total, proxied int
+	var proxy string
+	err := eachSampled(web, sample, []string{"ip", "forwarded"}, func(values [][]byte) {
+		total++
+		if len(values[1]) > 0 && !bytes.Contains(values[1], values[0]) {
+			proxied, proxy = proxied+1, string(values[0])
+		}
+	})
+	if err != nil || web.trusted != nil || proxied*2 <= total {
+		return ""
+	}
+	return fmt.Sprintf("most requests came through a proxy, such as %.45s; to count the clients behind it, pass its range to --trust-proxy", proxy)
+}

@@ -1,0 +1,210 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/timestamp"
+)
+
+// plan is a selection bound to one file. Its numbers index a row's values.
+type plan struct {
+	names     []string
+	newParser func() parser
+	ids       []idPlan
+	groups    [][]int
+	filters   []int
+	time      []int
+	clock     timestamp.Parser
+	isWebLog  bool
+	// plain means that the file's records are the ids, with nothing else to do.
+	plain bool
+}
+
+type idPlan struct {
+	slots       []int
+	rules       idrule.Rules
+	checkDamage bool
+}
+
+func (p *plan) slots(names ...string) []int {
+	slots := make([]int, len(names))
+	for i, name := range names {
+		if !slices.Contains(p.names, name) {
+			p.names = append(p.names, name)
+		}
+		slots[i] = slices.Index(p.names, name)
+	}
+	return slots
+}
+
+// bind makes the plan for a source whose layout is known. The sample starts with its first record.
+func (r *Reader) bind(s *Source, sample []byte) error {
+	selection, options := &r.selection, &r.options
+	web, isWebLog := s.layout.(*webLog)
+	if options.TrustProxy != nil && !isWebLog && r.main == nil {
+		return errors.New("--trust-proxy is for web logs, and this is not one")
+	}
+	p := &plan{isWebLog: isWebLog}
+	for _, id := range selection.IDs {
+		id, err := r.idFor(s, id)
+		if err != nil {
+			return err
+		}
+		if isWebLog && slices.ContainsFunc(id.Fields, isClientField) {
+			if hint := proxyHint(web, sample); hint != "" {
+				r.warn(s, hint)
+			}
+		}
+		p.ids = append(p.ids, idPlan{p.slots(id.Fields...), id.Rules, !options.Raw && !isWebLog && s.Format != JSON})
+	}
+	if err := r.conform(s, slices.Contains(p.names, wholeRecord)); err != nil {
+		return err
+	}
+	for _, fields := range selection.Groups {
+		p.groups = append(p.groups, p.slots(fields...))
+	}
+	for _, filter := range selection.Where {
+		p.filters = append(p.filters, p.slots(filter.Field)...)
+	}
+	if at := slices.Index(p.names, selection.SoleColumn); at >= 0 && selection.SoleColumn != "" && !s.HasFields() {
+		p.names[at] = wholeRecord
+	}
+	// An unknown field is the likelier slip, so it is reported before a missing time.
+	var err error
+	if p.newParser, err = s.layout.bind(p.names); err != nil {
+		return err
+	}
+	if selection.Times && (len(idrule.Trim(sample)) > 0 && string(idrule.Trim(sample)) != "[]" || !s.chunker.atEOF) {
+		if err := r.bindTime(s, p, sample); err != nil {
+			return err
+		}
+	}
+	p.plain = len(p.ids) == 1 && len(p.ids[0].slots) == 1 && len(p.ids[0].rules) == 0 &&
+		len(p.groups)+len(p.filters) == 0 && !selection.Times && !options.Raw
+	s.plan = p
+	return r.expectFields(s, sample)
+}
+
+func isClientField(name string) bool { return strings.EqualFold(name, "ip") }
+
+// idFor fills in the fields of an id that has none, and adapts a list's to its columns.
+func (r *Reader) idFor(s *Source, id ID) (ID, error) {
+	_, isWebLog := s.layout.(*webLog)
+	if len(id.Fields) == 0 {
+		id.Fields = []string{wholeRecord}
+		if r.selection.ClientByDefault && (isWebLog || r.main != nil && r.main.plan.isWebLog) {
+			id.Fields = []string{"ip"}
+		}
+	}
+	if r.main == nil {
+		return id, nil
+	}
+	if r.main.plan.isWebLog && len(id.Fields) == 1 && isClientField(id.Fields[0]) {
+		spelling, _ := idrule.Parse([]string{"ip"}) // a known rule
+		id.Rules = append(spelling, id.Rules...)
+	}
+	fields, mainFields := s.layout.fields(), r.main.layout.fields()
+	switch {
+	case len(id.Fields) > 1:
+	case id.Fields[0] != wholeRecord:
+		if len(fields) == 0 {
+			id.Fields = []string{wholeRecord}
+		} else if len(fields) == 1 && s.Format != JSON { // a key is a name for certain, and may be one of several
+			if at, _ := findName(fields, id.Fields[0]); at < 0 && columnNumber(fields[0]) < 0 && columnNumber(id.Fields[0]) < 0 {
+				r.warn(s, fmt.Sprintf("its one column is %q, not %q; took it for the ids", fields[0], id.Fields[0]))
+			}
+			id.Fields = fields
+		}
+	case len(mainFields) <= 1 && len(fields) == 1:
+		id.Fields = fields
+	case len(mainFields) <= 1 && len(fields) > 1:
+		// The main file's one column says which of the list's is meant, if it has a name.
+		if len(mainFields) == 0 || len(r.main.Header) == 0 {
+			return id, fmt.Errorf("it has the columns %s; name the one with the ids with --id", strings.Join(fields, ", "))
+		}
+		id.Fields = mainFields
+	case len(mainFields) > 1 && len(fields) <= 1 && !r.main.plan.isWebLog:
+		return id, fmt.Errorf("it has one column, but %s has %d; name the one to compare with --id", r.main.Name, len(mainFields))
+	}
+	return id, nil
+}
+
+// conform lets the records of a later file stand beside those of the first.
+func (r *Reader) conform(s *Source, wholeRecords bool) error {
+	first := r.first
+	if r.main != nil {
+		first = r.main
+	}
+	if first == nil || first.layout == nil || !wholeRecords && !r.selection.Text {
+		return nil
+	}
+	own, isTable := s.layout.(*table)
+	shape, firstIsTable := first.layout.(*table)
+	if isTable && firstIsTable && len(own.names) > 1 {
+		return own.conform(shape, r.selection.Text)
+	}
+	// Lines are lines, unless a header or a bracket gives them a meaning.
+	plain := func(s *Source) bool { return !s.IsArray && (len(s.Header) == 0 || len(s.layout.fields()) == 1) }
+	if r.selection.Text && s.Format != first.Format && (!plain(s) || !plain(first) || !wholeRecords && len(s.layout.fields()) > 1) {
+		return fmt.Errorf("it is %s, but %s is %s; one output cannot hold both", s.Format, first.Name, first.Format)
+	}
+	return nil
+}
+
+func (r *Reader) bindTime(s *Source, p *plan, sample []byte) (err error) {
+	options := &r.options
+	fields := options.TimeFields
+	if len(fields) == 0 {
+		fields, err = findTimeFields(s.layout, sample, p.names, options.TimeLayout)
+		if at, _ := findName(s.layout.fields(), r.selection.TimeHint); at >= 0 && r.selection.TimeHint != "" && len(fields) < 2 {
+			fields, err = []string{r.selection.TimeHint}, nil
+		}
+		if errors.Is(err, errNoTimeField) && r.selection.TimeOptional {
+			r.warn(s, "no field looks like a time, so the events count as of now; name one with --time")
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	p.clock = timestamp.Parser{Zone: options.Zone, Layout: options.TimeLayout}
+	if s.Format == W3C && isWebTime(fields) {
+		p.clock.Zone = w3cZone(s.layout, options.Zone)
+	}
+	if options.TimeLayout == "" {
+		if p.clock.Order, err = s.settleOrder(sample, fields, options); err != nil {
+			return err
+		}
+	}
+	p.time = p.slots(fields...)
+	p.newParser, err = s.layout.bind(p.names)
+	return err
+}
+
+func isWebTime(fields []string) bool { return len(fields) == 1 && strings.EqualFold(fields[0], "time") }
+
+// expectFields notes the JSON fields that must turn up in some record. Tables are checked when they are bound.
+func (r *Reader) expectFields(s *Source, sample []byte) error {
+	json, isJSON := unwrap(s.layout).(*jsonLayout)
+	for _, name := range s.plan.names {
+		known, _ := findName(s.layout.fields(), name) // two of a name are both there
+		if name == wholeRecord || !isJSON || known >= 0 {
+			r.seen.add(name)
+			continue
+		}
+		if len(json.names) == 0 && len(idrule.Trim(sample)) <= len("[]") {
+			continue
+		}
+		unknown := UnknownFieldError{name, s.layout.fields()}
+		if len(r.inputs) == 1 && s.chunker.atEOF && json.lacks(name, sample) {
+			return &unknown
+		}
+		if r.expected = append(r.expected, expectedField{s.Name, unknown}); s.chunker.live && !s.chunker.atEOF {
+			r.notify(fmt.Sprintf("%s: so far %v", s.Name, &unknown))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package input
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// shownProblems is how many unreadable records are shown.
+const shownProblems = 5
+
+// problem is something wrong with one record.
+type problem struct {
+	turn    int64
+	file    string
+	line    int64
+	message string
+}
+
+func (p problem) Error() string { return fmt.Sprintf("%s:%d: %s", p.file, p.line, p.message) }
+
+func (p problem) skipped() string {
+	return fmt.Sprintf("%s:%d: skipped: %s", p.file, p.line, p.message)
+}
+
+func compareProblems(a, b problem) int {
+	return cmp.Or(cmp.Compare(a.turn, b.turn), cmp.Compare(a.line, b.line))
+}
+
+// chunkNotes is what went well and badly in one chunk.
+type chunkNotes struct {
+	chunk    chunk
+	read     int
+	skipped  int
+	problems []problem // the first few
+	remarks  []remark
+}
+
+// remark is a doubt about some readable records, with the first of them.
+type remark struct {
+	problem
+	count int64
+}
+
+func (n *chunkNotes) reset(c chunk) {
+	*n = chunkNotes{chunk: c, problems: n.problems[:0], remarks: n.remarks[:0]}
+}
+
+func (n *chunkNotes) add(offset int, err error, doubt string) {
+	at := func(message string) problem {
+		return problem{line: n.chunk.line + int64(countLines(n.chunk.data[:offset])), message: message}
+	}
+	switch {
+	case errors.Is(err, errNoRecord):
+	case err != nil:
+		if n.skipped++; n.skipped <= shownProblems {
+			n.problems = append(n.problems, at(err.Error()))
+		}
+	default:
+		n.read++
+		if i := slices.IndexFunc(n.remarks, func(r remark) bool { return r.message == doubt }); i >= 0 {
+			n.remarks[i].count++
+		} else {
+			n.remarks = append(n.remarks, remark{at(doubt), 1})
+		}
+	}
+}
+
+// fileNotes adds up the notes of a file's chunks, to the same result in whatever order they come.
+type fileNotes struct {
+	name          string
+	read, skipped int64
+	problems      []problem
+	remarks       []remark
+}
+
+func (f *fileNotes) merge(n *chunkNotes, turn int64) {
+	f.read += int64(n.read)
+	f.skipped += int64(n.skipped)
+	for _, p := range n.problems {
+		p.turn, p.file = turn, f.name
+		f.problems = append(f.problems, p)
+	}
+	slices.SortStableFunc(f.problems, compareProblems)
+	f.problems = f.problems[:min(len(f.problems), shownProblems)]
+	for _, r := range n.remarks {
+		r.turn, r.file = turn, f.name
+		i := slices.IndexFunc(f.remarks, func(known remark) bool { return known.message == r.message })
+		if i < 0 {
+			f.remarks = append(f.remarks, r)
+			continue
+		}
+		if f.remarks[i].count += r.count; compareProblems(r.problem, f.remarks[i].problem) < 0 {
+			f.remarks[i].problem = r.problem
+		}
+	}
+}
+
+// Summary is what a scan has to report besides its records.
+type Summary struct {
+	Skipped  int64 // unreadable records
+	Warnings []string
+}
+
+// summarize fails if a file is mostly unreadable, or, when strict, at all.
+func summarize(files []*fileNotes, warnings []string, strict bool) (Summary, error) {
+	summary := Summary{Warnings: warnings}
+	shown := 0
+	for _, f := range files {
+		if f.skipped > 0 && strict {
+			return summary, f.problems[0]
+		}
+		if f.skipped > f.read {
+			return summary, fmt.Errorf("%w (%d of the file's %d records are unreadable)", f.problems[0], f.skipped, f.skipped+f.read)
+		}
+		summary.Skipped += f.skipped
+		for _, p := range f.problems[:min(len(f.problems), shownProblems-shown)] {
+			summary.Warnings = append(summary.Warnings, p.skipped())
+			shown++
+		}
+		slices.SortFunc(f.remarks, func(a, b remark) int { return compareProblems(a.problem, b.problem) })
+		for _, r := range f.remarks {
+			if r.count > 1 {
+				r.message += fmt.Sprintf(" (and %d more like it)", r.count-1)
+			}
+			summary.Warnings = append(summary.Warnings, r.Error())
+		}
+	}
+	if more := summary.Skipped - int64(shown); more > 0 {
+		summary.Warnings = append(summary.Warnings, fmt.Sprintf("skipped %d more unreadable records", more))
+	}
+	return summary, nil
+}

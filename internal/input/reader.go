@@ -1,0 +1,246 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/uniques-dev/uniques/internal/input/inorder"
+)
+
+// Reader reads the records of some inputs, one input after another.
+type Reader struct {
+	options   Options
+	selection Selection
+	inputs    []Input
+	main      *Source // set for a list of ids: the file that it is compared with
+	ctx       context.Context
+	cancel    context.CancelCauseFunc
+
+	// reading guards the fields below it. Workers take turns to cut the next chunk.
+	reading  sync.Mutex
+	opened   int
+	first    *Source // the first that has anything in it
+	current  *Source
+	turn     int64
+	ended    bool
+	failure  error
+	warnings []string
+	expected []expectedField
+
+	seen   fieldsFound
+	noting sync.Mutex // guards the contents of files
+	files  []*fileNotes
+}
+
+type expectedField struct {
+	file string
+	UnknownFieldError
+}
+
+// Open starts reading, as far as the first input that is not empty. The reader
+// stops when ctx ends, and must be closed.
+func Open(ctx context.Context, inputs []Input, options Options, selection Selection) (*Reader, error) {
+	return open(ctx, inputs, options, selection, nil)
+}
+
+// OpenList opens a file of ids to compare with r's own. Its format is detected
+// by itself, its ids follow the same rules, and any unreadable record is a failure.
+func (r *Reader) OpenList(input Input) (*Reader, error) {
+	own := r.options
+	options := Options{
+		Encoding: own.Encoding, Raw: own.Raw, Strict: true, TrustProxy: own.TrustProxy,
+		Threads: own.Threads, ChunkBytes: own.ChunkBytes, CodecBytes: own.CodecBytes, Temp: own.Temp, Progress: own.Progress, Notify: own.Notify,
+	}
+	if own.Format == Lines {
+		options.Format = Lines
+	}
+	main := r.first
+	if main == nil || main.plan == nil {
+		main = &Source{layout: &lines{name: "1"}, plan: &plan{}, Format: own.Format}
+	}
+	return open(r.ctx, []Input{input}, options, Selection{IDs: r.selection.IDs[:1], ClientByDefault: r.selection.ClientByDefault}, main)
+}
+
+func open(ctx context.Context, inputs []Input, options Options, selection Selection, main *Source) (*Reader, error) {
+	options.Zone = cmp.Or(options.Zone, time.UTC)
+	options.CodecBytes = cmp.Or(options.CodecBytes, 8<<20)
+	r := &Reader{options: options, selection: selection, inputs: inputs, main: main}
+	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	for r.first == nil && r.opened < len(inputs) {
+		if err := r.openNext(); err != nil {
+			r.Close()
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// First returns the first input that is not empty, or nil.
+func (r *Reader) First() *Source { return r.first }
+
+// Close releases the input that is open.
+func (r *Reader) Close() {
+	r.cancel(nil)
+	if r.current != nil {
+		r.current.close()
+	}
+}
+
+func (r *Reader) warn(s *Source, message string) {
+	if message = s.Name + ": " + message; !slices.Contains(r.warnings, message) {
+		r.warnings = append(r.warnings, message)
+		r.notify(message)
+	}
+}
+
+func (r *Reader) notify(warning string) {
+	if r.options.Notify != nil {
+		r.options.Notify(warning)
+	}
+}
+
+func (r *Reader) note(j job, notes *chunkNotes) {
+	r.noting.Lock()
+	defer r.noting.Unlock()
+	for i, p := range notes.problems {
+		if p.file = j.notes.name; j.notes.skipped+int64(i) < shownProblems && !r.options.Strict {
+			r.notify(p.skipped())
+		}
+	}
+	j.notes.merge(notes, j.turn)
+}
+
+func (r *Reader) openNext() (err error) {
+	r.opened++
+	if r.current, err = r.open(r.inputs[r.opened-1]); err != nil {
+		return err
+	}
+	r.files = append(r.files, &fileNotes{name: r.current.Name})
+	if r.current.layout == nil && r.current.Sketch == nil {
+		r.current.close()
+		r.current = nil
+	} else if r.first == nil {
+		r.first = r.current
+	}
+	return nil
+}
+
+// job is a chunk with its place in the scan.
+type job struct {
+	chunk
+	turn   int64
+	source *Source
+	notes  *fileNotes
+}
+
+// next returns the next chunk, held in buffer if it fits. A sketch has one chunk with no data.
+func (r *Reader) next(buffer []byte) (_ job, ok bool) {
+	inorder.Lock(&r.reading)
+	defer r.reading.Unlock()
+	for !r.ended && r.failure == nil && r.ctx.Err() == nil {
+		s := r.current
+		if s == nil {
+			if r.ended = r.opened == len(r.inputs); !r.ended {
+				r.failure = r.openNext()
+			}
+			continue
+		}
+		j := job{turn: r.turn, source: s, notes: r.files[len(r.files)-1]}
+		err := io.EOF
+		if s.Sketch == nil {
+			j.chunk, err = s.chunker.next(buffer)
+		}
+		switch {
+		case errors.Is(err, io.EOF):
+			s.close()
+			r.current = nil
+		case errors.Is(err, errTooLong):
+			r.failure = fmt.Errorf("%s:%d: %w", s.Name, j.line, err)
+		case err != nil:
+			r.failure = fmt.Errorf("%s: %w", s.Name, withoutPath(err))
+		}
+		if err == nil || s.Sketch != nil {
+			r.turn++
+			return j, true
+		}
+	}
+	return job{}, false
+}
+
+// Consumer takes the batches of one worker. Its context ends when any worker fails.
+type Consumer func(ctx context.Context, batch *Batch) error
+
+// Scan parses everything on several workers, each with a consumer of its own.
+// It returns once they have all stopped.
+func (r *Reader) Scan(newConsumer func() Consumer) (Summary, error) {
+	consumers := make([]Consumer, max(r.options.Threads, 1))
+	for i := range consumers {
+		consumers[i] = newConsumer()
+	}
+	var workers sync.WaitGroup
+	for _, consume := range consumers {
+		workers.Go(func() {
+			if err := r.work(consume); err != nil {
+				r.cancel(err)
+			}
+		})
+	}
+	workers.Wait()
+	stopped := context.Cause(r.ctx)
+	if stopped != nil && !errors.Is(stopped, errStrict) {
+		return Summary{}, stopped
+	}
+	summary, err := summarize(r.files, r.warnings, r.options.Strict)
+	if r.failure != nil && stopped == nil {
+		return summary, r.failure
+	}
+	return summary, cmp.Or(err, r.MissingField())
+}
+
+// MissingField reports a JSON field that no record so far, or in a sample, has had.
+func (r *Reader) MissingField() error {
+	for _, field := range r.expected {
+		if !r.seen.has(field.Name) {
+			return fmt.Errorf("%s: %w", field.file, &field.UnknownFieldError)
+		}
+	}
+	return nil
+}
+
+// errStrict stops a strict scan. Earlier chunks are still parsed, so the problem
+// that is reported is always the first.
+var errStrict = errors.New("a record is unreadable")
+
+func (r *Reader) work(consume Consumer) error {
+	b := batcher{selection: &r.selection}
+	var buffer []byte
+	for {
+		j, ok := r.next(buffer)
+		if !ok {
+			return nil
+		}
+		if j.source.Sketch != nil {
+			b.batch.Reset(len(r.selection.IDs), len(r.selection.Groups))
+			b.batch.Source = j.source
+		} else {
+			b.fill(j.source, j.chunk)
+			r.note(j, &b.notes)
+			if r.options.Strict && b.notes.skipped > 0 {
+				return errStrict
+			}
+		}
+		b.batch.Turn = j.turn
+		if err := consume(r.ctx, &b.batch); err != nil {
+			return err
+		}
+		if buffer = j.data; cap(buffer) > 4*defaultChunkBytes {
+			buffer, b = nil, batcher{selection: &r.selection} // let a huge record's memory go
+		}
+	}
+}

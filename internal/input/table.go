@@ -1,0 +1,164 @@
+package input
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/uniques-dev/uniques/internal/input/idrule"
+)
+
+// table is CSV, TSV or space-separated columns.
+type table struct {
+	dialect
+	names     []string
+	hasHeader bool
+	strict    bool
+
+	// A later file takes the shape of the first: its dialect, and its order of
+	// columns. order[i] is our column for the first's i, or nil if they agree.
+	shape   dialect
+	order   []int
+	rewrite bool // records' text is wanted, and must change
+}
+
+func newTable(d dialect, names []string, hasHeader, strict bool) *table {
+	return &table{dialect: d, shape: d, names: names, hasHeader: hasHeader, strict: strict}
+}
+
+func (t *table) fields() []string { return t.names }
+
+func (t *table) cut(c chunk, want int, atEOF bool) (int, string, error) {
+	return t.dialect.cut(c.data, want, atEOF), "", nil
+}
+
+// conform makes whole records compare with, and be written like, those of the first file.
+func (t *table) conform(first *table, withText bool) error {
+	t.shape = first.dialect
+	if t.hasHeader && first.hasHeader && !slices.Equal(t.names, first.names) {
+		order, err := findColumns(t.names, first.names)
+		if err != nil || len(t.names) != len(first.names) || slices.Contains(order, allColumns) {
+			return fmt.Errorf("its columns %q are not the first file's %q, so their records cannot be put together", t.names, first.names)
+		}
+		if !slices.IsSorted(order) {
+			t.order = order
+		}
+	}
+	t.rewrite = withText && (t.order != nil || !bytes.Equal(t.delimiter, first.delimiter))
+	return nil
+}
+
+func (t *table) bind(names []string) (func() parser, error) {
+	columns, err := findColumns(t.names, names)
+	if err != nil {
+		return nil, err
+	}
+	return func() parser { return &tableParser{table: t, columns: columns, needed: slices.Max(columns) + 1} }, nil
+}
+
+type tableParser struct {
+	*table
+	columns []int
+	needed  int // cells that a record must have
+	cells   [][]byte
+	parts   [][]byte
+}
+
+func (p *tableParser) begin(string) {}
+
+func (p *tableParser) parse(data []byte, r *row) (int, error) {
+	var n int
+	var err error
+	if p.cells, n, err = p.split(p.cells[:0], data, true); err != nil {
+		return n, err
+	}
+	if err := p.check(data[:n], r); err != nil {
+		return n, err
+	}
+	for i, column := range p.columns {
+		switch {
+		case column != allColumns:
+			r.values[i] = r.value(p.cells[column])
+		case len(p.names) == 1 && len(p.cells) == 1:
+			r.values[i] = r.value(p.cells[0])
+		default:
+			r.values[i] = p.joined(r, true)
+		}
+	}
+	if p.rewrite {
+		start := len(r.scratch)
+		p.joined(r, false)
+		r.scratch = append(r.scratch, data[len(bytes.TrimRight(data[:n], "\r\n")):n]...)
+		r.text = r.scratch[start:]
+	}
+	return n, nil
+}
+
+// check sorts out blank rows, repeated headers and rows of the wrong width.
+func (p *tableParser) check(text []byte, r *row) error {
+	filled := len(p.cells)
+	for filled > 0 && len(r.value(p.cells[filled-1])) == 0 {
+		filled--
+	}
+	width := len(p.names)
+	switch {
+	case len(p.cells) > maxColumns:
+		return fmt.Errorf("the record has more than %d fields", maxColumns)
+	case filled == 0 && (width > 1 || len(idrule.Trim(text)) == 0):
+		return errNoRecord
+	case p.hasHeader && width > 1 && p.isHeader(r):
+		return errNoRecord // files have been joined
+	case bytes.IndexByte(text, 0) >= 0:
+		return errZeroByte
+	case p.needed == 0 && !p.strict:
+		// Whole records compare well at any width.
+	case len(p.cells) < p.needed, filled > width && (p.hasHeader || p.delimiter != nil), len(p.cells) < width && (p.strict || len(p.cells) == 1):
+		return fmt.Errorf("the record has %d fields, want %d", len(p.cells), width)
+	case len(p.cells) < width:
+		r.remark = "the record has fewer fields than the others"
+	}
+	if width > 1 && p.delimiter != nil && bytes.IndexByte(text[:len(text)-1], '\n') >= 0 {
+		for _, cell := range p.cells {
+			if breaks := bytes.Count(cell, []byte("\n")); breaks > 0 && bytes.Count(cell, p.delimiter) >= breaks*(width-1) {
+				r.remark = "a quoted field holds lines that look like records; check for a stray quote"
+			}
+		}
+	}
+	return nil
+}
+
+func (p *tableParser) isHeader(r *row) bool {
+	return slices.EqualFunc(p.cells, p.names, func(cell []byte, name string) bool { return string(r.value(cell)) == name })
+}
+
+// joined writes the record in the first file's shape. The canonical form is the
+// same for all records with the same values; the other keeps cells as they were.
+func (p *tableParser) joined(r *row, canonical bool) []byte {
+	requote := canonical || !bytes.Equal(p.delimiter, p.shape.delimiter)
+	p.parts = append(p.parts[:0], p.cells...)
+	for len(p.parts) < len(p.names) {
+		p.parts = append(p.parts, nil)
+	}
+	for i, column := range p.order {
+		if p.parts[i] = nil; column < len(p.cells) {
+			p.parts[i] = p.cells[column]
+		}
+	}
+	if requote {
+		for i, cell := range p.parts {
+			p.parts[i] = r.value(cell)
+		}
+	}
+	out := r.scratch
+	for i, part := range p.parts {
+		if i > 0 {
+			out = append(out, p.shape.separator()...)
+		}
+		if requote {
+			out = p.shape.appendCell(out, part)
+		} else {
+			out = append(out, part...)
+		}
+	}
+	return r.keep(out)
+}

@@ -1,6 +1,0 @@
-package record
-
-// markBreaks is markBreaksPortably with SSE2.
-//
-//go:noescape
-func markBreaks(masks []uint64, data []byte)

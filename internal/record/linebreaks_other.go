@@ -1,5 +1,0 @@
-//go:build !amd64
-
-package record
-
-func markBreaks(masks []uint64, data []byte) { markBreaksPortably(masks, data) }

@@ -1,0 +1,156 @@
+// Package render writes replies as a table, CSV or JSON.
+package render
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"strconv"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/jsontext"
+)
+
+// Format is a way to write a reply.
+type Format int
+
+// The formats.
+const (
+	Table Format = iota
+	CSV
+	JSON
+)
+
+// Style is how and where a reply is shown.
+type Style struct {
+	Format Format
+	// Columns is the terminal's width, or 0 for a file or a pipe.
+	Columns int
+}
+
+// Count is a count's reply, whose rows come one at a time.
+type Count struct {
+	Reply     client.CountReply
+	HasPeriod bool
+	By        []string
+	EachRow   func(visit func(client.Row) error) error
+}
+
+// CountOf returns a reply that has its rows in it.
+func CountOf(reply client.CountReply, hasPeriod bool, by []string) *Count {
+	return &Count{Reply: reply, HasPeriod: hasPeriod, By: by, EachRow: func(visit func(client.Row) error) (err error) {
+		for i := 0; i < len(reply.Rows) && err == nil; i++ {
+			err = visit(reply.Rows[i])
+		}
+		return err
+	}}
+}
+
+func (c *Count) hasRows() bool { return c.HasPeriod || len(c.By) > 0 }
+
+// labels returns a row's period and values, or with a nil row their headings.
+func (c *Count) labels(dst []string, row *client.Row, clean func(string) string) []string {
+	if c.HasPeriod && row == nil {
+		dst = append(dst, "period")
+	} else if c.HasPeriod {
+		dst = append(dst, row.Period)
+	}
+	for _, field := range c.By {
+		if row != nil && row.Other {
+			field = "(other)"
+		} else if row != nil {
+			field = row.By[field]
+		}
+		dst = append(dst, clean(field))
+	}
+	return dst
+}
+
+// Write writes the reply.
+func (c *Count) Write(w io.Writer, style Style) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	var err error
+	switch style.Format {
+	case JSON:
+		err = c.writeJSON(out, style)
+	case CSV:
+		err = c.writeCSV(out, style)
+	default:
+		err = c.writeTable(out, style)
+	}
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// writeCSV has the total only where there are no rows, so that a sum over a column never counts it in.
+func (c *Count) writeCSV(w io.Writer, style Style) error {
+	out := csv.NewWriter(w)
+	cells := append(c.labels(nil, nil, style.csvValue), "events", "uniques", "exact", "low", "high")
+	err := out.Write(cells)
+	writeRow := func(row client.Row) error {
+		cells = append(c.labels(cells[:0], &row, style.csvValue),
+			optional(row.Events), strconv.FormatInt(row.Uniques, 10), strconv.FormatBool(row.Exact), strconv.FormatInt(row.Low, 10), optional(row.High))
+		return out.Write(cells)
+	}
+	if err == nil && c.hasRows() {
+		err = c.EachRow(writeRow)
+	} else if err == nil {
+		err = writeRow(client.Row{Count: c.Reply.Total})
+	}
+	out.Flush()
+	return err
+}
+
+func (s Style) csvValue(value string) string {
+	if s.Columns > 0 {
+		return Printable(Defused(value))
+	}
+	return Defused(value)
+}
+
+func optional(n *int64) string {
+	if n == nil {
+		return ""
+	}
+	return strconv.FormatInt(*n, 10)
+}
+
+// writeJSON encodes the reply without rows, and streams them into the gap.
+func (c *Count) writeJSON(w *bufio.Writer, style Style) error {
+	reply := c.Reply
+	reply.Rows, reply.Warnings = []client.Row{}, append([]string{}, reply.Warnings...)
+	var frame, line bytes.Buffer
+	if err := newEncoder(&frame).Encode(reply); err != nil {
+		return err
+	}
+	gap := bytes.Index(frame.Bytes(), []byte(`"rows":[`)) + len(`"rows":[`)
+	_, _ = w.Write(frame.Next(gap)) // w keeps its first error
+	encoder, separator := newEncoder(&line), "\n"
+	err := c.EachRow(func(row client.Row) error {
+		for field, value := range row.By {
+			row.By[field] = jsontext.Unicode(value)
+		}
+		line.Reset()
+		line.WriteString(separator)
+		separator = ",\n"
+		if err := encoder.Encode(row); err != nil {
+			return err
+		}
+		_, err := w.Write(terminalJSON(line.Bytes()[:line.Len()-1], style))
+		return err
+	})
+	if err == nil {
+		_, err = w.Write(terminalJSON(frame.Bytes(), style))
+	}
+	return err
+}
+
+func newEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}

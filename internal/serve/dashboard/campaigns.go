@@ -1,0 +1,74 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/uniques-dev/uniques/client"
+)
+
+// campaignsPerPage bounds a page's work, since each reach reads a whole audience.
+const campaignsPerPage = 10
+
+type campaigns struct {
+	Menu    *menu // if they do not all fit
+	Funnels []funnel
+}
+
+// funnel is a campaign's reach, or else why that is not known.
+type funnel struct {
+	client.Campaign
+	client.Reach
+	Losses   []loss
+	Obstacle string
+}
+
+// loss is those who leave the funnel for one reason, and how many are left.
+type loss struct {
+	Name, Reason string
+	Count, Left  int64
+}
+
+// Due is those whom the campaign has claimed or still can.
+func (f funnel) Due() int64 { return f.Claimed + f.Reachable }
+
+func (v *visit) fillCampaigns() error {
+	all, err := v.API.Campaigns(v.ctx)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, c := range all {
+		names = append(names, c.Name)
+	}
+	shown, chosen := all[:min(len(all), campaignsPerPage)], v.address.Get("campaign")
+	if chosen != "" {
+		at := slices.Index(names, chosen)
+		if at < 0 {
+			return mistake(http.StatusNotFound, "there is no campaign %.200q", chosen)
+		}
+		shown = all[at : at+1]
+	}
+	list := &campaigns{}
+	if len(shown) < len(all) {
+		list.Menu = &menu{"Campaign", cmp.Or(chosen, fmt.Sprintf("first %d of %d", len(shown), len(all))), v.address.choices("campaign", chosen, names)}
+	}
+	for _, c := range shown {
+		r, err := v.API.Reach(v.ctx, c.Name)
+		f := funnel{Campaign: c, Reach: r, Losses: []loss{
+			{"Claimed", "already handed to a sender", r.Claimed, r.Blocked + r.Capped + r.Reachable},
+			{"Blocked", "on a blocklist", r.Blocked, r.Capped + r.Reachable},
+			{"Capped", "reached too recently on this channel", r.Capped, r.Reachable},
+		}}
+		if status := client.StatusOf(err); status/100 == 4 {
+			f.Obstacle = err.Error()
+		} else if err != nil {
+			return err
+		}
+		list.Funnels = append(list.Funnels, f)
+	}
+	v.Campaigns = list
+	return nil
+}

@@ -1,0 +1,160 @@
+package dashboard
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/stream"
+	"github.com/uniques-dev/uniques/internal/period"
+)
+
+const topValues, mostValues = 10, 1000 // in a card, and on a dimension's own page
+
+// overview is a stream's first screen.
+type overview struct {
+	Figures      []figure
+	Comparison   string
+	Chart        timeline
+	Actives      []figure
+	Tops         []top
+	RuledOut     string
+	HasEstimates bool
+}
+
+// top is the values of a dimension with most uniques.
+type top struct {
+	table
+	More, CSV string
+}
+
+// allValues is a dimension's own page.
+type allValues struct {
+	top
+	Back  string
+	IsCut bool
+}
+
+func (v *visit) fillOverview() error {
+	if by := v.address.Get("by"); by != "" {
+		values, err := v.top(stream.Fields(by), mostValues)
+		if err == nil {
+			v.Values = &allValues{values, v.address.without("by").link(), values.More != ""}
+		}
+		return err
+	}
+	total, err := v.count(client.CountQuery{Selection: v.within.selection()})
+	if err != nil {
+		return err
+	}
+	v.warn(total.Warnings...)
+	o := &overview{}
+	before, err := v.countBefore(o)
+	if err != nil {
+		return err
+	}
+	o.Figures = headline(total, before)
+	if o.Chart, err = v.timeline(); isRefusal(err) {
+		o.Chart.Obstacle = err.Error()
+	} else if err != nil {
+		return err
+	}
+	if o.Actives, err = v.actives(); err != nil {
+		return err
+	}
+	groupings, ruledOut := v.groupings()
+	for _, fields := range groupings {
+		values, err := v.top(fields, topValues)
+		if isRefusal(err) {
+			v.warn(err.Error())
+			continue
+		} else if err != nil {
+			return err
+		}
+		o.Tops = append(o.Tops, values)
+	}
+	o.RuledOut = strings.Join(ruledOut, "; ")
+	o.HasEstimates = !total.Total.Exact || before != nil && !before.Total.Exact || o.Chart.HasEstimates() ||
+		slices.ContainsFunc(o.Tops, func(t top) bool { return t.HasEstimates() }) ||
+		slices.ContainsFunc(o.Actives, func(f figure) bool { return strings.HasPrefix(f.Value, "~") })
+	v.Overview = o
+	return nil
+}
+
+// countBefore returns nil if there is nothing to compare with. An unfinished range is
+// compared with as much of the one before, as finely as the stream still has it.
+func (v *visit) countBefore(o *overview) (*client.CountReply, error) {
+	whole, ok := v.within.before()
+	if !ok {
+		return nil, nil
+	}
+	tries := []timeRange{whole}
+	if now := v.now.Unix(); v.within.Contains(now) {
+		const longestByHour = 2 // days; beyond that a few hours matter little, and are soon not kept
+		grain := period.Day
+		if v.within.days() <= longestByHour {
+			grain = period.Hour
+		}
+		if end := v.calendar(grain).At(whole.Start + now - v.within.Start).End; end < whole.End && (grain == period.Hour || whole.calendar.Grain == period.Month) {
+			tries = []timeRange{v.rangeOf(period.Span{Start: whole.Start, End: end}, false), whole}
+		}
+	}
+	for _, before := range tries {
+		reply, err := v.count(client.CountQuery{Selection: before.selection()})
+		switch {
+		case isRefusal(err):
+			continue
+		case err != nil:
+			return nil, err
+		case isEmpty(reply.Total):
+			o.Comparison = "with nothing counted in the period before"
+			return nil, nil
+		}
+		v.warn(reply.Warnings...)
+		if o.Comparison = "against " + before.String(); before.Start < v.dataStart {
+			o.Comparison += ", of which only a part has data"
+		}
+		return &reply, nil
+	}
+	o.Comparison = "with no comparison, since the period before is not kept"
+	return nil, nil
+}
+
+// actives counts the days that end with the range, or today if that is sooner.
+func (v *visit) actives() (figures []figure, _ error) {
+	days := v.calendar(period.Day)
+	last := days.At(min(v.within.End-1, v.now.Unix()))
+	for _, n := range []int{1, 7, 30} {
+		window := timeRange{Span: period.Span{Start: days.Back(last.Start, n-1), End: last.End}, calendar: days}
+		f := figure{Name: fmt.Sprintf("%d-day actives", n), Value: "–", Note: "Not kept", When: window.String()}
+		if n == 1 && last.Contains(v.now.Unix()) {
+			f.When = "Today so far"
+		}
+		reply, err := v.count(client.CountQuery{Selection: window.selection()})
+		if err == nil {
+			f.Value, f.Note = uniquesText(reply.Total), certainty(reply.Total)
+		} else if !isRefusal(err) {
+			return nil, err
+		}
+		figures = append(figures, f)
+	}
+	return figures, nil
+}
+
+func (v *visit) top(fields []string, most int) (top, error) {
+	by := strings.Join(fields, ",")
+	reply, err := v.count(client.CountQuery{Selection: v.within.selection(), By: by, Top: most + 1})
+	v.warn(reply.Warnings...)
+	own := v.address.with("by", by)
+	t := top{table: newTable(reply.Rows[:min(most, len(reply.Rows))], false, fields), CSV: own.with("download", "csv").link()}
+	if len(reply.Rows) > most {
+		t.More = own.link()
+	}
+	for i, row := range t.Rows {
+		if !row.Other {
+			t.Rows[i].Link = v.filterLink(row.Row, fields)
+		}
+	}
+	return t, err
+}

@@ -1,0 +1,88 @@
+package dashboard_test
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/serve/httpapi"
+	"github.com/uniques-dev/uniques/internal/store/storetest"
+)
+
+// now is a Wednesday afternoon in Shanghai, the zone of the streams.
+var now = time.Date(2026, 7, 15, 14, 30, 0, 0, time.FixedZone("", 8*3600))
+
+var pages = []string{
+	"/", "<script>document.title='ran'</script>", `"><img src=x onerror="document.title='ran'">`, "=cmd()", "/文章/如何统计独立访客",
+	"/a-very-long-page-name-that-goes-on/and-on/and-on/and-on/and-on/and-on/and-on/and-on/and-on/and-on/and-on?with=a&query=#too",
+	"/6", "/7", "/8", "/9", "/10", "/11",
+}
+
+// site is a server on loopback, with a client that may do anything.
+type site struct {
+	*client.Client
+	t      *testing.T
+	isGone atomic.Bool
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newSite(t *testing.T, tokens httpapi.Tokens) *site {
+	e := engine.New(storetest.NewMemory(2), func() time.Time { return now })
+	handler := httpapi.New(httpapi.Config{Engine: e, Tokens: tokens, Log: slog.New(slog.DiscardHandler)})
+	s := &site{t: t}
+	listening := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.isGone.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		handler.ServeHTTP(w, r)
+	}))
+	t.Cleanup(listening.Close)
+	s.Client = client.New(listening.URL, tokens.Admin)
+	return s
+}
+
+// fill makes the streams "approx" and "exact", with the same 70 days of visits.
+func (s *site) fill() *site {
+	random := rand.New(rand.NewPCG(1, 2))
+	var events []client.Event
+	for i := range 6000 {
+		user := random.IntN(1500 + i/4)
+		events = append(events, client.Event{
+			"user": fmt.Sprint(user), "device": fmt.Sprint("d", user, i%2), "page": pages[min(random.IntN(len(pages)), random.IntN(len(pages)))],
+			"channel": []string{"ads", "mail"}[i%3/2], "os": "linux", "time": now.Add(-time.Duration(random.Int64N(int64(70 * 24 * time.Hour)))).Format(time.RFC3339),
+		})
+	}
+	for _, mode := range []string{client.ModeApprox, client.ModeExact} {
+		s.stream(mode, client.StreamSettings{
+			Mode: mode, ID: []string{"user", "device"}, By: []string{"page", "channel", "page,channel", "os"}, TZ: "Asia/Shanghai", ExactBelow: new(50),
+		}, events...)
+	}
+	return s
+}
+
+func (s *site) stream(name string, settings client.StreamSettings, events ...client.Event) {
+	must(s.PutStream(s.t.Context(), name, settings))
+	if len(events) > 0 {
+		must(s.Send(s.t.Context(), name, "", events...))
+	}
+}
+
+func (s *site) get(query string) (*http.Response, string) {
+	response := must(s.HTTP.Get(s.Server + "/?" + query))
+	defer func() { _ = response.Body.Close() }() // all has been read
+	return response, string(must(io.ReadAll(response.Body)))
+}

@@ -1,0 +1,63 @@
+package dashboard
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/stream"
+	"github.com/uniques-dev/uniques/internal/jsontext"
+)
+
+// start is what shows while there is no data: commands that send some.
+type start struct {
+	Stream     string // empty if there is none
+	NeedsToken bool
+	Steps      []step
+}
+
+type step struct{ Purpose, Commands string }
+
+func (v *visit) firstSteps() *start {
+	server := ""
+	if v.origin != client.DefaultServer {
+		server = " --server " + shellWord(v.origin)
+	}
+	name := v.stream.Name
+	steps := []step{
+		{"Send an event", "uniques stream create site --id user --by page" + server + "\n" + v.curl("site", []string{"user", "page"})},
+		{"Or count a web server's log", "uniques ingest web access.log --by path" + server},
+		{"Or look around a demo, which has a store of its own", "uniques serve --demo --listen 127.0.0.1:8648"},
+	}
+	if name != "" {
+		steps[0].Commands = v.curl(name, slices.Concat(v.stream.ID, v.stream.By))
+		steps[1] = step{"Or count a file that has those fields", "uniques ingest" + server + " -- " + shellWord(name) + " events.csv"}
+	}
+	return &start{name, v.NeedsToken, steps}
+}
+
+// curl returns the command that sends one event, with the fields of these ids and dimensions.
+func (v *visit) curl(streamName string, names []string) string {
+	var members []string
+	for _, field := range stream.Fields(strings.Join(names, ",")) {
+		if member := string(jsontext.AppendString(nil, field)) + `:"1"`; !slices.Contains(members, member) {
+			members = append(members, member)
+		}
+	}
+	command := "curl " + shellWord(v.origin+"/v1/streams/"+url.PathEscape(streamName)+"/events") + " -d " + shellWord("{"+strings.Join(members, ",")+"}")
+	if v.NeedsToken {
+		command += ` -H "Authorization: Bearer $UNIQUES_TOKEN"`
+	}
+	return command
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:%-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,31 @@
+package dashboard
+
+import (
+	"net/http"
+
+	"github.com/uniques-dev/uniques/client"
+)
+
+// fillStorage reads all that is stored, so its page does not refresh.
+func (v *visit) fillStorage() error {
+	if v.IsLive = len(v.streams) == 0; v.IsLive {
+		v.Start = v.firstSteps()
+	}
+	for _, s := range v.streams {
+		details, err := v.API.Stream(v.ctx, s.Name)
+		if client.StatusOf(err) == http.StatusNotFound {
+			continue // deleted since it was listed
+		} else if err != nil {
+			return err
+		}
+		v.Storage = append(v.Storage, details)
+	}
+	return nil
+}
+
+func storedInAll(details client.StreamDetails) (sum client.Storage) {
+	for _, part := range details.Storage {
+		sum.Cells, sum.Bytes = sum.Cells+part.Cells, sum.Bytes+part.Bytes
+	}
+	return sum
+}

@@ -1,0 +1,38 @@
+package httpapi
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/uniques-dev/uniques/internal/store/backup"
+)
+
+func (s *Server) backupRoutes() []route {
+	return []route{{http.MethodGet, "/v1/backup", admin, "backup", "Download the whole store as one file, for uniques restore", nil, nil, endpoint{handle: s.backup, status: http.StatusOK, reply: fileType}}}
+}
+
+func (s *Server) backup(c *call) error {
+	c.w.Header().Set("Content-Type", "application/octet-stream")
+	c.w.Header().Set("Cache-Control", "no-store")
+	out := &download{w: c.w, control: http.NewResponseController(c.w)}
+	err := backup.Write(c.ctx, s.Store, out, s.Now())
+	if err != nil && out.started {
+		// It is too late for a status. Breaking the connection makes any HTTP client see a failure.
+		_ = out.control.Flush()
+		_ = out.control.SetWriteDeadline(time.Now().Add(-time.Second))
+	}
+	return err
+}
+
+// download is a reply that may take any time, so long as its reader keeps up.
+type download struct {
+	w       http.ResponseWriter
+	control *http.ResponseController
+	started bool
+}
+
+func (d *download) Write(p []byte) (int, error) {
+	d.started = true
+	_ = d.control.SetWriteDeadline(time.Now().Add(readTimeout)) // with no network there is none to set
+	return d.w.Write(p)
+}

@@ -1,0 +1,134 @@
+package httpapi
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"reflect"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/fault"
+)
+
+// body reads and unzips the request's body. It charges the budget as the bytes
+// come, so a length that is only claimed holds little.
+func (c *call) body(limit int) ([]byte, error) {
+	tooLarge := func() error {
+		return fault.New(fault.ErrTooLarge, "the body is over the limit of %d MiB; send less at a time", limit>>20)
+	}
+	if c.ContentLength > int64(limit) {
+		return nil, tooLarge()
+	}
+	r, size := io.Reader(http.MaxBytesReader(c.w, c.Body, int64(limit))), 16<<10
+	var err error
+	switch encoding := strings.ToLower(c.Header.Get("Content-Encoding")); encoding {
+	case "", "identity":
+		if c.ContentLength >= 0 {
+			size = min(int(c.ContentLength)+1, 1<<20)
+		}
+	case "gzip", "x-gzip":
+		r, err = gzip.NewReader(r)
+	default:
+		return nil, refusal(http.StatusUnsupportedMediaType, "the Content-Encoding must be gzip, or absent")
+	}
+	var body []byte
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	for err == nil {
+		if len(body) == cap(body) {
+			if !c.server.bodies.Take(int64(size) - c.charged) {
+				return nil, errBusy
+			}
+			body, c.charged, size = append(make([]byte, 0, size), body...), int64(size), min(4*size, limit+1)
+		}
+		var n int
+		n, err = r.Read(body[len(body):cap(body)])
+		if body = body[:len(body)+n]; len(body) > limit {
+			return nil, tooLarge()
+		}
+	}
+	switch _, overLimit := errors.AsType[*http.MaxBytesError](err); {
+	case overLimit:
+		return nil, tooLarge()
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, refusal(http.StatusRequestTimeout, "the body took too long to arrive; nothing was changed")
+	case !errors.Is(err, io.EOF):
+		return nil, refusal(http.StatusBadRequest, "the body is damaged or cut off, so nothing was changed: "+err.Error())
+	}
+	return body, nil
+}
+
+// decode reads a JSON body, in which an unknown key is an error. No body is an empty object.
+func decode[Body any](c *call) (decoded Body, err error) {
+	body, err := c.body(maxJSONBytes)
+	if err != nil {
+		return decoded, err
+	}
+	return parse[Body](body)
+}
+
+// decodeKeyed is decode for a request that changes something, and may have many ids.
+func decodeKeyed[Body any](c *call) (decoded Body, receipt resource.Receipt, err error) {
+	body, err := c.body(MaxBodyBytes)
+	if err == nil {
+		decoded, err = parse[Body](body)
+	}
+	return decoded, c.receipt(body), err
+}
+
+func parse[Body any](body []byte) (decoded Body, err error) {
+	if len(bytes.TrimSpace(body)) == 0 {
+		return decoded, nil
+	}
+	if !utf8.Valid(body) {
+		return decoded, fault.Invalid("the body is not UTF-8")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&decoded)
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return decoded, fault.Invalid("cannot read the body: %s must be %s, not a JSON %.40s", nameOfField(wrongType.Field), nameOfType(wrongType.Type), wrongType.Value)
+	} else if err != nil {
+		return decoded, fault.Invalid("cannot read the body: %.300s; /openapi.json describes it", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
+		return decoded, fault.Invalid("the body has more than one JSON value")
+	}
+	return decoded, nil
+}
+
+// nameOfField leaves out the path before it, which has the names of embedded Go types.
+func nameOfField(path string) string {
+	if path == "" {
+		return "it"
+	}
+	return strconv.Quote(path[strings.LastIndex(path, ".")+1:])
+}
+
+func nameOfType(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Slice:
+		if t.Elem().Kind() == reflect.Uint8 {
+			return "a string in base64"
+		}
+		return "an array"
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Int, reflect.Int64:
+		return "a whole number"
+	case reflect.Float64:
+		return "a number"
+	}
+	return "an object"
+}

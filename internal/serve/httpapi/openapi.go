@@ -1,0 +1,103 @@
+package httpapi
+
+import (
+	"net/http"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/upload"
+)
+
+// These stand for bodies that no schema describes.
+var (
+	eventsType   = reflect.TypeFor[client.Event]()   // events, whose fields are the stream's own
+	messagesType = reflect.TypeFor[client.Message]() // what [client.Client.SendMessages] writes
+	fileType     = reflect.TypeFor[upload.File]()    // any file that the commands read, or a backup
+)
+
+var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
+
+// openAPI describes the routes from their table and their Go types.
+func (s *Server) openAPI(w http.ResponseWriter, _ *http.Request) {
+	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	document := &huma.OpenAPI{
+		OpenAPI: "3.1.0", Info: &huma.Info{Title: "uniques", Version: s.Version},
+		Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}},
+	}
+	for _, r := range s.routes() {
+		document.AddOperation(describe(r, schemas))
+	}
+	schemas.Map()["Error"].Required = []string{"title", "status", "detail"}
+	writeJSON(w, "application/json", http.StatusOK, document)
+}
+
+func describe(r route, schemas huma.Registry) *huma.Operation {
+	op := &huma.Operation{
+		Method: r.method, Path: strings.TrimSuffix(r.path, "{$}"), OperationID: r.id, Summary: r.summary,
+		Description: "Where tokens are set, it needs " + r.role.String() + ".",
+		Parameters:  describeParameters(r),
+		Responses: map[string]*huma.Response{
+			strconv.Itoa(r.status): {Description: http.StatusText(r.status), Content: describeBody(r.reply, schemas)},
+			"default": {Description: "A refusal or a failure", Content: map[string]*huma.MediaType{
+				problemType: {Schema: schemas.Schema(reflect.TypeFor[client.Error](), true, "")},
+			}},
+		},
+	}
+	if r.role != anyone {
+		op.Security = []map[string][]string{{"token": {}}}
+	}
+	if r.request != nil {
+		op.RequestBody = &huma.RequestBody{Required: r.request != fileType, Content: describeBody(r.request, schemas)}
+	}
+	return op
+}
+
+func describeBody(t reflect.Type, schemas huma.Registry) map[string]*huma.MediaType {
+	switch t {
+	case nil:
+		return nil
+	case fileType, messagesType:
+		return map[string]*huma.MediaType{"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}
+	case eventsType:
+		event := &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}
+		return map[string]*huma.MediaType{
+			"application/json":     {Schema: &huma.Schema{OneOf: []*huma.Schema{event, {Type: huma.TypeArray, Items: event}}}},
+			"application/x-ndjson": {Schema: &huma.Schema{Type: huma.TypeString}},
+		}
+	}
+	return map[string]*huma.MediaType{"application/json": {Schema: schemas.Schema(t, true, "")}}
+}
+
+func describeParameters(r route) (all []*huma.Param) {
+	text := &huma.Schema{Type: huma.TypeString}
+	for _, match := range pathParameter.FindAllStringSubmatch(r.path, -1) {
+		all = append(all, &huma.Param{Name: match[1], In: "path", Required: true, Schema: text})
+	}
+	for _, name := range r.parameters {
+		p := &huma.Param{Name: name, In: "query", Description: parameters[name].doc, Schema: text}
+		if parameters[name].repeats {
+			p.Schema = &huma.Schema{Type: huma.TypeArray, Items: text}
+		} else if parameters[name].isNumber {
+			p.Schema = &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0)}
+		} else if parameters[name].isBoolean {
+			p.Schema = &huma.Schema{Type: huma.TypeBoolean}
+		}
+		all = append(all, p)
+	}
+	if r.request == eventsType {
+		all = append(all, &huma.Param{Name: client.FileStepHeader, In: "header", Schema: text, Description: "Sent by uniques ingest, to keep its place in a file."})
+	}
+	// These two take no key: a repeated import changes nothing, and messages are guarded by their offsets.
+	if changes := r.method == http.MethodPost && (r.role == writer || r.role == admin); changes && r.id != "importCells" && r.id != "sendMessages" {
+		all = append(all, &huma.Param{
+			Name: "Idempotency-Key", In: "header", Required: r.id == "claim", Schema: text,
+			Description: "For 24 hours, a repeat changes nothing and gets the first reply.",
+		})
+	}
+	return all
+}

@@ -1,0 +1,38 @@
+package httpapi
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/uniques-dev/uniques/internal/engine/seen"
+)
+
+func FuzzScanUnseen(f *testing.F) {
+	for body, isUsual := range map[string]bool{
+		`{"subject":"u1","items":["a","b"],"limit":20,"mark":false}`: true, " {\n\"items\" : [ 0 , 42,\"é\" ] , \"subject\" : 7 }\r\n": true, `{"items":[],"mark":true}`: true,
+		`{"items":["a\"b"]}`: false, `{"items":[007]}`: false, `{"items":[1.5]}`: false, `{"items":["a",]}`: false, `{"limit":-1}`: false, `{"Subject":"u"}`: false,
+		`{"subject":"u"}x`: false, "{\"subject\":\"u\"}\x00": false, "{\"subject\":\"\t\"}": false, `{"mark":null}`: false, `{"items":[1 2]}`: false,
+	} {
+		if _, ok := scanUnseen([]byte(body)); ok != isUsual {
+			f.Errorf("%s: %v", body, ok)
+		}
+		f.Add([]byte(body))
+	}
+	show := func(q seen.Query) string {
+		text := fmt.Sprintf("%q %q", q.Subject, q.Items)
+		if q.Limit != nil {
+			text += fmt.Sprint(" ", *q.Limit)
+		}
+		if q.Mark != nil {
+			text += fmt.Sprint(" ", *q.Mark)
+		}
+		return text
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		if got, ok := scanUnseen(body); ok {
+			if want, err := parseUnseen(body); err != nil || show(got) != show(want) {
+				t.Errorf("got %s, want %s (%v)", show(got), show(want), err)
+			}
+		}
+	})
+}

@@ -1,7 +1,0 @@
-//go:build !linux
-
-package testenv
-
-import "os/exec"
-
-func endWithTest(*exec.Cmd) {}

@@ -1,0 +1,83 @@
+// Package testkit finds and starts what tests need from outside the module.
+package testkit
+
+import (
+	"compress/gzip"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+)
+
+// Program returns the path of a program. Without it the test is skipped, or in CI fails.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil && os.Getenv("CI") == "true" {
+		t.Fatalf("%s is needed in CI: %v", name, err)
+	} else if err != nil {
+		t.Skipf("skipped: %s is not installed", name)
+	}
+	return path
+}
+
+// Root returns the module's folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// PublicData returns the folder of public logs and exports, which belong to
+// others and are not part of the module. Without it the test is skipped.
+func PublicData(t testing.TB) string {
+	t.Helper()
+	dir := filepath.Join(Root(), "..", "shared", "data")
+	if _, err := os.Stat(dir); err != nil {
+		t.Skipf("skipped: there is no public data in %s", dir)
+	}
+	return dir
+}
+
+// FreePort returns a loopback port that was free just now.
+func FreePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err == nil {
+		err = listener.Close()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// Eventually waits for a condition, and fails the test if it does not come.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// Must fails the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Gzipped returns a text as gzip packs it.
+func Gzipped(text string) string {
+	var out strings.Builder
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write([]byte(text)) // a builder takes all
+	_ = w.Close()
+	return out.String()
+}
