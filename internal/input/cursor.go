@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/unpack"
 )
 
 // Cursor steps through a reader's one input in order, for a caller that keeps its
@@ -105,8 +106,8 @@ func (c *Cursor) Summary() Summary {
 // IsText reports whether a file's bytes are its records as they are, so that it can be followed as it grows.
 func IsText(file io.ReaderAt) bool {
 	r := bufio.NewReader(io.NewSectionReader(file, 0, 16))
-	_, compressed, _ := decompress(r, 1<<20) // it is cut off, of course
-	return !compressed && !hasMagic(r, "PK\x03\x04")
+	_, compressed, _ := unpack.Decompress(r, 1<<20) // it is cut off, of course
+	return !compressed && !unpack.HasMagic(r, "PK\x03\x04")
 }
 
 // IsWebLog reports whether the source has the web log's fields.

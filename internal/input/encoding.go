@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
+
+	"github.com/uniques-dev/uniques/internal/input/unpack"
 )
 
 const encodingAdvice = "name its encoding with --encoding, such as gbk, big5, shift_jis or windows-1252"
@@ -59,7 +61,7 @@ func namedCharset(name string) (charset, error) {
 // takeMark removes a byte-order mark, and returns the charset that it proves.
 func takeMark(r *bufio.Reader) (charset, bool) {
 	for _, marked := range markedCharsets {
-		if hasMagic(r, marked.mark) {
+		if unpack.HasMagic(r, marked.mark) {
 			_, _ = r.Discard(len(marked.mark)) // they are in the buffer
 			return marked, true
 		}
@@ -110,7 +112,7 @@ func isUTF8(sample []byte) bool {
 
 // checkText refuses a sample that is not text.
 func checkText(sample []byte) error {
-	if advice := foreignFormat(sample); advice != "" {
+	if advice := unpack.ForeignFormat(sample); advice != "" {
 		return errors.New("this is " + advice)
 	}
 	var controls int

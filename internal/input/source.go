@@ -16,6 +16,7 @@ import (
 
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/unpack"
 	"github.com/uniques-dev/uniques/internal/input/xlsx"
 )
 
@@ -90,10 +91,10 @@ func (r *Reader) prepare(ctx context.Context, s *Source, input Input) error {
 			return n, err
 		})
 	}
-	content, compressed := bufio.NewReaderSize(sticky(raw), pipeBytes), false
-	if !s.Format.IsInt64() || surelyCompressed(content, r.options.CodecBytes) {
+	content, compressed := bufio.NewReaderSize(unpack.Sticky(raw), pipeBytes), false
+	if !s.Format.IsInt64() || unpack.SurelyCompressed(content, r.options.CodecBytes) {
 		var err error
-		if content, compressed, err = decompress(content, r.options.CodecBytes); err != nil {
+		if content, compressed, err = unpack.Decompress(content, r.options.CodecBytes); err != nil {
 			return err
 		}
 	}
@@ -116,7 +117,7 @@ func (r *Reader) prepare(ctx context.Context, s *Source, input Input) error {
 		return r.bind(s, nil)
 	case s.Format == HLL || detect && (hasSketchMagic(content) || strings.HasSuffix(input.Name, ".hll")):
 		return s.readSketch(content)
-	case s.Format == XLSX || detect && hasMagic(content, xlsx.Magic):
+	case s.Format == XLSX || detect && unpack.HasMagic(content, xlsx.Magic):
 		return r.prepareWorkbook(ctx, s, content, file, size)
 	case r.options.Sheet != "" && len(r.inputs) == 1 && r.main == nil:
 		return errors.New("--sheet is for workbooks, and this is not one")
@@ -136,7 +137,7 @@ func regularFile(r io.Reader) (*os.File, int64) {
 }
 
 func hasSketchMagic(r *bufio.Reader) bool {
-	return hasMagic(r, hll.Magic+"\x00") || hasMagic(r, hll.Magic+"\x01") || hasMagic(r, hll.Magic+"?\x00")
+	return unpack.HasMagic(r, hll.Magic+"\x00") || unpack.HasMagic(r, hll.Magic+"\x01") || unpack.HasMagic(r, hll.Magic+"?\x00")
 }
 
 func (s *Source) readSketch(content io.Reader) error {
@@ -176,7 +177,7 @@ func (r *Reader) prepareWorkbook(ctx context.Context, s *Source, content io.Read
 	}
 	options := r.options
 	options.Format, options.Delimiter, options.Encoding, options.Live = CSV, ",", "", false
-	if err = r.prepareText(ctx, s, bufio.NewReader(sticky(sheet)), options, false); err != nil && choice != "" {
+	if err = r.prepareText(ctx, s, bufio.NewReader(unpack.Sticky(sheet)), options, false); err != nil && choice != "" {
 		err = fmt.Errorf("%w (%s)", err, choice)
 	}
 	return err

@@ -1,4 +1,6 @@
-package input
+// Package unpack takes the compression off an input. Package input calls it
+// before it looks at the format of what is inside.
+package unpack
 
 import (
 	"bufio"
@@ -13,10 +15,17 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// hasMagic reports whether the input starts with magic, in which ? is any byte.
+// bufferBytes is how far a caller can peek into what has been decompressed.
+const bufferBytes = 64 << 10
+
+type readFunc func(p []byte) (int, error)
+
+func (f readFunc) Read(p []byte) (int, error) { return f(p) }
+
+// HasMagic reports whether the input starts with magic, in which ? is any byte.
 // It waits for another byte only while all so far agree, so a short first line
 // on a pipe is not held up.
-func hasMagic(r *bufio.Reader, magic string) bool {
+func HasMagic(r *bufio.Reader, magic string) bool {
 	for n := 1; n <= len(magic); n++ {
 		head, _ := r.Peek(n) // an error comes again with the next read
 		if len(head) < n || magic[n-1] != '?' && head[n-1] != magic[n-1] {
@@ -26,21 +35,21 @@ func hasMagic(r *bufio.Reader, magic string) bool {
 	return true
 }
 
-// decompress removes each layer of compression.
-func decompress(r *bufio.Reader, windowBytes int64) (_ *bufio.Reader, compressed bool, err error) {
+// Decompress removes each layer of compression.
+func Decompress(r *bufio.Reader, windowBytes int64) (_ *bufio.Reader, compressed bool, err error) {
 	const maxLayers = 3
 	for layer := range maxLayers + 1 {
 		var inner io.Reader
 		var codec string
 		switch {
-		case hasMagic(r, "\x1f\x8b"):
+		case HasMagic(r, "\x1f\x8b"):
 			codec = "gzip"
 			inner, err = gzip.NewReader(r)
-		case hasMagic(r, "\x28\xb5\x2f\xfd") || hasMagic(r, "?\x2a\x4d\x18"):
+		case HasMagic(r, "\x28\xb5\x2f\xfd") || HasMagic(r, "?\x2a\x4d\x18"):
 			codec = "zstd"
 			inner, err = zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true),
 				zstd.WithDecoderMaxWindow(uint64(windowBytes)))
-		case hasMagic(r, "BZh?1AY&SY") || hasMagic(r, "BZh?\x17\x72\x45\x38"):
+		case HasMagic(r, "BZh?1AY&SY") || HasMagic(r, "BZh?\x17\x72\x45\x38"):
 			codec, inner = "bzip2", bzip2.NewReader(r)
 		default:
 			return r, layer > 0, nil
@@ -48,19 +57,19 @@ func decompress(r *bufio.Reader, windowBytes int64) (_ *bufio.Reader, compressed
 		if err != nil {
 			return nil, true, explainArchive(codec, err)
 		}
-		r = bufio.NewReaderSize(sticky(readFunc(func(p []byte) (int, error) {
+		r = bufio.NewReaderSize(Sticky(readFunc(func(p []byte) (int, error) {
 			n, err := inner.Read(p)
 			if err != nil && !errors.Is(err, io.EOF) {
 				err = explainArchive(codec, err)
 			}
 			return n, err
-		})), pipeBytes)
+		})), bufferBytes)
 	}
 	return nil, true, fmt.Errorf("compressed more than %d times over", maxLayers)
 }
 
-// sticky repeats a reader's first error, which bufio's Peek would report only once.
-func sticky(r io.Reader) io.Reader {
+// Sticky repeats a reader's first error, which bufio's Peek would report only once.
+func Sticky(r io.Reader) io.Reader {
 	var failed error
 	return readFunc(func(p []byte) (n int, err error) {
 		if failed == nil {
@@ -84,8 +93,8 @@ func explainArchive(codec string, err error) error {
 	return fmt.Errorf("the %s archive is %w: %w", codec, errDamaged, err)
 }
 
-// foreignFormat names a format that we know but do not read, with the way out.
-func foreignFormat(head []byte) string {
+// ForeignFormat names a format that we know but do not read, with the way out.
+func ForeignFormat(head []byte) string {
 	for magic, advice := range map[string]string{
 		"\xfd7zXZ\x00":     "an xz archive; pipe it through xz -dc",
 		"\x04\x22\x4d\x18": "an lz4 archive; pipe it through lz4 -dc",
@@ -105,14 +114,14 @@ func foreignFormat(head []byte) string {
 	return ""
 }
 
-// surelyCompressed is for binary files, whose first value may equal a magic
+// SurelyCompressed is for binary files, whose first value may equal a magic
 // number by chance. It tries whether the start really decompresses.
-func surelyCompressed(r *bufio.Reader, windowBytes int64) bool {
-	if !hasMagic(r, "\x1f\x8b\x08") && !hasMagic(r, "\x28\xb5\x2f\xfd") && !hasMagic(r, "BZh?1AY&SY") {
+func SurelyCompressed(r *bufio.Reader, windowBytes int64) bool {
+	if !HasMagic(r, "\x1f\x8b\x08") && !HasMagic(r, "\x28\xb5\x2f\xfd") && !HasMagic(r, "BZh?1AY&SY") {
 		return false
 	}
 	head, _ := r.Peek(r.Size()) // an error comes again with the next read
-	trial, _, err := decompress(bufio.NewReader(bytes.NewReader(head)), windowBytes)
+	trial, _, err := Decompress(bufio.NewReader(bytes.NewReader(head)), windowBytes)
 	if err == nil {
 		_, err = io.CopyN(io.Discard, trial, 1<<20)
 	}
