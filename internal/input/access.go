@@ -45,7 +45,7 @@ func (access) bind(names []string) (func() parser, error) {
 		case columnNumber(name) >= 0:
 			part = partCount + columnNumber(name)
 		case part < 0:
-			return nil, &UnknownFieldError{name, accessParts}
+			return nil, &UnknownFieldError{Name: name, Fields: accessParts}
 		}
 		parts[i], last = part, max(last, part)
 	}
@@ -326,4 +326,20 @@ func nextQuoted(text []byte, r *row) (field, rest []byte) {
 // endsField allows for old servers, which wrote a quote inside a field as it was.
 func endsField(text []byte, quote int) bool {
 	return quote+1 == len(text) || text[quote+1] == ' ' || text[quote+1] == '\t' || text[quote+1] == '"' && quote+2 < len(text) && text[quote+2] != ' '
+}
+
+// sniffAccess wants a quarter of the lines to be requests, since errors are often logged among them.
+func sniffAccess(sample []byte) bool {
+	p := accessParser{last: partStatus}
+	var total, requests int
+	for _, line := range sampleLines(sample) {
+		if line[0] == '#' {
+			continue
+		}
+		total++
+		if p.split(line, &row{}) && (bytes.IndexByte(line, '"') > 0 || isAddress(p.parts[partClient])) && isLogWord(p.parts[partClient]) {
+			requests++
+		}
+	}
+	return requests > 0 && requests*4 >= total
 }

@@ -1,29 +1,17 @@
 package input
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 )
 
-const (
-	// defaultChunkBytes is about the size of a core's own cache.
-	defaultChunkBytes = 384 << 10
-	// maxChunkRecords bounds a batch's memory, however short the records are.
-	maxChunkRecords = 8192
-)
+// defaultChunkBytes is about the size of a core's own cache.
+const defaultChunkBytes = 384 << 10
 
 var errTooLong = fmt.Errorf("the record is longer than the limit of %d MiB; check for an unclosed quote, or the wrong --format", MaxRecordBytes>>20)
-
-// chunk is some whole records, and their place in the decoded file.
-type chunk struct {
-	data    []byte
-	offset  int64
-	line    int64 // from 1
-	section string
-}
 
 // chunker cuts a file into chunks.
 type chunker struct {
@@ -51,8 +39,8 @@ func (c *chunker) next(buffer []byte) (chunk, error) {
 		}
 		atEOF := c.atEOF && len(c.unread) == 0
 		if len(next.data) == 0 {
-			if json, ok := unwrap(c.layout).(*jsonLayout); ok && json.flow.inArray {
-				return next, errArrayCut
+			if state, ok := unwrap(c.layout).(stateful); ok {
+				return next, cmp.Or(state.End(), io.EOF)
 			}
 			return next, io.EOF
 		}
@@ -114,14 +102,4 @@ func (c *chunker) fill(data []byte, size int) ([]byte, error) {
 		}
 	}
 	return data, nil
-}
-
-func countLines(data []byte) int { return bytes.Count(data, []byte("\n")) }
-
-// unwrap returns the layout under a web log's.
-func unwrap(l layout) layout {
-	if web, ok := l.(*webLog); ok {
-		return web.layout
-	}
-	return l
 }

@@ -163,8 +163,8 @@ func (d dialect) cut(data []byte, want int, atEOF bool) int {
 	return done
 }
 
-// value returns what a cell holds, trimmed.
-func (r *row) value(cell []byte) []byte {
+// cellValue returns what a cell holds, trimmed. If that has to be rewritten, it is kept in the row.
+func cellValue(cell []byte, r *row) []byte {
 	cell = idrule.Trim(cell)
 	if len(cell) < 2 || cell[0] != '"' || closingQuote(cell, 0) != len(cell)-1 {
 		return cell

@@ -3,7 +3,6 @@ package input
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -11,10 +10,7 @@ import (
 )
 
 // Detection sees this much of a file, whatever the chunk size, and whether or not it is a pipe.
-const (
-	sampleBytes      = 256 << 10
-	maxSampleRecords = 500
-)
+const sampleBytes = 256 << 10
 
 // detector works a file's layout out from its start.
 type detector struct {
@@ -56,11 +52,11 @@ func (d *detector) detect() (detected, error) {
 		return detected{}, errNoFieldsLine
 	}
 	if found, flowing := sniffJSON(d.sample); found && open || format == JSON {
-		json := newJSONLayout(d.sample, flowing, d.seen)
-		if web := newWebLog(json, d.options.TrustProxy); web.isComplete() {
+		objects := newJSONLayout(d.sample, flowing, d.seen)
+		if web := newWebLog(objects, d.options.TrustProxy); web.isComplete() {
 			return detected{web, JSON, 0}, nil
 		}
-		return detected{json, JSON, 0}, nil
+		return detected{objects, JSON, 0}, nil
 	}
 	if open && sniffAccess(d.sample) || format == Access {
 		return detected{newWebLog(access{}, d.options.TrustProxy), Access, 0}, nil
@@ -69,34 +65,6 @@ func (d *detector) detect() (detected, error) {
 		return detected{}, err
 	}
 	return d.detectTable(), nil
-}
-
-func sampleLines(sample []byte) [][]byte {
-	var rows [][]byte
-	for line := range bytes.Lines(sample) {
-		if line = idrule.Trim(line); len(line) > 0 {
-			if rows = append(rows, line); len(rows) == maxSampleRecords {
-				break
-			}
-		}
-	}
-	return rows
-}
-
-// sniffAccess wants a quarter of the lines to be requests, since errors are often logged among them.
-func sniffAccess(sample []byte) bool {
-	p := accessParser{last: partStatus}
-	var total, requests int
-	for _, line := range sampleLines(sample) {
-		if line[0] == '#' {
-			continue
-		}
-		total++
-		if p.split(line, &row{}) && (bytes.IndexByte(line, '"') > 0 || isAddress(p.parts[partClient])) && isLogWord(p.parts[partClient]) {
-			requests++
-		}
-	}
-	return requests > 0 && requests*4 >= total
 }
 
 // grid is the sample as one dialect reads it, without its blank rows.
@@ -117,7 +85,7 @@ func readGrid(sample []byte, start int, d dialect) grid {
 		at += n
 		values := make([]string, len(cells))
 		for i, cell := range cells {
-			values[i] = string(new(row).value(cell))
+			values[i] = string(cellValue(cell, new(row)))
 		}
 		if err != nil {
 			g.broken++
@@ -165,12 +133,12 @@ func (d *detector) detectTable() detected {
 	case format == Columns:
 		return d.asTable(readGrid(d.sample, 0, dialect{}), 0)
 	case delimiter != "":
-		return d.asTable(readGrid(d.sample, start, dialect{[]byte(delimiter)}), start)
+		return d.asTable(readGrid(d.sample, start, dialect{delimiter: []byte(delimiter)}), start)
 	}
 	if best, ok := d.bestGrid(); ok {
 		return d.asTable(best, 0)
 	}
-	commas := readGrid(d.sample, 0, dialect{[]byte(",")})
+	commas := readGrid(d.sample, 0, dialect{delimiter: []byte(",")})
 	quoted := slices.ContainsFunc(sampleLines(d.sample), func(line []byte) bool { return line[0] == '"' })
 	if format == CSV || quoted && commas.width == 1 && commas.share == 1 {
 		return d.asTable(commas, 0)
@@ -197,7 +165,7 @@ func (d *detector) bestGrid() (best grid, ok bool) {
 		if !bytes.Contains(d.sample, []byte(delimiter)) {
 			continue
 		}
-		g := readGrid(d.sample, 0, dialect{[]byte(delimiter)})
+		g := readGrid(d.sample, 0, dialect{delimiter: []byte(delimiter)})
 		row, names := findNamedRow(g.rows, d.named)
 		if row < 0 || len(g.rows[row]) < 2 {
 			names = 0
@@ -264,42 +232,4 @@ func (d *detector) findHeader(g grid) int {
 		d.warn(fmt.Sprintf("took line %d as the header, and what stands above it as a title", countLines(d.sample[:g.ends[header]-1])+1))
 	}
 	return header
-}
-
-// eachSampled parses the sample's records, and passes on the values of the readable ones.
-func eachSampled(l layout, sample []byte, names []string, visit func(values [][]byte)) error {
-	newParser, err := l.bind(names)
-	if err != nil {
-		return err
-	}
-	p, r := newParser(), row{values: make([][]byte, len(names))}
-	if log, ok := unwrap(l).(*w3c); ok {
-		p.begin(log.current)
-	}
-	for count := 0; len(sample) > 0 && count < maxSampleRecords; {
-		n, err := p.parse(sample, &r)
-		if sample = sample[n:]; err == nil {
-			visit(r.values)
-		}
-		if !errors.Is(err, errNoRecord) {
-			count++
-		}
-	}
-	return nil
-}
-
-// proxyHint warns where most requests came through a proxy, so that "ip" counts proxies.
-func proxyHint(web *webLog, sample []byte) string {
-	var total, proxied int
-	var proxy string
-	err := eachSampled(web, sample, []string{"ip", "forwarded"}, func(values [][]byte) {
-		total++
-		if len(values[1]) > 0 && !bytes.Contains(values[1], values[0]) {
-			proxied, proxy = proxied+1, string(values[0])
-		}
-	})
-	if err != nil || web.trusted != nil || proxied*2 <= total {
-		return ""
-	}
-	return fmt.Sprintf("most requests came through a proxy, such as %.45s; to count the clients behind it, pass its range to --trust-proxy", proxy)
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -17,8 +16,6 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/input/unpack"
 )
-
-const encodingAdvice = "name its encoding with --encoding, such as gbk, big5, shift_jis or windows-1252"
 
 // charset is how a file spells its text.
 type charset struct {
@@ -98,16 +95,6 @@ func swapLineEnds(text []byte) {
 			text[i] = c ^ '\r' ^ '\n'
 		}
 	}
-}
-
-// isUTF8 allows for a character that is cut off at the end of a sample.
-func isUTF8(sample []byte) bool {
-	for cut := 0; cut < utf8.UTFMax && cut <= len(sample); cut++ {
-		if utf8.Valid(sample[:len(sample)-cut]) {
-			return cut == 0 || !utf8.FullRune(sample[len(sample)-cut:])
-		}
-	}
-	return false
 }
 
 // checkText refuses a sample that is not text.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 )
@@ -19,16 +18,6 @@ type jsonLayout struct {
 	names   []string     // those of the sample
 	flow    jsonFlow     // the state at the next chunk
 	seen    *fieldsFound // any record may be the first to have a field
-}
-
-// fieldsFound is the fields that some record has had. It is safe for concurrent use.
-type fieldsFound struct{ names sync.Map }
-
-func (f *fieldsFound) add(name string) { f.names.Store(name, true) }
-
-func (f *fieldsFound) has(name string) bool {
-	_, ok := f.names.Load(name)
-	return ok
 }
 
 // sniffJSON reports whether the sample is JSON, and in which form.
@@ -84,6 +73,18 @@ func newJSONLayout(sample []byte, flowing bool, seen *fieldsFound) *jsonLayout {
 }
 
 func (j *jsonLayout) fields() []string { return j.names }
+
+// Section says whether the next chunk starts inside an array.
+func (j *jsonLayout) Section() string { return j.flow.section() }
+func (j *jsonLayout) Copy() layout    { return new(*j) }
+
+// End reports an array that is still open.
+func (j *jsonLayout) End() error {
+	if j.flow.inArray {
+		return errArrayCut
+	}
+	return nil
+}
 
 // lacks reports whether data is all readable, and no record of it has the field.
 func (j *jsonLayout) lacks(name string, data []byte) bool {

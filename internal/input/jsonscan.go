@@ -11,6 +11,9 @@ import (
 	"unicode/utf8"
 )
 
+// MaxJSONDepth is the limit on the levels of nesting in one record.
+const MaxJSONDepth = 100
+
 var (
 	errJSON      = errors.New("the record is not valid JSON")
 	errJSONCut   = errors.New("the record's JSON is cut off")

@@ -3,11 +3,10 @@ package input
 import (
 	"bytes"
 	"errors"
-	"fmt"
-	"strconv"
-	"strings"
-	"unicode"
 )
+
+// maxChunkRecords bounds a batch's memory, however short the records are.
+const maxChunkRecords = 8192
 
 // wholeRecord is the name of the field that is the record itself.
 const wholeRecord = ""
@@ -22,6 +21,25 @@ type layout interface {
 	// of the last whole one, or 0. It is called on a file's chunks in order. The
 	// section is what a parser must know of the chunks before this one.
 	cut(c chunk, want int, atEOF bool) (n int, section string, err error)
+}
+
+// A stateful layout carries something from one chunk to the next, such as being inside an array.
+type stateful interface {
+	layout
+	// Section returns what a parser must know to read the next chunk.
+	Section() string
+	// Copy returns a layout that can cut ahead without moving this one on.
+	Copy() layout
+	// End reports what is wrong if the file ends before the next chunk.
+	End() error
+}
+
+// unwrap returns the layout that cuts the file, where another has been put around it to add fields.
+func unwrap(l layout) layout {
+	if outer, ok := l.(interface{ Unwrap() layout }); ok {
+		return unwrap(outer.Unwrap())
+	}
+	return l
 }
 
 // A parser reads the records of chunks. It serves one goroutine.
@@ -78,102 +96,17 @@ func firstLine(data []byte) (line []byte, n int) {
 	return data, len(data)
 }
 
-// UnknownFieldError says that a file has no field of the given name.
-type UnknownFieldError struct {
-	Name   string
-	Fields []string
+// chunk is some whole records, and their place in the decoded file.
+type chunk struct {
+	data    []byte
+	offset  int64
+	line    int64 // from 1
+	section string
 }
 
-func (e *UnknownFieldError) Error() string {
-	const most = 40
-	fields := e.Fields[:min(len(e.Fields), most)]
-	list := strings.Join(fields, ", ")
-	if !isUTF8([]byte(list + " ")) {
-		return fmt.Sprintf("no field %q, and the header is not UTF-8; %s", e.Name, encodingAdvice)
-	}
-	if len(e.Fields) > most {
-		list += ", ..."
-	}
-	if list == "" {
-		return fmt.Sprintf("no field %q; the records have no fields", e.Name)
-	}
-	return fmt.Sprintf("no field %q; the fields are %.1000s", e.Name, list)
-}
+func countLines(data []byte) int { return bytes.Count(data, []byte("\n")) }
 
-// findName returns the index of a name: spelled the same, else in another
-// letter case, else with other spaces, dashes or underscores. It is -1 if there is none.
-func findName(fields []string, name string) (int, error) {
-	for _, same := range []func(a, b string) bool{
-		func(a, b string) bool { return a == b },
-		strings.EqualFold,
-		func(a, b string) bool { return squeeze(a) == squeeze(b) && squeeze(a) != "" },
-	} {
-		found := -1
-		for i, field := range fields {
-			if !same(field, name) {
-				continue
-			}
-			if found >= 0 {
-				return 0, fmt.Errorf("columns %d and %d are both named %q; give the number of the one you mean", found+1, i+1, name)
-			}
-			found = i
-		}
-		if found >= 0 {
-			return found, nil
-		}
-	}
-	return -1, nil
-}
+// private returns a slice that shares no cache line with another worker's.
+func private[T [][]byte | []byte | bool](n int) []T { return make([]T, n, (n+63)&^63) }
 
-func squeeze(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || unicode.IsSpace(r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
-}
-
-// columnNumber returns the index that a name such as "3" stands for, or -1.
-func columnNumber(name string) int {
-	n, err := strconv.ParseUint(name, 10, 16)
-	if err != nil {
-		return -1
-	}
-	return int(n) - 1
-}
-
-// allColumns stands for wholeRecord among column indexes.
-const allColumns = -1
-
-// findColumns resolves names and numbers to the indexes of columns.
-func findColumns(fields, names []string) ([]int, error) {
-	columns := make([]int, len(names))
-	for i, name := range names {
-		if name == wholeRecord {
-			columns[i] = allColumns
-			continue
-		}
-		column, err := findName(fields, name)
-		if err != nil {
-			return nil, err
-		}
-		if column < 0 {
-			column = columnNumber(name)
-		}
-		if column < 0 || column >= len(fields) {
-			return nil, &UnknownFieldError{name, fields}
-		}
-		columns[i] = column
-	}
-	return columns, nil
-}
-
-// numbered returns the names of n columns that have no header.
-func numbered(n int) []string {
-	names := make([]string, n)
-	for i := range names {
-		names[i] = strconv.Itoa(i + 1)
-	}
-	return names
-}
+var errZeroByte = errors.New("the line holds a zero byte, so it is not text; --raw takes lines as they are")

@@ -144,7 +144,7 @@ func (r *Reader) conform(s *Source, wholeRecords bool) error {
 	}
 	own, isTable := s.layout.(*table)
 	shape, firstIsTable := first.layout.(*table)
-	if isTable && firstIsTable && len(own.names) > 1 {
+	if isTable && firstIsTable && len(own.fields()) > 1 {
 		return own.conform(shape, r.selection.Text)
 	}
 	// Lines are lines, unless a header or a bracket gives them a meaning.
@@ -188,18 +188,18 @@ func isWebTime(fields []string) bool { return len(fields) == 1 && strings.EqualF
 
 // expectFields notes the JSON fields that must turn up in some record. Tables are checked when they are bound.
 func (r *Reader) expectFields(s *Source, sample []byte) error {
-	json, isJSON := unwrap(s.layout).(*jsonLayout)
+	objects, isJSON := unwrap(s.layout).(*jsonLayout)
 	for _, name := range s.plan.names {
 		known, _ := findName(s.layout.fields(), name) // two of a name are both there
 		if name == wholeRecord || !isJSON || known >= 0 {
 			r.seen.add(name)
 			continue
 		}
-		if len(json.names) == 0 && len(idrule.Trim(sample)) <= len("[]") {
+		if len(objects.fields()) == 0 && len(idrule.Trim(sample)) <= len("[]") {
 			continue
 		}
-		unknown := UnknownFieldError{name, s.layout.fields()}
-		if len(r.inputs) == 1 && s.chunker.atEOF && json.lacks(name, sample) {
+		unknown := UnknownFieldError{Name: name, Fields: s.layout.fields()}
+		if len(r.inputs) == 1 && s.chunker.atEOF && objects.lacks(name, sample) {
 			return &unknown
 		}
 		if r.expected = append(r.expected, expectedField{s.Name, unknown}); s.chunker.live && !s.chunker.atEOF {

@@ -52,8 +52,8 @@ type Source struct {
 
 // HasFields reports whether a record is more than a single value.
 func (s *Source) HasFields() bool {
-	if json, ok := s.layout.(*jsonLayout); ok {
-		return len(json.names) > 0
+	if objects, ok := s.layout.(*jsonLayout); ok {
+		return len(objects.fields()) > 0
 	}
 	return s.layout != nil && len(s.layout.fields()) > 1
 }
@@ -285,7 +285,7 @@ func (r *Reader) examine(s *Source, head []byte, text io.Reader, options *Option
 	case *jsonLayout:
 		s.IsArray, s.IsFlowing = inner.isArray, inner.flowing
 	case *w3c:
-		s.Directive = inner.current
+		s.Directive = inner.Section()
 	}
 	if line, n := firstLine(head); n > len(line) && bytes.HasSuffix(line, []byte("\r")) && !options.Raw {
 		s.Newline = "\r\n"

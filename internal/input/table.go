@@ -78,9 +78,9 @@ func (p *tableParser) parse(data []byte, r *row) (int, error) {
 	for i, column := range p.columns {
 		switch {
 		case column != allColumns:
-			r.values[i] = r.value(p.cells[column])
+			r.values[i] = cellValue(p.cells[column], r)
 		case len(p.names) == 1 && len(p.cells) == 1:
-			r.values[i] = r.value(p.cells[0])
+			r.values[i] = cellValue(p.cells[0], r)
 		default:
 			r.values[i] = p.joined(r, true)
 		}
@@ -97,7 +97,7 @@ func (p *tableParser) parse(data []byte, r *row) (int, error) {
 // check sorts out blank rows, repeated headers and rows of the wrong width.
 func (p *tableParser) check(text []byte, r *row) error {
 	filled := len(p.cells)
-	for filled > 0 && len(r.value(p.cells[filled-1])) == 0 {
+	for filled > 0 && len(cellValue(p.cells[filled-1], r)) == 0 {
 		filled--
 	}
 	width := len(p.names)
@@ -128,7 +128,7 @@ func (p *tableParser) check(text []byte, r *row) error {
 }
 
 func (p *tableParser) isHeader(r *row) bool {
-	return slices.EqualFunc(p.cells, p.names, func(cell []byte, name string) bool { return string(r.value(cell)) == name })
+	return slices.EqualFunc(p.cells, p.names, func(cell []byte, name string) bool { return string(cellValue(cell, r)) == name })
 }
 
 // joined writes the record in the first file's shape. The canonical form is the
@@ -146,7 +146,7 @@ func (p *tableParser) joined(r *row, canonical bool) []byte {
 	}
 	if requote {
 		for i, cell := range p.parts {
-			p.parts[i] = r.value(cell)
+			p.parts[i] = cellValue(cell, r)
 		}
 	}
 	out := r.scratch

@@ -18,7 +18,7 @@ var errNoTimeField = errors.New("no field looks like a time")
 
 // findTimeFields returns the one field that holds times, or a date and a time of day that make one.
 func findTimeFields(l layout, sample []byte, others []string, layout string) ([]string, error) {
-	if web, ok := l.(*webLog); ok && web.own["time"] != "" {
+	if web, ok := l.(*webLog); ok && web.HasTime() {
 		return []string{"time"}, nil
 	}
 	fields := l.fields()
@@ -192,11 +192,8 @@ func (s *Source) surveyRest(survey *dateSurvey, fields []string, options *Option
 
 // rewindable returns a layout that can cut ahead without moving the original on.
 func rewindable(l layout) layout {
-	switch inner := unwrap(l).(type) {
-	case *w3c:
-		return new(*inner)
-	case *jsonLayout:
-		return new(*inner)
+	if state, ok := unwrap(l).(stateful); ok {
+		return state.Copy()
 	}
 	return l
 }

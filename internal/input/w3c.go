@@ -43,6 +43,11 @@ func directiveFields(line string) []string {
 
 func (w *w3c) fields() []string { return w.names }
 
+// Section returns the #Fields line in force.
+func (w *w3c) Section() string { return w.current }
+func (w *w3c) Copy() layout    { return new(*w) }
+func (w *w3c) End() error      { return nil }
+
 // cut starts a new chunk where the fields change, so that each chunk has one set.
 func (w *w3c) cut(c chunk, want int, atEOF bool) (int, string, error) {
 	data := c.data[:cutLines(c.data, want, atEOF)]
@@ -121,7 +126,7 @@ func (p *w3cParser) parse(data []byte, r *row) (int, error) {
 		case p.width:
 			r.values[i], r.remark = nil, "its #Fields line lacks "+p.names[i]
 		default:
-			r.values[i] = dashless(r.value(p.cells[column]))
+			r.values[i] = dashless(cellValue(p.cells[column], r))
 		}
 	}
 	return n, nil

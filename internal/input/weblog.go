@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -68,6 +69,12 @@ func newWebLog(inner layout, trusted []netip.Prefix) *webLog {
 	}
 	return w
 }
+
+// Unwrap returns the layout that has the log's own fields.
+func (w *webLog) Unwrap() layout { return w.layout }
+
+// HasTime reports whether one of the log's fields is known to be the time of the request.
+func (w *webLog) HasTime() bool { return w.own["time"] != "" }
 
 // isComplete tells a server's JSON log from events that merely have an address and a path.
 func (w *webLog) isComplete() bool {
@@ -321,4 +328,20 @@ func splitTarget(target []byte) (host, path []byte) {
 		return rest[:end], rest[end:]
 	}
 	return rest, nil
+}
+
+// proxyHint warns where most requests came through a proxy, so that "ip" counts proxies.
+func proxyHint(web *webLog, sample []byte) string {
+	var total, proxied int
+	var proxy string
+	err := eachSampled(web, sample, []string{"ip", "forwarded"}, func(values [][]byte) {
+		total++
+		if len(values[1]) > 0 && !bytes.Contains(values[1], values[0]) {
+			proxied, proxy = proxied+1, string(values[0])
+		}
+	})
+	if err != nil || web.trusted != nil || proxied*2 <= total {
+		return ""
+	}
+	return fmt.Sprintf("most requests came through a proxy, such as %.45s; to count the clients behind it, pass its range to --trust-proxy", proxy)
 }

@@ -72,6 +72,3 @@ func (l *literal) starts(data []byte) bool {
 	data = data[:16]
 	return binary.LittleEndian.Uint64(data)&l.masks[0] == l.words[0] && binary.LittleEndian.Uint64(data[8:])&l.masks[1] == l.words[1]
 }
-
-// private returns a slice that shares no cache line with another worker's.
-func private[T [][]byte | []byte | bool](n int) []T { return make([]T, n, (n+63)&^63) }
