@@ -12,14 +12,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/input"
+	"github.com/uniques-dev/uniques/internal/input/record"
 )
 
 var missingResource = regexp.MustCompile(`there is no (stream|seen|deck|list|channel|campaign)( filter)? ".*"$`)
 
 // withHint adds what to type to a failure from a package that knows nothing of commands.
 func withHint(cmd *cobra.Command, err error) error {
-	if unknown, ok := errors.AsType[*input.UnknownFieldError](err); ok {
+	if unknown, ok := errors.AsType[*record.UnknownFieldError](err); ok {
 		switch name := strings.ToLower(unknown.Name); {
 		case strings.ContainsAny(name, "<>"):
 			return fmt.Errorf("%w; --where has no < or >, but takes a pattern, as in 'status~^[45]'", err)

@@ -16,6 +16,7 @@ import (
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/connect/ingest"
 	"github.com/uniques-dev/uniques/internal/input"
+	"github.com/uniques-dev/uniques/internal/input/record"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/render"
 )
@@ -134,7 +135,7 @@ func peek(ctx context.Context, source *input.Input, options input.Options, selec
 		return nil, nil
 	}
 	reader, err := input.Open(ctx, []input.Input{sample}, options, selection)
-	if _, unknown := errors.AsType[*input.UnknownFieldError](err); err != nil && isPipe && (!unknown || mayBeJSON) {
+	if _, unknown := errors.AsType[*record.UnknownFieldError](err); err != nil && isPipe && (!unknown || mayBeJSON) {
 		return nil, nil //nolint:nilerr // a part of a pipe may look cut off, and a JSON field may yet come
 	} else if err != nil {
 		return nil, err

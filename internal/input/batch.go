@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/lines"
+	"github.com/uniques-dev/uniques/internal/input/record"
 	"github.com/uniques-dev/uniques/internal/input/timestamp"
 )
 
@@ -29,7 +31,7 @@ type Batch struct {
 // Reset empties the batch, and gives it columns for so many ids and groups.
 func (b *Batch) Reset(ids, groups int) {
 	if b.IDs == nil {
-		b.IDs, b.Groups = private[[][]byte](ids), private[[][]byte](groups)
+		b.IDs, b.Groups = record.Private[[][]byte](ids), record.Private[[][]byte](groups)
 	}
 	for i := range b.IDs {
 		b.IDs[i] = b.IDs[i][:0]
@@ -49,9 +51,9 @@ var (
 type batcher struct {
 	selection *Selection
 	source    *Source
-	parser    parser
+	parser    record.Parser
 	clock     timestamp.Parser
-	row       row
+	row       record.Row
 	parts     [][]byte
 	batch     Batch
 	notes     chunkNotes
@@ -63,39 +65,39 @@ type batcher struct {
 	checkTime func(int64) error
 }
 
-func (b *batcher) fill(s *Source, c chunk) {
+func (b *batcher) fill(s *Source, c record.Chunk) {
 	if b.source != s {
 		b.source, b.parser, b.clock = s, s.plan.newParser(), s.plan.clock
-		b.row.values = private[[]byte](len(s.plan.names))
+		b.row.Values = record.Private[[]byte](len(s.plan.names))
 	}
 	b.batch.Reset(len(s.plan.ids), len(s.plan.groups))
 	b.batch.Source, b.batch.Directive = s, ""
 	if s.Format == W3C {
-		b.batch.Directive = c.section
+		b.batch.Directive = c.Section
 	}
 	b.notes.reset(c)
 	b.end = 0
-	b.row.scratch = b.row.scratch[:0]
+	b.row.Scratch = b.row.Scratch[:0]
 	if ints, ok := s.layout.(int64s); ok && s.plan.plain && b.selection.Ints {
-		b.batch.Ints = ints.appendValues(b.batch.Ints, c.data)
+		b.batch.Ints = ints.appendValues(b.batch.Ints, c.Data)
 		b.batch.Len, b.notes.read = len(b.batch.Ints), len(b.batch.Ints)
 		return
 	}
-	suspect := s.charset.lossy && bytes.Contains(c.data, []byte("\ufffd"))
-	_, isList := s.layout.(*lines)
-	plain := isList && s.plan.plain && !suspect && bytes.IndexByte(c.data, 0) < 0
-	b.parser.begin(c.section)
-	for at := 0; at < len(c.data); {
+	suspect := s.charset.lossy && bytes.Contains(c.Data, []byte("\ufffd"))
+	_, isList := s.layout.(*lines.List)
+	plain := isList && s.plan.plain && !suspect && bytes.IndexByte(c.Data, 0) < 0
+	b.parser.Begin(c.Section)
+	for at := 0; at < len(c.Data); {
 		if plain {
 			before := b.batch.Len
-			at += appendPlainLines(&b.batch, c.data[at:], b.selection.Text)
-			if b.notes.read += b.batch.Len - before; at == len(c.data) {
+			at += appendPlainLines(&b.batch, c.Data[at:], b.selection.Text)
+			if b.notes.read += b.batch.Len - before; at == len(c.Data) {
 				break
 			}
 		}
-		b.row.text, b.row.remark = nil, ""
-		n, err := b.parser.parse(c.data[at:], &b.row)
-		text := c.data[at : at+n]
+		b.row.Text, b.row.Remark = nil, ""
+		n, err := b.parser.Parse(c.Data[at:], &b.row)
+		text := c.Data[at : at+n]
 		if at < b.skip {
 			at += n
 			continue
@@ -106,15 +108,15 @@ func (b *batcher) fill(s *Source, c chunk) {
 		if err == nil {
 			err = b.add(text)
 		}
-		if err == nil || !errors.Is(err, errNoRecord) && (text[n-1] == '\n' || s.IsFlowing) {
+		if err == nil || !errors.Is(err, record.ErrNoRecord) && (text[n-1] == '\n' || s.IsFlowing) {
 			b.end = at + n
 		}
-		if err == nil && b.row.remark == "" {
+		if err == nil && b.row.Remark == "" {
 			b.notes.read++
 		} else if s.IsFlowing {
-			b.notes.add(at+n-len(b.row.text), err, b.row.remark)
+			b.notes.add(at+n-len(b.row.Text), err, b.row.Remark)
 		} else {
-			b.notes.add(at, err, b.row.remark)
+			b.notes.add(at, err, b.row.Remark)
 		}
 		at += n
 	}
@@ -124,12 +126,12 @@ func (b *batcher) fill(s *Source, c chunk) {
 func (b *batcher) add(text []byte) error {
 	p, r, batch := b.source.plan, &b.row, &b.batch
 	for i, slot := range p.filters {
-		if !b.selection.Where[i].holds(r.values[slot], p.isWebLog) {
+		if !b.selection.Where[i].holds(r.Values[slot], p.isWebLog) {
 			return nil
 		}
 	}
 	if limit := b.selection.MaxValueBytes; limit > 0 {
-		for slot, value := range r.values {
+		for slot, value := range r.Values {
 			if len(value) > limit {
 				return fmt.Errorf("the field %q has %d bytes, and the limit is %d", p.names[slot], len(value), limit)
 			}
@@ -144,7 +146,7 @@ func (b *batcher) add(text []byte) error {
 	}
 	for i := range p.ids {
 		plan := &p.ids[i]
-		id := r.values[plan.slots[0]]
+		id := r.Values[plan.slots[0]]
 		if len(id) == 0 || len(plan.slots) > 1 || plan.rules != nil || plan.checkDamage && idrule.CheckDamage(id) != nil {
 			var err error
 			if id, err = b.id(plan); err != nil {
@@ -157,13 +159,13 @@ func (b *batcher) add(text []byte) error {
 		batch.IDs[i] = append(batch.IDs[i], id)
 	}
 	for i, slots := range p.groups {
-		value := r.values[slots[0]]
+		value := r.Values[slots[0]]
 		if len(slots) > 1 {
 			b.parts = b.parts[:0]
 			for _, slot := range slots {
-				b.parts = append(b.parts, r.values[slot])
+				b.parts = append(b.parts, r.Values[slot])
 			}
-			value = r.keep(AppendComposed(r.scratch, b.parts))
+			value = r.Keep(AppendComposed(r.Scratch, b.parts))
 		}
 		batch.Groups[i] = append(batch.Groups[i], value)
 	}
@@ -171,8 +173,8 @@ func (b *batcher) add(text []byte) error {
 		batch.Times = append(batch.Times, moment)
 	}
 	if b.selection.Text {
-		if r.text != nil {
-			text = r.text
+		if r.Text != nil {
+			text = r.Text
 		}
 		batch.Text = append(batch.Text, text)
 	}
@@ -182,18 +184,18 @@ func (b *batcher) add(text []byte) error {
 
 func (b *batcher) time() (int64, error) {
 	r, slots := &b.row, b.source.plan.time
-	text := r.values[slots[0]]
+	text := r.Values[slots[0]]
 	if len(text) == 0 && b.checkTime != nil {
 		return b.now, b.checkTime(b.now)
 	} else if len(text) == 0 {
 		return 0, errNoTime
 	}
 	if len(slots) > 1 {
-		joined := append(r.scratch, text...)
+		joined := append(r.Scratch, text...)
 		for _, slot := range slots[1:] {
-			joined = append(append(joined, ' '), r.values[slot]...)
+			joined = append(append(joined, ' '), r.Values[slot]...)
 		}
-		text = r.keep(joined)
+		text = r.Keep(joined)
 	}
 	moment, err := b.clock.Parse(text)
 	if err == nil && b.checkTime != nil {
@@ -207,7 +209,7 @@ func (b *batcher) id(p *idPlan) ([]byte, error) {
 	r, empty := &b.row, true
 	b.parts = b.parts[:0]
 	for _, slot := range p.slots {
-		part := r.values[slot]
+		part := r.Values[slot]
 		if p.checkDamage {
 			if err := idrule.CheckDamage(part); err != nil {
 				return nil, err
@@ -215,7 +217,7 @@ func (b *batcher) id(p *idPlan) ([]byte, error) {
 		}
 		if p.rules != nil {
 			var err error
-			if part, err = p.rules.Apply(part, &r.scratch); err != nil {
+			if part, err = p.rules.Apply(part, &r.Scratch); err != nil {
 				return nil, err
 			}
 		}
@@ -224,11 +226,11 @@ func (b *batcher) id(p *idPlan) ([]byte, error) {
 		}
 		b.parts, empty = append(b.parts, part), empty && len(part) == 0
 	}
-	if list, ok := b.source.layout.(*lines); ok && list.raw {
+	if list, ok := b.source.layout.(*lines.List); ok && list.Raw {
 		return []byte{}, nil
 	}
 	if empty {
 		return nil, nil
 	}
-	return r.keep(AppendComposed(r.scratch, b.parts)), nil
+	return r.Keep(AppendComposed(r.Scratch, b.parts)), nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/uniques-dev/uniques/internal/input/record"
 )
 
 // defaultChunkBytes is about the size of a core's own cache.
@@ -15,7 +17,7 @@ var errTooLong = fmt.Errorf("the record is longer than the limit of %d MiB; chec
 
 // chunker cuts a file into chunks.
 type chunker struct {
-	layout layout
+	layout record.Layout
 	r      io.Reader
 	live   bool
 
@@ -29,42 +31,42 @@ type chunker struct {
 }
 
 // next returns a chunk that is held in buffer, or in a larger one. After the last, it returns io.EOF.
-func (c *chunker) next(buffer []byte) (chunk, error) {
-	next := chunk{data: buffer[:0], offset: c.offset, line: c.line}
+func (c *chunker) next(buffer []byte) (record.Chunk, error) {
+	next := record.Chunk{Data: buffer[:0], Offset: c.offset, Line: c.line}
 	held, size := c.unread, c.want
 	for {
 		var err error
-		if next.data, err = c.fill(next.data, size); err != nil {
+		if next.Data, err = c.fill(next.Data, size); err != nil {
 			return next, err
 		}
 		atEOF := c.atEOF && len(c.unread) == 0
-		if len(next.data) == 0 {
-			if state, ok := unwrap(c.layout).(stateful); ok {
+		if len(next.Data) == 0 {
+			if state, ok := record.Unwrap(c.layout).(record.Stateful); ok {
 				return next, cmp.Or(state.End(), io.EOF)
 			}
 			return next, io.EOF
 		}
-		want := min(c.want, len(next.data))
-		breaks := countLines(next.data[:want])
-		for breaks > maxChunkRecords {
+		want := min(c.want, len(next.Data))
+		breaks := record.CountLines(next.Data[:want])
+		for breaks > record.MaxChunkRecords {
 			want /= 2
-			breaks = countLines(next.data[:want])
+			breaks = record.CountLines(next.Data[:want])
 		}
 		var n int
-		if n, next.section, err = c.layout.cut(next, want, atEOF); err != nil {
+		if n, next.Section, err = c.layout.Cut(next, want, atEOF); err != nil {
 			return next, err
 		}
 		if n > 0 {
-			breaks += countLines(next.data[min(n, want):n]) - countLines(next.data[min(n, want):want])
-			c.advance(held, next.data, n, breaks)
-			next.data = next.data[:n]
+			breaks += record.CountLines(next.Data[min(n, want):n]) - record.CountLines(next.Data[min(n, want):want])
+			c.advance(held, next.Data, n, breaks)
+			next.Data = next.Data[:n]
 			return next, nil
 		}
 		const limit = MaxRecordBytes + len("\r\n")
-		if len(next.data) >= limit {
+		if len(next.Data) >= limit {
 			return next, errTooLong
 		}
-		if len(next.data) == size {
+		if len(next.Data) == size {
 			// Steps this large leave little garbage on the way to the limit.
 			size = min(8*size, limit)
 		}
@@ -84,7 +86,7 @@ func (c *chunker) advance(held, data []byte, n, breaks int) {
 	c.want = c.maxBytes
 	if _, binary := c.layout.(int64s); !binary {
 		// Aim a little under the most records, so that few chunks must be halved.
-		c.want = min(max(n*(maxChunkRecords*7/8)/(breaks+1), 4096), c.maxBytes)
+		c.want = min(max(n*(record.MaxChunkRecords*7/8)/(breaks+1), 4096), c.maxBytes)
 	}
 }
 

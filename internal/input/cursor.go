@@ -8,7 +8,9 @@ import (
 	"io"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/record"
 	"github.com/uniques-dev/uniques/internal/input/unpack"
+	"github.com/uniques-dev/uniques/internal/input/weblog"
 )
 
 // Cursor steps through a reader's one input in order, for a caller that keeps its
@@ -28,7 +30,7 @@ func (r *Reader) NewCursor() *Cursor {
 // Next moves to the next chunk, and returns its text and where that starts. After the last it returns io.EOF.
 func (c *Cursor) Next() (text []byte, offset int64, err error) {
 	var ok bool
-	if c.job, ok = c.reader.next(c.job.data); !ok {
+	if c.job, ok = c.reader.next(c.job.Data); !ok {
 		if err = c.reader.failure; err == nil {
 			err = c.reader.ctx.Err()
 		}
@@ -40,17 +42,17 @@ func (c *Cursor) Next() (text []byte, offset int64, err error) {
 	if c.job.source.Sketch != nil {
 		return nil, 0, fmt.Errorf("%s: a sketch has no events", c.job.source.Name)
 	}
-	return c.job.data, c.job.offset, nil
+	return c.job.Data, c.job.Offset, nil
 }
 
 // FirstRecord returns the chunk's first record, readable or not, that starts at an offset or later, or nil.
 func (c *Cursor) FirstRecord(from int64) []byte {
-	plan, data := c.job.source.plan, c.job.data
-	p, r := plan.newParser(), row{values: make([][]byte, len(plan.names))}
-	p.begin(c.job.section)
+	plan, data := c.job.source.plan, c.job.Data
+	p, r := plan.newParser(), record.Row{Values: make([][]byte, len(plan.names))}
+	p.Begin(c.job.Section)
 	for at := 0; at < len(data); {
-		n, err := p.parse(data[at:], &r)
-		if !errors.Is(err, errNoRecord) && c.job.offset+int64(at) >= from {
+		n, err := p.Parse(data[at:], &r)
+		if !errors.Is(err, record.ErrNoRecord) && c.job.Offset+int64(at) >= from {
 			return append([]byte{}, idrule.Trim(data[at:at+n])...)
 		}
 		at += n
@@ -61,7 +63,7 @@ func (c *Cursor) FirstRecord(from int64) []byte {
 // IsAtEnd reports whether the input may end with this chunk, at least for now.
 func (c *Cursor) IsAtEnd() bool {
 	chunker := &c.job.source.chunker
-	return chunker.live || chunker.atEOF && countLines(chunker.unread) == 0 || !chunker.atEOF && len(chunker.unread) == 0
+	return chunker.live || chunker.atEOF && record.CountLines(chunker.unread) == 0 || !chunker.atEOF && len(chunker.unread) == 0
 }
 
 // Parse returns the chunk's records that start at an offset or later, and where
@@ -69,8 +71,8 @@ func (c *Cursor) IsAtEnd() bool {
 // is not whole, since its writer may yet finish it.
 func (c *Cursor) Parse(from int64) (_ *Batch, end int64, err error) {
 	b, r := &c.batcher, c.reader
-	b.skip, c.resumed = int(max(from-c.job.offset, 0)), from > 0
-	b.fill(c.job.source, c.job.chunk)
+	b.skip, c.resumed = int(max(from-c.job.Offset, 0)), from > 0
+	b.fill(c.job.source, c.job.Chunk)
 	r.note(c.job, &b.notes)
 	// The first few lines of a live input are no measure of it.
 	const enough = 100
@@ -79,7 +81,7 @@ func (c *Cursor) Parse(from int64) (_ *Batch, end int64, err error) {
 		_, err = summarize(r.files, nil, r.options.Strict)
 	}
 	if b.end > 0 {
-		end = c.job.offset + int64(b.end)
+		end = c.job.Offset + int64(b.end)
 	}
 	return &b.batch, end, err
 }
@@ -112,6 +114,6 @@ func IsText(file io.ReaderAt) bool {
 
 // IsWebLog reports whether the source has the web log's fields.
 func (s *Source) IsWebLog() bool {
-	_, ok := s.layout.(*webLog)
+	_, ok := s.layout.(*weblog.Log)
 	return ok
 }

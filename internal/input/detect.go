@@ -6,7 +6,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/uniques-dev/uniques/internal/input/csv"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/json"
+	"github.com/uniques-dev/uniques/internal/input/lines"
+	"github.com/uniques-dev/uniques/internal/input/record"
+	"github.com/uniques-dev/uniques/internal/input/weblog"
 )
 
 // Detection sees this much of a file, whatever the chunk size, and whether or not it is a pipe.
@@ -18,14 +23,14 @@ type detector struct {
 	selection *Selection
 	named     []string
 	main      *Source // set for a list of ids: the file that it is compared with
-	seen      *fieldsFound
+	seen      *json.FieldsFound
 	sample    []byte // whole lines, as far as there are any
 	warnings  []string
 }
 
 // detected is a layout, with the offset of its first record.
 type detected struct {
-	layout layout
+	layout record.Layout
 	format Format
 	start  int
 }
@@ -43,23 +48,23 @@ func (d *detector) rejects(value string) bool {
 func (d *detector) detect() (detected, error) {
 	format := d.options.Format
 	if d.options.Raw {
-		return detected{&lines{name: "1", raw: true}, Lines, 0}, nil
+		return detected{&lines.List{Name: "1", Raw: true}, Lines, 0}, nil
 	}
 	open := format == Auto && d.options.Delimiter == ""
-	if log, start := sniffW3C(d.sample); log != nil && (open || format == W3C) {
-		return detected{newWebLog(log, d.options.TrustProxy), W3C, start}, nil
+	if log, start := weblog.SniffW3C(d.sample); log != nil && (open || format == W3C) {
+		return detected{weblog.New(log, d.options.TrustProxy), W3C, start}, nil
 	} else if format == W3C {
-		return detected{}, errNoFieldsLine
+		return detected{}, weblog.ErrNoFieldsLine
 	}
-	if found, flowing := sniffJSON(d.sample); found && open || format == JSON {
-		objects := newJSONLayout(d.sample, flowing, d.seen)
-		if web := newWebLog(objects, d.options.TrustProxy); web.isComplete() {
+	if found, flowing := json.Sniff(d.sample); found && open || format == JSON {
+		objects := json.NewLayout(d.sample, flowing, d.seen)
+		if web := weblog.New(objects, d.options.TrustProxy); web.IsComplete() {
 			return detected{web, JSON, 0}, nil
 		}
 		return detected{objects, JSON, 0}, nil
 	}
-	if open && sniffAccess(d.sample) || format == Access {
-		return detected{newWebLog(access{}, d.options.TrustProxy), Access, 0}, nil
+	if open && weblog.SniffAccess(d.sample) || format == Access {
+		return detected{weblog.New(weblog.Access{}, d.options.TrustProxy), Access, 0}, nil
 	}
 	if err := checkText(d.sample); err != nil {
 		return detected{}, err
@@ -69,7 +74,7 @@ func (d *detector) detect() (detected, error) {
 
 // grid is the sample as one dialect reads it, without its blank rows.
 type grid struct {
-	dialect
+	csv.Dialect
 	rows   [][]string
 	ends   []int // of each row in the sample
 	broken int   // records with a bad quote
@@ -77,15 +82,15 @@ type grid struct {
 	share  float64
 }
 
-func readGrid(sample []byte, start int, d dialect) grid {
-	g := grid{dialect: d}
+func readGrid(sample []byte, start int, d csv.Dialect) grid {
+	g := grid{Dialect: d}
 	widths := map[int]int{}
-	for at := start; at < len(sample) && len(g.rows)+g.broken < maxSampleRecords; {
-		cells, n, err := d.split(nil, sample[at:], true)
+	for at := start; at < len(sample) && len(g.rows)+g.broken < record.MaxSampleRecords; {
+		cells, n, err := d.Split(nil, sample[at:], true)
 		at += n
 		values := make([]string, len(cells))
 		for i, cell := range cells {
-			values[i] = string(cellValue(cell, new(row)))
+			values[i] = string(csv.Value(cell, new(record.Row)))
 		}
 		if err != nil {
 			g.broken++
@@ -106,7 +111,7 @@ func readList(sample []byte) grid {
 	at := 0
 	for line := range bytes.Lines(sample) {
 		at += len(line)
-		if line = idrule.Trim(line); len(line) > 0 && len(g.rows) < maxSampleRecords {
+		if line = idrule.Trim(line); len(line) > 0 && len(g.rows) < record.MaxSampleRecords {
 			g.rows, g.ends = append(g.rows, []string{string(line)}), append(g.ends, at)
 		}
 	}
@@ -119,7 +124,7 @@ func (d *detector) detectTable() detected {
 	if format == Lines {
 		return d.asList()
 	}
-	if first, n := firstLine(d.sample); len(first) < 12 {
+	if first, n := record.FirstLine(d.sample); len(first) < 12 {
 		// Excel's way to name the separator.
 		hint := bytes.Trim(bytes.TrimSuffix(first, []byte("\r")), `"`)
 		if len(hint) == len("sep=;") && bytes.EqualFold(hint[:4], []byte("sep=")) {
@@ -131,20 +136,20 @@ func (d *detector) detectTable() detected {
 	}
 	switch {
 	case format == Columns:
-		return d.asTable(readGrid(d.sample, 0, dialect{}), 0)
+		return d.asTable(readGrid(d.sample, 0, csv.Dialect{}), 0)
 	case delimiter != "":
-		return d.asTable(readGrid(d.sample, start, dialect{delimiter: []byte(delimiter)}), start)
+		return d.asTable(readGrid(d.sample, start, csv.Dialect{Delimiter: []byte(delimiter)}), start)
 	}
 	if best, ok := d.bestGrid(); ok {
 		return d.asTable(best, 0)
 	}
-	commas := readGrid(d.sample, 0, dialect{delimiter: []byte(",")})
-	quoted := slices.ContainsFunc(sampleLines(d.sample), func(line []byte) bool { return line[0] == '"' })
+	commas := readGrid(d.sample, 0, csv.Dialect{Delimiter: []byte(",")})
+	quoted := slices.ContainsFunc(record.SampleLines(d.sample), func(line []byte) bool { return line[0] == '"' })
 	if format == CSV || quoted && commas.width == 1 && commas.share == 1 {
 		return d.asTable(commas, 0)
 	}
 	if d.needsFields() && (!d.isList() || d.main.Format == Columns) {
-		words := readGrid(d.sample, 0, dialect{})
+		words := readGrid(d.sample, 0, csv.Dialect{})
 		if oneColumn, _ := findNamedRow(readList(d.sample).rows, d.named); oneColumn < 0 && words.width > 1 && !d.takesWholeLines(words) {
 			return d.asTable(words, 0)
 		}
@@ -165,7 +170,7 @@ func (d *detector) bestGrid() (best grid, ok bool) {
 		if !bytes.Contains(d.sample, []byte(delimiter)) {
 			continue
 		}
-		g := readGrid(d.sample, 0, dialect{delimiter: []byte(delimiter)})
+		g := readGrid(d.sample, 0, csv.Dialect{Delimiter: []byte(delimiter)})
 		row, names := findNamedRow(g.rows, d.named)
 		if row < 0 || len(g.rows[row]) < 2 {
 			names = 0
@@ -179,7 +184,7 @@ func (d *detector) bestGrid() (best grid, ok bool) {
 		if names == 0 && (g.width < 2 || g.share < enough && !titled) {
 			continue
 		}
-		wider := g.width > best.width && best.delimiter != nil && best.delimiter[0] != '\t'
+		wider := g.width > best.width && best.Delimiter != nil && best.Delimiter[0] != '\t'
 		if order := cmp.Or(cmp.Compare(names, bestNames), cmp.Compare(g.share, best.share)); !ok || order > 0 || order == 0 && wider {
 			best, bestNames, ok = g, names, true
 		}
@@ -189,7 +194,7 @@ func (d *detector) bestGrid() (best grid, ok bool) {
 
 func (d *detector) asList() detected {
 	g := readList(d.sample)
-	list := &lines{name: "1"}
+	list := &lines.List{Name: "1"}
 	header := -1
 	if named, _ := findNamedRow(g.rows, d.named); d.options.Format != Lines || d.options.Header || named >= 0 {
 		header = d.findHeader(g)
@@ -197,21 +202,21 @@ func (d *detector) asList() detected {
 	if header < 0 {
 		return detected{list, Lines, 0}
 	}
-	list.name = g.rows[header][0]
+	list.Name = g.rows[header][0]
 	return detected{list, Lines, g.ends[header]}
 }
 
 func (d *detector) asTable(g grid, start int) detected {
 	format := CSV
-	if g.delimiter == nil {
+	if g.Delimiter == nil {
 		format = Columns
-	} else if g.delimiter[0] == '\t' {
+	} else if g.Delimiter[0] == '\t' {
 		format = TSV
 	}
 	if header := d.findHeader(g); header >= 0 {
-		return detected{newTable(g.dialect, g.rows[header], true, d.options.Strict), format, g.ends[header]}
+		return detected{csv.NewTable(g.Dialect, g.rows[header], true, d.options.Strict), format, g.ends[header]}
 	}
-	return detected{newTable(g.dialect, numbered(max(g.width, 1)), false, d.options.Strict), format, start}
+	return detected{csv.NewTable(g.Dialect, record.Numbered(max(g.width, 1)), false, d.options.Strict), format, start}
 }
 
 // findHeader returns the header's row, or -1.
@@ -229,7 +234,7 @@ func (d *detector) findHeader(g grid) int {
 		header = d.findListHeader(g.rows)
 	}
 	if header > 0 {
-		d.warn(fmt.Sprintf("took line %d as the header, and what stands above it as a title", countLines(d.sample[:g.ends[header]-1])+1))
+		d.warn(fmt.Sprintf("took line %d as the header, and what stands above it as a title", record.CountLines(d.sample[:g.ends[header]-1])+1))
 	}
 	return header
 }

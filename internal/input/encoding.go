@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 
+	"github.com/uniques-dev/uniques/internal/input/record"
 	"github.com/uniques-dev/uniques/internal/input/unpack"
 )
 
@@ -117,7 +118,7 @@ func checkText(sample []byte) error {
 	case zeros > 1 && zeros*4 > len(sample) && min(zerosAt[0], zerosAt[1]) == 0:
 		return errors.New("this looks like UTF-16 with no byte-order mark; pass --encoding utf-16le or utf-16be")
 	// About a tenth of random bytes are control characters.
-	case zeros*10 > len(sample) || controls*25 > len(sample) && !isUTF8(sample):
+	case zeros*10 > len(sample) || controls*25 > len(sample) && !record.IsUTF8(sample):
 		return errors.New("this is binary data, not text; for 8-byte integers pass --format int64be or int64le")
 	}
 	return nil

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/json"
+	"github.com/uniques-dev/uniques/internal/input/record"
 	"github.com/uniques-dev/uniques/internal/input/timestamp"
 	"github.com/uniques-dev/uniques/internal/period"
 )
@@ -21,7 +23,7 @@ var ErrTooManyEvents = fmt.Errorf("the body has more than %d events; send them i
 // is the files' parser without their detection, and serves one goroutine at a time.
 type EventReader struct {
 	batcher
-	json   *jsonParser
+	json   *json.Parser
 	events int // since Begin, with those rejected
 }
 
@@ -35,25 +37,25 @@ func NewEventReader(selection Selection, timeField string, zone *time.Location) 
 		p.groups = append(p.groups, p.slots(fields...))
 	}
 	p.time = p.slots(timeField)
-	layout := &jsonLayout{seen: new(fieldsFound)}
-	newParser, _ := layout.bind(p.names) // any name binds
+	layout := &json.Layout{Seen: new(json.FieldsFound)}
+	newParser, _ := layout.Bind(p.names) // any name binds
 	selection.Span = period.Always
-	e := &EventReader{json: newParser().(*jsonParser)}
+	e := &EventReader{json: newParser().(*json.Parser)}
 	e.batcher = batcher{selection: &selection, source: &Source{layout: layout, plan: p}, clock: p.clock}
-	e.row.values = private[[]byte](len(p.names))
+	e.row.Values = record.Private[[]byte](len(p.names))
 	return e
 }
 
 // Read returns a new batch of one body, as Begin, Add and Batch do.
 func (e *EventReader) Read(body []byte, now int64, check func(t int64) error, reject func(line int, err error)) (Batch, error) {
-	e.Begin(check, min(countLines(body)+1, 4096))
+	e.Begin(check, min(record.CountLines(body)+1, 4096))
 	err := e.Add(body, now, reject)
 	return e.batch, err
 }
 
 // Begin starts a new batch, for about so many events. check may refuse a time.
 func (e *EventReader) Begin(check func(t int64) error, events int) {
-	e.checkTime, e.batch, e.row.scratch, e.events = check, Batch{}, nil, 0
+	e.checkTime, e.batch, e.row.Scratch, e.events = check, Batch{}, nil, 0
 	e.batch.reserve(len(e.selection.IDs), len(e.selection.Groups), events)
 }
 
@@ -64,20 +66,20 @@ func (e *EventReader) Batch() Batch { return e.batch }
 // be read, or whose time is refused, goes to reject with its line.
 func (e *EventReader) Add(body []byte, now int64, reject func(line int, err error)) error {
 	text := idrule.Trim(body)
-	first, _ := firstLine(text)
+	first, _ := record.FirstLine(text)
 	isArray := len(text) > 0 && text[0] == '['
-	e.json.flowing = isArray || len(first) < len(text) && !bytes.HasSuffix(idrule.Trim(first), []byte("}")) && skipJSON(text, 0) > len(first)
-	if e.json.begin(""); e.json.flowing {
+	e.json.Flowing = isArray || len(first) < len(text) && !bytes.HasSuffix(idrule.Trim(first), []byte("}")) && json.Skip(text, 0) > len(first)
+	if e.json.Begin(""); e.json.Flowing {
 		body = text
 	}
 	e.now = now
 	for line := 1; len(body) > 0; line++ {
-		n, err := e.json.parse(body, &e.row)
+		n, err := e.json.Parse(body, &e.row)
 		value := idrule.Trim(body[:n])
-		if e.json.flowing {
-			value = e.row.text
+		if e.json.Flowing {
+			value = e.row.Text
 		}
-		if body = body[n:]; errors.Is(err, errNoRecord) {
+		if body = body[n:]; errors.Is(err, record.ErrNoRecord) {
 			continue
 		}
 		if e.events++; e.events > MaxEvents {
@@ -93,7 +95,7 @@ func (e *EventReader) Add(body []byte, now int64, reject func(line int, err erro
 			reject(line, err)
 		}
 	}
-	if e.json.flow.inArray {
+	if e.json.Flow.InArray {
 		return errors.New("the JSON array is not closed")
 	}
 	return nil

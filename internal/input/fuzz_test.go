@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/uniques-dev/uniques/internal/input/weblog"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -24,7 +25,7 @@ func FuzzRead(f *testing.F) {
 			{IDs: []ID{{}}, Text: true},
 			{IDs: []ID{{Fields: []string{"id"}}}, Text: true},
 			{IDs: []ID{{Fields: []string{"1"}}}, Times: true, Span: period.Always},
-			{IDs: []ID{{}}, ClientByDefault: true, Groups: [][]string{webFields}},
+			{IDs: []ID{{}}, ClientByDefault: true, Groups: [][]string{weblog.Fields}},
 		}[choice%4]
 		want, wantErr := readAll(t, text, Options{}, selection)
 		got, err := readAll(t, text, Options{ChunkBytes: 1 + int(chunk), Threads: 3}, selection)

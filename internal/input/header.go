@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/uniques-dev/uniques/internal/input/record"
 )
 
 // commonNames are column names, squeezed, that are hardly ever data.
@@ -17,7 +19,7 @@ var commonNames = strings.Fields(`id ids uid uuid guid key user users userid use
 var idSuffix = regexp.MustCompile(`^\pL[\pL _]*([ _][iI][dD]|\p{Ll}I[dD])$`)
 
 func isCommonName(value string) bool {
-	return slices.Contains(commonNames, squeeze(value)) || idSuffix.MatchString(value)
+	return slices.Contains(commonNames, record.Squeeze(value)) || idSuffix.MatchString(value)
 }
 
 // look is the rough kind of a value.
@@ -89,7 +91,7 @@ func findNamedRow(rows [][]string, names []string) (best, matches int) {
 	for i, row := range rows[:min(len(rows), maxTitleRows)] {
 		count := 0
 		for _, name := range names {
-			if at, err := findName(row, name); columnNumber(name) < 0 && (at >= 0 || err != nil) {
+			if at, err := record.FindName(row, name); record.ColumnNumber(name) < 0 && (at >= 0 || err != nil) {
 				count++
 			}
 		}
@@ -126,7 +128,7 @@ func (d *detector) findTableHeader(rows [][]string, width int) int {
 		return 0
 	case e.agrees && !e.differs && !e.named, e.recurs && !e.differs && !e.named:
 		return -1
-	case slices.ContainsFunc(d.named, func(name string) bool { return columnNumber(name) < 0 }):
+	case slices.ContainsFunc(d.named, func(name string) bool { return record.ColumnNumber(name) < 0 }):
 		return 0 // so that the error lists its names
 	}
 	// A table whose fields are used mostly has a header. Lines that only happen to have commas do not.

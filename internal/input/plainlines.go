@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/scan"
 )
 
 // appendPlainLines is the fast path for a list whose lines are the ids. It stops
@@ -15,7 +16,7 @@ func appendPlainLines(b *Batch, data []byte, withText bool) (done int) {
 scan:
 	for at := 0; len(data)-at >= 64; {
 		block := masks[:min(len(masks), (len(data)-at)/64)]
-		markBreaks(block, data[at:])
+		scan.MarkBreaks(block, data[at:])
 		for _, mask := range block {
 			for ; mask != 0; mask &= mask - 1 {
 				end := at + bits.TrailingZeros64(mask)

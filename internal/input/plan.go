@@ -6,14 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uniques-dev/uniques/internal/input/csv"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/json"
+	"github.com/uniques-dev/uniques/internal/input/record"
 	"github.com/uniques-dev/uniques/internal/input/timestamp"
+	"github.com/uniques-dev/uniques/internal/input/weblog"
 )
 
 // plan is a selection bound to one file. Its numbers index a row's values.
 type plan struct {
 	names     []string
-	newParser func() parser
+	newParser func() record.Parser
 	ids       []idPlan
 	groups    [][]int
 	filters   []int
@@ -44,7 +48,7 @@ func (p *plan) slots(names ...string) []int {
 // bind makes the plan for a source whose layout is known. The sample starts with its first record.
 func (r *Reader) bind(s *Source, sample []byte) error {
 	selection, options := &r.selection, &r.options
-	web, isWebLog := s.layout.(*webLog)
+	web, isWebLog := s.layout.(*weblog.Log)
 	if options.TrustProxy != nil && !isWebLog && r.main == nil {
 		return errors.New("--trust-proxy is for web logs, and this is not one")
 	}
@@ -55,13 +59,13 @@ func (r *Reader) bind(s *Source, sample []byte) error {
 			return err
 		}
 		if isWebLog && slices.ContainsFunc(id.Fields, isClientField) {
-			if hint := proxyHint(web, sample); hint != "" {
+			if hint := weblog.ProxyHint(web, sample); hint != "" {
 				r.warn(s, hint)
 			}
 		}
 		p.ids = append(p.ids, idPlan{p.slots(id.Fields...), id.Rules, !options.Raw && !isWebLog && s.Format != JSON})
 	}
-	if err := r.conform(s, slices.Contains(p.names, wholeRecord)); err != nil {
+	if err := r.conform(s, slices.Contains(p.names, record.Whole)); err != nil {
 		return err
 	}
 	for _, fields := range selection.Groups {
@@ -71,11 +75,11 @@ func (r *Reader) bind(s *Source, sample []byte) error {
 		p.filters = append(p.filters, p.slots(filter.Field)...)
 	}
 	if at := slices.Index(p.names, selection.SoleColumn); at >= 0 && selection.SoleColumn != "" && !s.HasFields() {
-		p.names[at] = wholeRecord
+		p.names[at] = record.Whole
 	}
 	// An unknown field is the likelier slip, so it is reported before a missing time.
 	var err error
-	if p.newParser, err = s.layout.bind(p.names); err != nil {
+	if p.newParser, err = s.layout.Bind(p.names); err != nil {
 		return err
 	}
 	if selection.Times && (len(idrule.Trim(sample)) > 0 && string(idrule.Trim(sample)) != "[]" || !s.chunker.atEOF) {
@@ -93,9 +97,9 @@ func isClientField(name string) bool { return strings.EqualFold(name, "ip") }
 
 // idFor fills in the fields of an id that has none, and adapts a list's to its columns.
 func (r *Reader) idFor(s *Source, id ID) (ID, error) {
-	_, isWebLog := s.layout.(*webLog)
+	_, isWebLog := s.layout.(*weblog.Log)
 	if len(id.Fields) == 0 {
-		id.Fields = []string{wholeRecord}
+		id.Fields = []string{record.Whole}
 		if r.selection.ClientByDefault && (isWebLog || r.main != nil && r.main.plan.isWebLog) {
 			id.Fields = []string{"ip"}
 		}
@@ -107,14 +111,14 @@ func (r *Reader) idFor(s *Source, id ID) (ID, error) {
 		spelling, _ := idrule.Parse([]string{"ip"}) // a known rule
 		id.Rules = append(spelling, id.Rules...)
 	}
-	fields, mainFields := s.layout.fields(), r.main.layout.fields()
+	fields, mainFields := s.layout.Fields(), r.main.layout.Fields()
 	switch {
 	case len(id.Fields) > 1:
-	case id.Fields[0] != wholeRecord:
+	case id.Fields[0] != record.Whole:
 		if len(fields) == 0 {
-			id.Fields = []string{wholeRecord}
+			id.Fields = []string{record.Whole}
 		} else if len(fields) == 1 && s.Format != JSON { // a key is a name for certain, and may be one of several
-			if at, _ := findName(fields, id.Fields[0]); at < 0 && columnNumber(fields[0]) < 0 && columnNumber(id.Fields[0]) < 0 {
+			if at, _ := record.FindName(fields, id.Fields[0]); at < 0 && record.ColumnNumber(fields[0]) < 0 && record.ColumnNumber(id.Fields[0]) < 0 {
 				r.warn(s, fmt.Sprintf("its one column is %q, not %q; took it for the ids", fields[0], id.Fields[0]))
 			}
 			id.Fields = fields
@@ -142,14 +146,14 @@ func (r *Reader) conform(s *Source, wholeRecords bool) error {
 	if first == nil || first.layout == nil || !wholeRecords && !r.selection.Text {
 		return nil
 	}
-	own, isTable := s.layout.(*table)
-	shape, firstIsTable := first.layout.(*table)
-	if isTable && firstIsTable && len(own.fields()) > 1 {
-		return own.conform(shape, r.selection.Text)
+	own, isTable := s.layout.(*csv.Table)
+	shape, firstIsTable := first.layout.(*csv.Table)
+	if isTable && firstIsTable && len(own.Fields()) > 1 {
+		return own.Conform(shape, r.selection.Text)
 	}
 	// Lines are lines, unless a header or a bracket gives them a meaning.
-	plain := func(s *Source) bool { return !s.IsArray && (len(s.Header) == 0 || len(s.layout.fields()) == 1) }
-	if r.selection.Text && s.Format != first.Format && (!plain(s) || !plain(first) || !wholeRecords && len(s.layout.fields()) > 1) {
+	plain := func(s *Source) bool { return !s.IsArray && (len(s.Header) == 0 || len(s.layout.Fields()) == 1) }
+	if r.selection.Text && s.Format != first.Format && (!plain(s) || !plain(first) || !wholeRecords && len(s.layout.Fields()) > 1) {
 		return fmt.Errorf("it is %s, but %s is %s; one output cannot hold both", s.Format, first.Name, first.Format)
 	}
 	return nil
@@ -160,7 +164,7 @@ func (r *Reader) bindTime(s *Source, p *plan, sample []byte) (err error) {
 	fields := options.TimeFields
 	if len(fields) == 0 {
 		fields, err = findTimeFields(s.layout, sample, p.names, options.TimeLayout)
-		if at, _ := findName(s.layout.fields(), r.selection.TimeHint); at >= 0 && r.selection.TimeHint != "" && len(fields) < 2 {
+		if at, _ := record.FindName(s.layout.Fields(), r.selection.TimeHint); at >= 0 && r.selection.TimeHint != "" && len(fields) < 2 {
 			fields, err = []string{r.selection.TimeHint}, nil
 		}
 		if errors.Is(err, errNoTimeField) && r.selection.TimeOptional {
@@ -172,7 +176,7 @@ func (r *Reader) bindTime(s *Source, p *plan, sample []byte) (err error) {
 	}
 	p.clock = timestamp.Parser{Zone: options.Zone, Layout: options.TimeLayout}
 	if s.Format == W3C && isWebTime(fields) {
-		p.clock.Zone = w3cZone(s.layout, options.Zone)
+		p.clock.Zone = weblog.W3cZone(s.layout, options.Zone)
 	}
 	if options.TimeLayout == "" {
 		if p.clock.Order, err = s.settleOrder(sample, fields, options); err != nil {
@@ -180,7 +184,7 @@ func (r *Reader) bindTime(s *Source, p *plan, sample []byte) (err error) {
 		}
 	}
 	p.time = p.slots(fields...)
-	p.newParser, err = s.layout.bind(p.names)
+	p.newParser, err = s.layout.Bind(p.names)
 	return err
 }
 
@@ -188,18 +192,18 @@ func isWebTime(fields []string) bool { return len(fields) == 1 && strings.EqualF
 
 // expectFields notes the JSON fields that must turn up in some record. Tables are checked when they are bound.
 func (r *Reader) expectFields(s *Source, sample []byte) error {
-	objects, isJSON := unwrap(s.layout).(*jsonLayout)
+	objects, isJSON := record.Unwrap(s.layout).(*json.Layout)
 	for _, name := range s.plan.names {
-		known, _ := findName(s.layout.fields(), name) // two of a name are both there
-		if name == wholeRecord || !isJSON || known >= 0 {
-			r.seen.add(name)
+		known, _ := record.FindName(s.layout.Fields(), name) // two of a name are both there
+		if name == record.Whole || !isJSON || known >= 0 {
+			r.seen.Add(name)
 			continue
 		}
-		if len(objects.fields()) == 0 && len(idrule.Trim(sample)) <= len("[]") {
+		if len(objects.Fields()) == 0 && len(idrule.Trim(sample)) <= len("[]") {
 			continue
 		}
-		unknown := UnknownFieldError{Name: name, Fields: s.layout.fields()}
-		if len(r.inputs) == 1 && s.chunker.atEOF && objects.lacks(name, sample) {
+		unknown := record.UnknownFieldError{Name: name, Fields: s.layout.Fields()}
+		if len(r.inputs) == 1 && s.chunker.atEOF && objects.Lacks(name, sample) {
 			return &unknown
 		}
 		if r.expected = append(r.expected, expectedField{s.Name, unknown}); s.chunker.live && !s.chunker.atEOF {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/uniques-dev/uniques/internal/input/record"
 )
 
 // shownProblems is how many unreadable records are shown.
@@ -30,7 +32,7 @@ func compareProblems(a, b problem) int {
 
 // chunkNotes is what went well and badly in one chunk.
 type chunkNotes struct {
-	chunk    chunk
+	chunk    record.Chunk
 	read     int
 	skipped  int
 	problems []problem // the first few
@@ -43,16 +45,16 @@ type remark struct {
 	count int64
 }
 
-func (n *chunkNotes) reset(c chunk) {
+func (n *chunkNotes) reset(c record.Chunk) {
 	*n = chunkNotes{chunk: c, problems: n.problems[:0], remarks: n.remarks[:0]}
 }
 
 func (n *chunkNotes) add(offset int, err error, doubt string) {
 	at := func(message string) problem {
-		return problem{line: n.chunk.line + int64(countLines(n.chunk.data[:offset])), message: message}
+		return problem{line: n.chunk.Line + int64(record.CountLines(n.chunk.Data[:offset])), message: message}
 	}
 	switch {
-	case errors.Is(err, errNoRecord):
+	case errors.Is(err, record.ErrNoRecord):
 	case err != nil:
 		if n.skipped++; n.skipped <= shownProblems {
 			n.problems = append(n.problems, at(err.Error()))

@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/internal/input/inorder"
+	"github.com/uniques-dev/uniques/internal/input/json"
+	"github.com/uniques-dev/uniques/internal/input/lines"
+	"github.com/uniques-dev/uniques/internal/input/record"
 )
 
 // Reader reads the records of some inputs, one input after another.
@@ -33,14 +36,14 @@ type Reader struct {
 	warnings []string
 	expected []expectedField
 
-	seen   fieldsFound
+	seen   json.FieldsFound
 	noting sync.Mutex // guards the contents of files
 	files  []*fileNotes
 }
 
 type expectedField struct {
 	file string
-	UnknownFieldError
+	record.UnknownFieldError
 }
 
 // Open starts reading, as far as the first input that is not empty. The reader
@@ -62,7 +65,7 @@ func (r *Reader) OpenList(input Input) (*Reader, error) {
 	}
 	main := r.first
 	if main == nil || main.plan == nil {
-		main = &Source{layout: &lines{name: "1"}, plan: &plan{}, Format: own.Format}
+		main = &Source{layout: &lines.List{Name: "1"}, plan: &plan{}, Format: own.Format}
 	}
 	return open(r.ctx, []Input{input}, options, Selection{IDs: r.selection.IDs[:1], ClientByDefault: r.selection.ClientByDefault}, main)
 }
@@ -133,7 +136,7 @@ func (r *Reader) openNext() (err error) {
 
 // job is a chunk with its place in the scan.
 type job struct {
-	chunk
+	record.Chunk
 	turn   int64
 	source *Source
 	notes  *fileNotes
@@ -154,14 +157,14 @@ func (r *Reader) next(buffer []byte) (_ job, ok bool) {
 		j := job{turn: r.turn, source: s, notes: r.files[len(r.files)-1]}
 		err := io.EOF
 		if s.Sketch == nil {
-			j.chunk, err = s.chunker.next(buffer)
+			j.Chunk, err = s.chunker.next(buffer)
 		}
 		switch {
 		case errors.Is(err, io.EOF):
 			s.close()
 			r.current = nil
 		case errors.Is(err, errTooLong):
-			r.failure = fmt.Errorf("%s:%d: %w", s.Name, j.line, err)
+			r.failure = fmt.Errorf("%s:%d: %w", s.Name, j.Line, err)
 		case err != nil:
 			r.failure = fmt.Errorf("%s: %w", s.Name, withoutPath(err))
 		}
@@ -206,7 +209,7 @@ func (r *Reader) Scan(newConsumer func() Consumer) (Summary, error) {
 // MissingField reports a JSON field that no record so far, or in a sample, has had.
 func (r *Reader) MissingField() error {
 	for _, field := range r.expected {
-		if !r.seen.has(field.Name) {
+		if !r.seen.Has(field.Name) {
 			return fmt.Errorf("%s: %w", field.file, &field.UnknownFieldError)
 		}
 	}
@@ -229,7 +232,7 @@ func (r *Reader) work(consume Consumer) error {
 			b.batch.Reset(len(r.selection.IDs), len(r.selection.Groups))
 			b.batch.Source = j.source
 		} else {
-			b.fill(j.source, j.chunk)
+			b.fill(j.source, j.Chunk)
 			r.note(j, &b.notes)
 			if r.options.Strict && b.notes.skipped > 0 {
 				return errStrict
@@ -239,7 +242,7 @@ func (r *Reader) work(consume Consumer) error {
 		if err := consume(r.ctx, &b.batch); err != nil {
 			return err
 		}
-		if buffer = j.data; cap(buffer) > 4*defaultChunkBytes {
+		if buffer = j.Data; cap(buffer) > 4*defaultChunkBytes {
 			buffer, b = nil, batcher{selection: &r.selection} // let a huge record's memory go
 		}
 	}

@@ -16,7 +16,10 @@ import (
 
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/json"
+	"github.com/uniques-dev/uniques/internal/input/record"
 	"github.com/uniques-dev/uniques/internal/input/unpack"
+	"github.com/uniques-dev/uniques/internal/input/weblog"
 	"github.com/uniques-dev/uniques/internal/input/xlsx"
 )
 
@@ -44,7 +47,7 @@ type Source struct {
 
 	charset charset
 	usesCR  bool
-	layout  layout // nil if there is nothing to read
+	layout  record.Layout // nil if there is nothing to read
 	chunker chunker
 	plan    *plan
 	close   func()
@@ -52,10 +55,10 @@ type Source struct {
 
 // HasFields reports whether a record is more than a single value.
 func (s *Source) HasFields() bool {
-	if objects, ok := s.layout.(*jsonLayout); ok {
-		return len(objects.fields()) > 0
+	if objects, ok := s.layout.(*json.Layout); ok {
+		return len(objects.Fields()) > 0
 	}
-	return s.layout != nil && len(s.layout.fields()) > 1
+	return s.layout != nil && len(s.layout.Fields()) > 1
 }
 
 // open detects all that is needed to read an input.
@@ -215,7 +218,7 @@ func (r *Reader) findCharset(content *bufio.Reader, options *Options) (charset, 
 	if r.main != nil && options.Encoding != "" {
 		// --encoding describes the main file. A list may well be UTF-8.
 		head, _ := content.Peek(content.Size()) // an error comes again with the next read
-		if isUTF8(head) && (utf8.RuneCount(head) < len(head) || r.main.charset.isWide() && bytes.IndexByte(head, 0) < 0) {
+		if record.IsUTF8(head) && (utf8.RuneCount(head) < len(head) || r.main.charset.isWide() && bytes.IndexByte(head, 0) < 0) {
 			return charset{}, nil
 		}
 	}
@@ -281,23 +284,23 @@ func (r *Reader) examine(s *Source, head []byte, text io.Reader, options *Option
 		return err
 	}
 	s.layout, s.Format, s.Header = found.layout, found.format, head[:found.start]
-	switch inner := unwrap(s.layout).(type) {
-	case *jsonLayout:
-		s.IsArray, s.IsFlowing = inner.isArray, inner.flowing
-	case *w3c:
+	switch inner := record.Unwrap(s.layout).(type) {
+	case *json.Layout:
+		s.IsArray, s.IsFlowing = inner.IsArray, inner.Flowing
+	case *weblog.W3C:
 		s.Directive = inner.Section()
 	}
-	if line, n := firstLine(head); n > len(line) && bytes.HasSuffix(line, []byte("\r")) && !options.Raw {
+	if line, n := record.FirstLine(head); n > len(line) && bytes.HasSuffix(line, []byte("\r")) && !options.Raw {
 		s.Newline = "\r\n"
 	}
 	s.chunker = r.newChunker(s.layout, text, isStream)
 	s.chunker.unread, s.chunker.atEOF = head[found.start:], atEOF
-	s.chunker.offset, s.chunker.line = int64(found.start), int64(1+countLines(s.Header))
+	s.chunker.offset, s.chunker.line = int64(found.start), int64(1+record.CountLines(s.Header))
 	if err := r.bind(s, sample[found.start:]); err != nil {
 		return err
 	}
-	if !options.Raw && !isUTF8(sample) {
-		d.warn("the text is not UTF-8, so its values are taken as bytes; " + encodingAdvice)
+	if !options.Raw && !record.IsUTF8(sample) {
+		d.warn("the text is not UTF-8, so its values are taken as bytes; " + record.EncodingAdvice)
 	}
 	for _, warning := range d.warnings {
 		r.warn(s, warning)
@@ -305,10 +308,10 @@ func (r *Reader) examine(s *Source, head []byte, text io.Reader, options *Option
 	return nil
 }
 
-func (r *Reader) newChunker(l layout, content io.Reader, isStream bool) chunker {
+func (r *Reader) newChunker(l record.Layout, content io.Reader, isStream bool) chunker {
 	size := cmp.Or(r.options.ChunkBytes, defaultChunkBytes)
 	if _, binary := l.(int64s); binary {
-		size = min(size, 8*maxChunkRecords)
+		size = min(size, 8*record.MaxChunkRecords)
 	}
 	return chunker{layout: l, r: content, live: isStream && r.options.Live, line: 1, maxBytes: size, want: size}
 }

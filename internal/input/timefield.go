@@ -9,7 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uniques-dev/uniques/internal/input/record"
 	"github.com/uniques-dev/uniques/internal/input/timestamp"
+	"github.com/uniques-dev/uniques/internal/input/weblog"
 )
 
 var timeName = regexp.MustCompile(`(?i:time|date|stamp|epoch|created|updated|时间|日期|^(ts|t|dt|day|when|at|msec)$|[ _.](at|ts|on|ms)$)|[a-z]At$`)
@@ -17,11 +19,11 @@ var timeName = regexp.MustCompile(`(?i:time|date|stamp|epoch|created|updated|时
 var errNoTimeField = errors.New("no field looks like a time")
 
 // findTimeFields returns the one field that holds times, or a date and a time of day that make one.
-func findTimeFields(l layout, sample []byte, others []string, layout string) ([]string, error) {
-	if web, ok := l.(*webLog); ok && web.HasTime() {
+func findTimeFields(l record.Layout, sample []byte, others []string, layout string) ([]string, error) {
+	if web, ok := l.(*weblog.Log); ok && web.HasTime() {
 		return []string{"time"}, nil
 	}
-	fields := l.fields()
+	fields := l.Fields()
 	var times, clocks, numbers []string
 	for i, field := range fields {
 		if field == "" || slices.Index(fields, field) != i {
@@ -34,7 +36,7 @@ func findTimeFields(l layout, sample []byte, others []string, layout string) ([]
 			times = append(times, field)
 		case kind == kindNumber:
 			// A large number may be a time, but not if it is the id.
-			if at, _ := findName(others, field); at < 0 && !isCommonName(field) {
+			if at, _ := record.FindName(others, field); at < 0 && !isCommonName(field) {
 				numbers = append(numbers, field)
 			}
 		}
@@ -68,11 +70,11 @@ const (
 )
 
 // timeKindOf returns what most of a field's sampled values are.
-func timeKindOf(l layout, sample []byte, field, layout string) timeKind {
+func timeKindOf(l record.Layout, sample []byte, field, layout string) timeKind {
 	parser := timestamp.Parser{Zone: time.UTC, Layout: layout}
 	var counts [kindNumber + 1]int
 	total := 0
-	_ = eachSampled(l, sample, []string{field}, func(values [][]byte) { // a field that does not bind has no times
+	_ = record.EachSampled(l, sample, []string{field}, func(values [][]byte) { // a field that does not bind has no times
 		value := values[0]
 		if len(value) == 0 {
 			return
@@ -98,8 +100,8 @@ func timeKindOf(l layout, sample []byte, field, layout string) timeKind {
 	return kindNumber
 }
 
-func hasClock(l layout, sample []byte, field string) (found bool) {
-	_ = eachSampled(l, sample, []string{field}, func(values [][]byte) { // the field has bound before
+func hasClock(l record.Layout, sample []byte, field string) (found bool) {
+	_ = record.EachSampled(l, sample, []string{field}, func(values [][]byte) { // the field has bound before
 		found = found || slices.Contains(values[0], ':')
 	})
 	return found
@@ -139,7 +141,7 @@ func (s *dateSurvey) order() timestamp.Order {
 // not say, it reads on until a date does, and keeps what it read for the real pass.
 func (s *Source) settleOrder(sample []byte, fields []string, options *Options) (timestamp.Order, error) {
 	survey := dateSurvey{example: map[timestamp.Order]string{}}
-	if err := eachSampled(s.layout, sample, fields, func(values [][]byte) { survey.add(values[0]) }); err != nil {
+	if err := record.EachSampled(s.layout, sample, fields, func(values [][]byte) { survey.add(values[0]) }); err != nil {
 		return 0, err
 	}
 	dayFirst, monthFirst := survey.example[timestamp.DayFirst], survey.example[timestamp.MonthFirst]
@@ -163,7 +165,7 @@ func (s *Source) settleOrder(sample []byte, fields []string, options *Options) (
 }
 
 func (s *Source) surveyRest(survey *dateSurvey, fields []string, options *Options) error {
-	newParser, err := s.layout.bind(fields)
+	newParser, err := s.layout.Bind(fields)
 	if err != nil {
 		return err
 	}
@@ -171,19 +173,19 @@ func (s *Source) surveyRest(survey *dateSurvey, fields []string, options *Option
 	ahead := s.chunker
 	ahead.r, ahead.layout = io.TeeReader(s.chunker.r, kept), rewindable(s.layout)
 	defer func() { s.chunker.r = io.MultiReader(io.NewSectionReader(kept, 0, kept.Size()), s.chunker.r) }()
-	p, r := newParser(), row{values: make([][]byte, len(fields))}
-	for c := (chunk{}); survey.order() == timestamp.Unsettled; {
-		if c, err = ahead.next(c.data); errors.Is(err, io.EOF) {
+	p, r := newParser(), record.Row{Values: make([][]byte, len(fields))}
+	for c := (record.Chunk{}); survey.order() == timestamp.Unsettled; {
+		if c, err = ahead.next(c.Data); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return err
 		}
-		p.begin(c.section)
-		r.scratch = r.scratch[:0]
-		for data := c.data; len(data) > 0 && survey.order() == timestamp.Unsettled; {
-			n, err := p.parse(data, &r)
+		p.Begin(c.Section)
+		r.Scratch = r.Scratch[:0]
+		for data := c.Data; len(data) > 0 && survey.order() == timestamp.Unsettled; {
+			n, err := p.Parse(data, &r)
 			if data = data[n:]; err == nil {
-				survey.add(r.values[0])
+				survey.add(r.Values[0])
 			}
 		}
 	}
@@ -191,8 +193,8 @@ func (s *Source) surveyRest(survey *dateSurvey, fields []string, options *Option
 }
 
 // rewindable returns a layout that can cut ahead without moving the original on.
-func rewindable(l layout) layout {
-	if state, ok := unwrap(l).(stateful); ok {
+func rewindable(l record.Layout) record.Layout {
+	if state, ok := record.Unwrap(l).(record.Stateful); ok {
 		return state.Copy()
 	}
 	return l

@@ -1,4 +1,4 @@
-package input
+package json
 
 import (
 	"bytes"
@@ -9,15 +9,17 @@ import (
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/uniques-dev/uniques/internal/input/scan"
 )
 
-// MaxJSONDepth is the limit on the levels of nesting in one record.
-const MaxJSONDepth = 100
+// MaxDepth is the limit on the levels of nesting in one record.
+const MaxDepth = 100
 
 var (
 	errJSON      = errors.New("the record is not valid JSON")
 	errJSONCut   = errors.New("the record's JSON is cut off")
-	errJSONDepth = fmt.Errorf("the record's JSON is nested more than %d levels deep", MaxJSONDepth)
+	errJSONDepth = fmt.Errorf("the record's JSON is nested more than %d levels deep", MaxDepth)
 )
 
 // The scanning functions take an offset and return the offset after what they
@@ -45,16 +47,16 @@ func scanFailure(data []byte, at int) int {
 	return scanInvalid
 }
 
-// jsonPath is a node of the tree of wanted fields.
-type jsonPath struct {
+// pathNode is a node of the tree of wanted fields.
+type pathNode struct {
 	key      string
 	index    int // as an element of an array, or -1
-	children []*jsonPath
+	children []*pathNode
 	slots    []int // where the value here goes
 }
 
-// jsonScanner validates JSON in one pass, and notes the wanted values as it meets them.
-type jsonScanner struct {
+// scanner validates JSON in one pass, and notes the wanted values as it meets them.
+type scanner struct {
 	found [][]byte // by slot, as they are written
 	exact []bool   // by slot: the key was in the same letter case
 	key   []byte
@@ -62,19 +64,19 @@ type jsonScanner struct {
 	escaped bool
 }
 
-func skipJSONSpace(data []byte, at int) int {
+func skipSpace(data []byte, at int) int {
 	for at < len(data) && data[at] <= ' ' && (data[at] == ' ' || data[at] == '\n' || data[at] == '\t' || data[at] == '\r') {
 		at++
 	}
 	return at
 }
 
-// skipJSON returns the end of the value that starts at the given offset.
-func skipJSON(data []byte, at int) int { return new(jsonScanner).value(data, at, nil, 0) }
+// Skip returns the end of the value that starts at the given offset.
+func Skip(data []byte, at int) int { return new(scanner).value(data, at, nil, 0) }
 
-func isJSON(text []byte) bool { return skipJSON(text, 0) == len(text) }
+func isValid(text []byte) bool { return Skip(text, 0) == len(text) }
 
-func (s *jsonScanner) value(data []byte, at int, path *jsonPath, depth int) int {
+func (s *scanner) value(data []byte, at int, path *pathNode, depth int) int {
 	if at >= len(data) {
 		return scanCut
 	}
@@ -94,17 +96,17 @@ func (s *jsonScanner) value(data []byte, at int, path *jsonPath, depth int) int 
 	return scanNumber(data, at)
 }
 
-func (s *jsonScanner) container(data []byte, at int, path *jsonPath, depth int) int {
-	if depth > MaxJSONDepth {
+func (s *scanner) container(data []byte, at int, path *pathNode, depth int) int {
+	if depth > MaxDepth {
 		return scanTooDeep
 	}
 	s.escaped = true
 	closer := data[at] + 2 // '{' and '[' both stand two before their partners
-	if at = skipJSONSpace(data, at+1); at < len(data) && data[at] == closer {
+	if at = skipSpace(data, at+1); at < len(data) && data[at] == closer {
 		return at + 1
 	}
 	for index := 0; ; index++ {
-		var child *jsonPath
+		var child *pathNode
 		exact := true
 		if closer == '}' {
 			if at >= len(data) || data[at] != '"' {
@@ -122,10 +124,10 @@ func (s *jsonScanner) container(data []byte, at int, path *jsonPath, depth int) 
 				}
 				child, exact = path.member(key)
 			}
-			if at = skipJSONSpace(data, end); at >= len(data) || data[at] != ':' {
+			if at = skipSpace(data, end); at >= len(data) || data[at] != ':' {
 				return scanFailure(data, at)
 			}
-			at = skipJSONSpace(data, at+1)
+			at = skipSpace(data, at+1)
 		} else if path != nil {
 			child = path.element(index)
 		}
@@ -141,9 +143,9 @@ func (s *jsonScanner) container(data []byte, at int, path *jsonPath, depth int) 
 		if child != nil {
 			s.note(child, exact, data[at:end])
 		}
-		switch at = skipJSONSpace(data, end); {
+		switch at = skipSpace(data, end); {
 		case at < len(data) && data[at] == ',':
-			at = skipJSONSpace(data, at+1)
+			at = skipSpace(data, at+1)
 		case at < len(data) && data[at] == closer:
 			return at + 1
 		default:
@@ -153,7 +155,7 @@ func (s *jsonScanner) container(data []byte, at int, path *jsonPath, depth int) 
 }
 
 // note keeps the last value of a key, but one in another letter case never replaces one that was spelled as asked.
-func (s *jsonScanner) note(path *jsonPath, exact bool, value []byte) {
+func (s *scanner) note(path *pathNode, exact bool, value []byte) {
 	for _, slot := range path.slots {
 		if exact || !s.exact[slot] {
 			s.found[slot], s.exact[slot] = value, exact
@@ -161,14 +163,14 @@ func (s *jsonScanner) note(path *jsonPath, exact bool, value []byte) {
 	}
 }
 
-func (s *jsonScanner) reset() {
+func (s *scanner) reset() {
 	s.escaped = false
 	for slot := range s.found {
 		s.found[slot], s.exact[slot] = nil, false
 	}
 }
 
-func (p *jsonPath) member(key []byte) (found *jsonPath, exact bool) {
+func (p *pathNode) member(key []byte) (found *pathNode, exact bool) {
 	for _, child := range p.children {
 		// The first bytes rule most keys out without a call.
 		if len(child.key) != len(key) || len(key) == 0 || key[0] < utf8.RuneSelf && key[0]|0x20 != child.key[0]|0x20 {
@@ -184,7 +186,7 @@ func (p *jsonPath) member(key []byte) (found *jsonPath, exact bool) {
 	return found, false
 }
 
-func (p *jsonPath) element(index int) *jsonPath {
+func (p *pathNode) element(index int) *pathNode {
 	for _, child := range p.children {
 		if child.index == index {
 			return child
@@ -200,7 +202,7 @@ func scanString(data []byte, at int) (end int, escaped bool) {
 			// Subtracting sets the top bit of a byte that was below what is subtracted.
 			// Flipping bit 1 puts the quote just above the control characters.
 			word := binary.LittleEndian.Uint64(data[at:])
-			special := (((word ^ 2*ones) - 0x21*ones) | ((word ^ '\\'*ones) - ones)) &^ word & tops
+			special := (((word ^ 2*scan.Ones) - 0x21*scan.Ones) | ((word ^ '\\'*scan.Ones) - scan.Ones)) &^ word & scan.Tops
 			if special == 0 {
 				at += 8
 				continue

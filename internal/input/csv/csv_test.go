@@ -1,10 +1,12 @@
-package input
+package csv
 
 import (
 	"encoding/csv"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/uniques-dev/uniques/internal/input/record"
 )
 
 func FuzzCSV(f *testing.F) {
@@ -19,10 +21,10 @@ func FuzzCSV(f *testing.F) {
 			return
 		}
 		for data := []byte(text); len(data) > 0; {
-			cells, n, err := dialect{delimiter: []byte(",")}.split(nil, data, true)
+			cells, n, err := Dialect{Delimiter: []byte(",")}.Split(nil, data, true)
 			if line := string(data[:n]); line != "\n" && line != "\r\n" {
 				if err != nil || len(want) == 0 || !slices.EqualFunc(cells, want[0], func(cell []byte, field string) bool {
-					return strings.ReplaceAll(string(cellValue(cell, new(row))), "\r\n", "\n") == strings.TrimSpace(field)
+					return strings.ReplaceAll(string(Value(cell, new(record.Row))), "\r\n", "\n") == strings.TrimSpace(field)
 				}) {
 					t.Fatalf("%q, %v; want the first of %q", cells, err, want)
 				}

@@ -1,7 +1,7 @@
 #include "textflag.h"
 
-// func markBreaks(masks []uint64, data []byte)
-TEXT ·markBreaks(SB), NOSPLIT, $0-48
+// func MarkBreaks(masks []uint64, data []byte)
+TEXT ·MarkBreaks(SB), NOSPLIT, $0-48
 	MOVQ       masks_base+0(FP), DI
 	MOVQ       masks_len+8(FP), CX
 	MOVQ       data_base+24(FP), SI

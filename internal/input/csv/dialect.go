@@ -1,10 +1,13 @@
-package input
+// Package csv is the format of tables: CSV, TSV, and columns separated by spaces.
+// A [Dialect] splits a record into cells, and a [Table] takes the wanted fields from them.
+package csv
 
 import (
 	"bytes"
 	"errors"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/record"
 )
 
 var (
@@ -20,21 +23,21 @@ const maxTabQuoteBytes = 64 << 10
 // maxColumns keeps a record's cells from taking far more memory than its bytes.
 const maxColumns = 1 << 14
 
-// dialect splits records into cells. A cell is a field as it is written, quotes included.
-type dialect struct {
-	delimiter []byte // nil for runs of spaces
+// Dialect splits records into cells. A cell is a field as it is written, quotes included.
+type Dialect struct {
+	Delimiter []byte // nil for runs of spaces
 }
 
-// split appends the cells of the record that starts data, and returns its length.
+// Split appends the cells of the record that starts data, and returns its length.
 // A record with a bad quote ends with the line where that quote opens, so that
 // it cannot swallow the records after it.
-func (d dialect) split(cells [][]byte, data []byte, atEOF bool) (_ [][]byte, n int, err error) {
-	line, n := firstLine(data)
+func (d Dialect) Split(cells [][]byte, data []byte, atEOF bool) (_ [][]byte, n int, err error) {
+	line, n := record.FirstLine(data)
 	if n == len(line) && !atEOF {
 		return cells, 0, errMore
 	}
-	if d.delimiter == nil {
-		return appendWords(cells, line), n, nil
+	if d.Delimiter == nil {
+		return AppendWords(cells, line), n, nil
 	}
 	hasQuotes := bytes.IndexByte(line, '"') >= 0
 	for at, lineEnd := 0, len(line); ; {
@@ -44,7 +47,7 @@ func (d dialect) split(cells [][]byte, data []byte, atEOF bool) (_ [][]byte, n i
 				return cells, n, err
 			}
 			if from > lineEnd {
-				rest, length := firstLine(data[from:])
+				rest, length := record.FirstLine(data[from:])
 				if length == len(rest) && !atEOF {
 					return cells, 0, errMore
 				}
@@ -58,31 +61,31 @@ func (d dialect) split(cells [][]byte, data []byte, atEOF bool) (_ [][]byte, n i
 		if len(cells) < maxColumns { // one more is enough to refuse the record
 			cells = append(cells, data[at:from+next])
 		}
-		at = from + next + len(d.delimiter)
+		at = from + next + len(d.Delimiter)
 	}
 }
 
-func (d dialect) index(data []byte) int {
-	if len(d.delimiter) == 1 {
-		return bytes.IndexByte(data, d.delimiter[0])
+func (d Dialect) index(data []byte) int {
+	if len(d.Delimiter) == 1 {
+		return bytes.IndexByte(data, d.Delimiter[0])
 	}
-	return bytes.Index(data, d.delimiter)
+	return bytes.Index(data, d.Delimiter)
 }
 
-func (d dialect) skipSpaces(data []byte, at int) int {
-	for at < len(data) && (data[at] == ' ' || data[at] == '\r') && data[at] != d.delimiter[0] {
+func (d Dialect) skipSpaces(data []byte, at int) int {
+	for at < len(data) && (data[at] == ' ' || data[at] == '\r') && data[at] != d.Delimiter[0] {
 		at++
 	}
 	return at
 }
 
 // skipQuoted returns the end of the quoted field that starts at the given offset, or that offset if it is not quoted.
-func (d dialect) skipQuoted(data []byte, at int, atEOF bool) (int, error) {
+func (d Dialect) skipQuoted(data []byte, at int, atEOF bool) (int, error) {
 	open := d.skipSpaces(data, at)
 	if open == len(data) || data[open] != '"' {
 		return at, nil
 	}
-	tabs := d.delimiter[0] == '\t'
+	tabs := d.Delimiter[0] == '\t'
 	if tabs && len(data)-open > maxTabQuoteBytes {
 		data, atEOF = data[:open+maxTabQuoteBytes], true
 	}
@@ -91,10 +94,10 @@ func (d dialect) skipQuoted(data []byte, at int, atEOF bool) (int, error) {
 	if closing >= 0 {
 		end = d.skipSpaces(data, closing+1)
 	}
-	if !atEOF && bytes.IndexByte(data[end:min(end+len(d.delimiter), len(data))], '\n') < 0 && len(data)-end < len(d.delimiter) {
+	if !atEOF && bytes.IndexByte(data[end:min(end+len(d.Delimiter), len(data))], '\n') < 0 && len(data)-end < len(d.Delimiter) {
 		return 0, errMore
 	}
-	sound := closing >= 0 && (end == len(data) || data[end] == '\n' || bytes.HasPrefix(data[end:], d.delimiter))
+	sound := closing >= 0 && (end == len(data) || data[end] == '\n' || bytes.HasPrefix(data[end:], d.Delimiter))
 	switch {
 	case tabs && (!sound || bytes.IndexByte(data[open:end], '\n') >= 0 && bytes.IndexByte(data[open:end], '\t') >= 0):
 		return at, nil
@@ -117,8 +120,8 @@ func closingQuote(data []byte, open int) int {
 	}
 }
 
-// appendWords splits a line at runs of spaces and tabs. A quoted word may hold both.
-func appendWords(words [][]byte, line []byte) [][]byte {
+// AppendWords splits a line at runs of spaces and tabs. A quoted word may hold both.
+func AppendWords(words [][]byte, line []byte) [][]byte {
 	isSpace := func(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
 	for at := 0; at < len(line) && len(words) <= maxColumns; at++ {
 		if isSpace(line[at]) {
@@ -138,14 +141,14 @@ func appendWords(words [][]byte, line []byte) [][]byte {
 	return words
 }
 
-// cut only splits the lines that have a quote. No other can hold a line break.
-func (d dialect) cut(data []byte, want int, atEOF bool) int {
+// Cut only splits the lines that have a quote. No other can hold a line break.
+func (d Dialect) Cut(data []byte, want int, atEOF bool) int {
 	var cells [][]byte
 	done := 0
 	for done < want {
-		end := done + cutLines(data[done:], want-done, atEOF)
+		end := done + record.CutLines(data[done:], want-done, atEOF)
 		quote := bytes.IndexByte(data[done:end], '"')
-		if quote < 0 || d.delimiter == nil {
+		if quote < 0 || d.Delimiter == nil {
 			return end
 		}
 		done += bytes.LastIndexByte(data[done:done+quote], '\n') + 1
@@ -153,7 +156,7 @@ func (d dialect) cut(data []byte, want int, atEOF bool) int {
 		for quoted := true; quoted && done < want; {
 			var n int
 			var err error
-			if cells, n, err = d.split(cells[:0], data[done:], atEOF); errors.Is(err, errMore) {
+			if cells, n, err = d.Split(cells[:0], data[done:], atEOF); errors.Is(err, errMore) {
 				return done
 			}
 			quoted = bytes.IndexByte(data[done:done+n], '"') >= 0
@@ -163,37 +166,37 @@ func (d dialect) cut(data []byte, want int, atEOF bool) int {
 	return done
 }
 
-// cellValue returns what a cell holds, trimmed. If that has to be rewritten, it is kept in the row.
-func cellValue(cell []byte, r *row) []byte {
+// Value returns what a cell holds, trimmed. If that has to be rewritten, it is kept in the row.
+func Value(cell []byte, r *record.Row) []byte {
 	cell = idrule.Trim(cell)
 	if len(cell) < 2 || cell[0] != '"' || closingQuote(cell, 0) != len(cell)-1 {
 		return cell
 	}
 	cell = cell[1 : len(cell)-1]
 	if bytes.IndexByte(cell, '"') >= 0 {
-		out := r.scratch
+		out := r.Scratch
 		for i := 0; i < len(cell); i++ {
 			out = append(out, cell[i])
 			if cell[i] == '"' {
 				i++
 			}
 		}
-		cell = r.keep(out)
+		cell = r.Keep(out)
 	}
 	return idrule.Trim(cell)
 }
 
 // separator returns what to write between cells.
-func (d dialect) separator() []byte {
-	if d.delimiter == nil {
+func (d Dialect) separator() []byte {
+	if d.Delimiter == nil {
 		return []byte(" ")
 	}
-	return d.delimiter
+	return d.Delimiter
 }
 
 // appendCell writes a value, with quotes if it needs them.
-func (d dialect) appendCell(dst, value []byte) []byte {
-	needsQuotes := len(value) > 0 && value[0] == '"' || d.delimiter == nil && len(value) == 0 ||
+func (d Dialect) appendCell(dst, value []byte) []byte {
+	needsQuotes := len(value) > 0 && value[0] == '"' || d.Delimiter == nil && len(value) == 0 ||
 		bytes.IndexByte(value, '\n') >= 0 || bytes.Contains(value, d.separator())
 	if !needsQuotes {
 		return append(dst, value...)

@@ -1,4 +1,4 @@
-package input
+package json
 
 import (
 	"bytes"
@@ -7,30 +7,30 @@ import (
 	"strconv"
 )
 
-// jsonChildren yields the members of a valid object, or the elements of a valid
+// children yields the members of a valid object, or the elements of a valid
 // array, as they are written. An element's key is nil.
-func jsonChildren(container []byte) iter.Seq2[[]byte, []byte] {
+func children(container []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
-		for at := skipJSONSpace(container, 1); at < len(container)-1; {
+		for at := skipSpace(container, 1); at < len(container)-1; {
 			var key []byte
 			if container[0] == '{' {
 				end, _ := scanString(container, at)
-				key, at = container[at:end], skipJSONSpace(container, skipJSONSpace(container, end)+1)
+				key, at = container[at:end], skipSpace(container, skipSpace(container, end)+1)
 			}
-			end := skipJSON(container, at)
+			end := Skip(container, at)
 			if !yield(key, container[at:end]) {
 				return
 			}
-			at = skipJSONSpace(container, skipJSONSpace(container, end)+1)
+			at = skipSpace(container, skipSpace(container, end)+1)
 		}
 	}
 }
 
 func isContainer(value []byte) bool { return value[0] == '{' || value[0] == '[' }
 
-// appendJSONPaths adds the dotted paths of a valid value's leaves that are not yet
+// appendPaths adds the dotted paths of a valid value's leaves that are not yet
 // listed. Of an inner array it takes the first element alone.
-func appendJSONPaths(paths []string, prefix string, value []byte) []string {
+func appendPaths(paths []string, prefix string, value []byte) []string {
 	const maxPaths = 200
 	if !isContainer(value) {
 		if prefix == "" || len(paths) == maxPaths || slices.Contains(paths, prefix[1:]) {
@@ -39,32 +39,32 @@ func appendJSONPaths(paths []string, prefix string, value []byte) []string {
 		return append(paths, prefix[1:])
 	}
 	column := 0
-	for key, child := range jsonChildren(value) {
+	for key, child := range children(value) {
 		switch column++; {
 		case key != nil:
-			paths = appendJSONPaths(paths, prefix+"."+string(appendUnescaped(nil, key[1:len(key)-1])), child)
+			paths = appendPaths(paths, prefix+"."+string(appendUnescaped(nil, key[1:len(key)-1])), child)
 		case prefix == "":
-			paths = appendJSONPaths(paths, "."+strconv.Itoa(column), child)
+			paths = appendPaths(paths, "."+strconv.Itoa(column), child)
 		default:
-			return appendJSONPaths(paths, prefix+".0", child)
+			return appendPaths(paths, prefix+".0", child)
 		}
 	}
 	return paths
 }
 
-// jsonCanonizer writes equal values alike: with no spaces, sorted keys and the fewest escapes.
-type jsonCanonizer struct {
+// canonizer writes equal values alike: with no spaces, sorted keys and the fewest escapes.
+type canonizer struct {
 	members [][2][]byte // a stack of keys and values, shared by all levels
 	text    []byte
 }
 
-func (c *jsonCanonizer) append(dst, value []byte) []byte {
+func (c *canonizer) append(dst, value []byte) []byte {
 	if !isContainer(value) {
 		return c.appendScalar(dst, value)
 	}
 	if value[0] == '[' {
 		separator := byte('[')
-		for _, element := range jsonChildren(value) {
+		for _, element := range children(value) {
 			dst, separator = c.append(append(dst, separator), element), ','
 		}
 		if separator == '[' {
@@ -73,7 +73,7 @@ func (c *jsonCanonizer) append(dst, value []byte) []byte {
 		return append(dst, ']')
 	}
 	base := len(c.members)
-	for key, child := range jsonChildren(value) {
+	for key, child := range children(value) {
 		if bytes.IndexByte(key, '\\') >= 0 {
 			key = c.appendScalar(nil, key)
 		}
@@ -93,7 +93,7 @@ func (c *jsonCanonizer) append(dst, value []byte) []byte {
 	return append(dst, value[len(value)-1])
 }
 
-func (c *jsonCanonizer) appendScalar(dst, value []byte) []byte {
+func (c *canonizer) appendScalar(dst, value []byte) []byte {
 	if bytes.IndexByte(value, '\\') < 0 {
 		return append(dst, value...)
 	}

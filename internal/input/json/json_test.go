@@ -1,4 +1,4 @@
-package input
+package json
 
 import (
 	"bytes"
@@ -23,18 +23,18 @@ func FuzzJSON(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		text = bytes.Trim(text, " \t\r\n")
-		if skipJSON(text, 0) == scanTooDeep {
+		if Skip(text, 0) == scanTooDeep {
 			return
 		}
-		if isJSON(text) != json.Valid(text) {
-			t.Fatalf("valid: %v", isJSON(text))
+		if isValid(text) != json.Valid(text) {
+			t.Fatalf("valid: %v", isValid(text))
 		}
 		want := decodeJSON(text)
-		if !isJSON(text) || !utf8.Valid(text) || strings.Contains(fmt.Sprint(want), "\ufffd") {
+		if !isValid(text) || !utf8.Valid(text) || strings.Contains(fmt.Sprint(want), "\ufffd") {
 			return
 		}
-		var scanner jsonScanner
-		root := &jsonPath{}
+		var scanner scanner
+		root := &pathNode{}
 		root.add("id", 0, 1)
 		scanner.found, scanner.exact = make([][]byte, 1), make([]bool, 1)
 		scanner.value(text, 0, root, 0)
@@ -45,7 +45,7 @@ func FuzzJSON(f *testing.F) {
 		if id, ok := object["id"].(string); ok && string(appendUnescaped(nil, scanner.found[0][1:len(scanner.found[0])-1])) != id {
 			t.Errorf("unescaped %s wrongly", scanner.found[0])
 		}
-		if canonical := new(jsonCanonizer).append(nil, text); json.Valid(canonical) && !reflect.DeepEqual(decodeJSON(canonical), want) {
+		if canonical := new(canonizer).append(nil, text); json.Valid(canonical) && !reflect.DeepEqual(decodeJSON(canonical), want) {
 			t.Errorf("the canonical form is %s", canonical)
 		}
 	})

@@ -1,4 +1,4 @@
-package input
+package weblog
 
 import (
 	"slices"

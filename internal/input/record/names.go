@@ -1,4 +1,4 @@
-package input
+package record
 
 import (
 	"fmt"
@@ -17,8 +17,8 @@ func (e *UnknownFieldError) Error() string {
 	const most = 40
 	fields := e.Fields[:min(len(e.Fields), most)]
 	list := strings.Join(fields, ", ")
-	if !isUTF8([]byte(list + " ")) {
-		return fmt.Sprintf("no field %q, and the header is not UTF-8; %s", e.Name, encodingAdvice)
+	if !IsUTF8([]byte(list + " ")) {
+		return fmt.Sprintf("no field %q, and the header is not UTF-8; %s", e.Name, EncodingAdvice)
 	}
 	if len(e.Fields) > most {
 		list += ", ..."
@@ -29,13 +29,13 @@ func (e *UnknownFieldError) Error() string {
 	return fmt.Sprintf("no field %q; the fields are %.1000s", e.Name, list)
 }
 
-// findName returns the index of a name: spelled the same, else in another
+// FindName returns the index of a name: spelled the same, else in another
 // letter case, else with other spaces, dashes or underscores. It is -1 if there is none.
-func findName(fields []string, name string) (int, error) {
+func FindName(fields []string, name string) (int, error) {
 	for _, same := range []func(a, b string) bool{
 		func(a, b string) bool { return a == b },
 		strings.EqualFold,
-		func(a, b string) bool { return squeeze(a) == squeeze(b) && squeeze(a) != "" },
+		func(a, b string) bool { return Squeeze(a) == Squeeze(b) && Squeeze(a) != "" },
 	} {
 		found := -1
 		for i, field := range fields {
@@ -54,7 +54,7 @@ func findName(fields []string, name string) (int, error) {
 	return -1, nil
 }
 
-func squeeze(name string) string {
+func Squeeze(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' || unicode.IsSpace(r) {
 			return -1
@@ -63,8 +63,8 @@ func squeeze(name string) string {
 	}, name)
 }
 
-// columnNumber returns the index that a name such as "3" stands for, or -1.
-func columnNumber(name string) int {
+// ColumnNumber returns the index that a name such as "3" stands for, or -1.
+func ColumnNumber(name string) int {
 	n, err := strconv.ParseUint(name, 10, 16)
 	if err != nil {
 		return -1
@@ -72,23 +72,23 @@ func columnNumber(name string) int {
 	return int(n) - 1
 }
 
-// allColumns stands for wholeRecord among column indexes.
-const allColumns = -1
+// AllColumns stands for wholeRecord among column indexes.
+const AllColumns = -1
 
-// findColumns resolves names and numbers to the indexes of columns.
-func findColumns(fields, names []string) ([]int, error) {
+// FindColumns resolves names and numbers to the indexes of columns.
+func FindColumns(fields, names []string) ([]int, error) {
 	columns := make([]int, len(names))
 	for i, name := range names {
-		if name == wholeRecord {
-			columns[i] = allColumns
+		if name == Whole {
+			columns[i] = AllColumns
 			continue
 		}
-		column, err := findName(fields, name)
+		column, err := FindName(fields, name)
 		if err != nil {
 			return nil, err
 		}
 		if column < 0 {
-			column = columnNumber(name)
+			column = ColumnNumber(name)
 		}
 		if column < 0 || column >= len(fields) {
 			return nil, &UnknownFieldError{Name: name, Fields: fields}
@@ -98,8 +98,8 @@ func findColumns(fields, names []string) ([]int, error) {
 	return columns, nil
 }
 
-// numbered returns the names of n columns that have no header.
-func numbered(n int) []string {
+// Numbered returns the names of n columns that have no header.
+func Numbered(n int) []string {
 	names := make([]string, n)
 	for i := range names {
 		names[i] = strconv.Itoa(i + 1)

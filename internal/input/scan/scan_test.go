@@ -1,4 +1,4 @@
-package input
+package scan
 
 import (
 	"slices"
@@ -15,7 +15,7 @@ func FuzzMarkBreaks(f *testing.F) {
 				want[i/64] |= 1 << (i % 64)
 			}
 		}
-		markBreaks(fast, data)
+		MarkBreaks(fast, data)
 		if markBreaksPortably(portable, data); !slices.Equal(fast, want) || !slices.Equal(portable, want) {
 			t.Errorf("%x and %x, want %x", fast, portable, want)
 		}

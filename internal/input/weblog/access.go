@@ -1,4 +1,4 @@
-package input
+package weblog
 
 import (
 	"bytes"
@@ -6,7 +6,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/uniques-dev/uniques/internal/input/csv"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/record"
+	"github.com/uniques-dev/uniques/internal/input/scan"
 )
 
 // The parts of an access log's line, in the order in which they mostly come.
@@ -28,63 +31,63 @@ var accessParts = []string{"host", "ip", "user", "time", "request", "status", "b
 
 var errNotAccess = errors.New("the line has no client address and time, as an access log's has")
 
-// access is the log of Apache, nginx, S3, ELB, ALB or HAProxy. Each line is
+// Access is the log of Apache, nginx, S3, ELB, ALB or HAProxy. Each line is
 // recognised by itself, so a file may mix them.
-type access struct{ byLine }
+type Access struct{ record.ByLine }
 
-func (access) fields() []string { return accessParts }
+func (Access) Fields() []string { return accessParts }
 
-// bind also takes numbers, which count words as awk does.
-func (access) bind(names []string) (func() parser, error) {
-	parts, last := make([]int, len(names)), allColumns
+// Bind also takes numbers, which count words as awk does.
+func (Access) Bind(names []string) (func() record.Parser, error) {
+	parts, last := make([]int, len(names)), record.AllColumns
 	for i, name := range names {
-		part, _ := findName(accessParts, name) // the names all differ
+		part, _ := record.FindName(accessParts, name) // the names all differ
 		switch {
-		case name == wholeRecord:
-			part = allColumns
-		case columnNumber(name) >= 0:
-			part = partCount + columnNumber(name)
+		case name == record.Whole:
+			part = record.AllColumns
+		case record.ColumnNumber(name) >= 0:
+			part = partCount + record.ColumnNumber(name)
 		case part < 0:
-			return nil, &UnknownFieldError{Name: name, Fields: accessParts}
+			return nil, &record.UnknownFieldError{Name: name, Fields: accessParts}
 		}
 		parts[i], last = part, max(last, part)
 	}
 	if slices.Contains(parts, partHost) {
 		last = max(last, partRequest) // it may be in the URL
 	}
-	return func() parser { return &accessParser{wanted: parts, last: last} }, nil
+	return func() record.Parser { return &accessParser{wanted: parts, last: last} }, nil
 }
 
 type accessParser struct {
-	byLine
+	record.ByLine
 	wanted []int
 	last   int // parsing may stop after this part
 	parts  [partCount][]byte
 	words  [][]byte
 }
 
-func (p *accessParser) parse(data []byte, r *row) (int, error) {
-	line, n := firstLine(data)
-	if line = idrule.Trim(line); len(line) == 0 || line[0] == '#' && p.last != allColumns {
-		return n, errNoRecord
+func (p *accessParser) Parse(data []byte, r *record.Row) (int, error) {
+	line, n := record.FirstLine(data)
+	if line = idrule.Trim(line); len(line) == 0 || line[0] == '#' && p.last != record.AllColumns {
+		return n, record.ErrNoRecord
 	}
-	if p.last != allColumns && (!p.split(line, r) || !isLogWord(p.parts[partClient])) {
+	if p.last != record.AllColumns && (!p.split(line, r) || !isLogWord(p.parts[partClient])) {
 		return n, errNotAccess
 	}
 	for i, part := range p.wanted {
 		switch {
-		case part == allColumns:
-			r.values[i] = line
+		case part == record.AllColumns:
+			r.Values[i] = line
 		case part < partCount:
-			r.values[i] = dashless(p.parts[part])
+			r.Values[i] = dashless(p.parts[part])
 		default:
-			r.values[i] = nthWord(line, part-partCount)
+			r.Values[i] = nthWord(line, part-partCount)
 		}
 	}
 	return n, nil
 }
 
-func (p *accessParser) split(line []byte, r *row) bool {
+func (p *accessParser) split(line []byte, r *record.Row) bool {
 	p.parts = [partCount][]byte{}
 	if client, time, rest, ok := splitUsual(line); ok {
 		if p.parts[partClient], p.parts[partTime] = client, time; p.last >= partRequest {
@@ -130,7 +133,7 @@ func bracketedTime(line []byte) (open, end int) {
 
 // splitClient reads "[syslog prefix:] [virtual host] client ident user".
 func (p *accessParser) splitClient(before []byte) bool {
-	p.words = appendWords(p.words[:0], before)
+	p.words = csv.AppendWords(p.words[:0], before)
 	words := p.words
 	for i := len(words) - 3; i >= 0; i-- {
 		if last := words[i][len(words[i])-1]; (last == ':' || last == '|') && !isAddress(words[i]) {
@@ -171,7 +174,7 @@ func (p *accessParser) splitClient(before []byte) bool {
 }
 
 // splitCombined reads `"request" status bytes "referer" "agent" ... "forwarded"`.
-func (p *accessParser) splitCombined(rest []byte, r *row) {
+func (p *accessParser) splitCombined(rest []byte, r *record.Row) {
 	p.parts[partRequest], rest = nextQuoted(rest, r)
 	if p.last <= partRequest {
 		return
@@ -181,7 +184,7 @@ func (p *accessParser) splitCombined(rest []byte, r *row) {
 	p.splitHeaders(rest, r)
 }
 
-func (p *accessParser) splitHeaders(rest []byte, r *row) {
+func (p *accessParser) splitHeaders(rest []byte, r *record.Row) {
 	if p.last < partReferer {
 		return
 	}
@@ -199,7 +202,7 @@ func (p *accessParser) splitHeaders(rest []byte, r *row) {
 }
 
 // splitS3 reads `owner bucket [time] client requester id operation key "request" status error bytes ...`.
-func (p *accessParser) splitS3(before, after []byte, r *row) bool {
+func (p *accessParser) splitS3(before, after []byte, r *record.Row) bool {
 	client, rest := nextWord(after)
 	if bytes.Count(before, []byte(" ")) != 1 || !isAddress(client) && string(client) != "-" {
 		return false
@@ -220,7 +223,7 @@ func (p *accessParser) splitS3(before, after []byte, r *row) bool {
 }
 
 // splitHAProxy reads `... client:port [time] frontend backend/server timers status bytes ... "request"`.
-func (p *accessParser) splitHAProxy(before, after []byte, r *row) bool {
+func (p *accessParser) splitHAProxy(before, after []byte, r *record.Row) bool {
 	client := withoutPort(before[bytes.LastIndexByte(before, ' ')+1:])
 	if !isAddress(client) {
 		return false
@@ -234,9 +237,9 @@ func (p *accessParser) splitHAProxy(before, after []byte, r *row) bool {
 }
 
 // splitLoadBalancer reads `[type] time name client:port target:port t t t status status in out "request" "agent"`.
-func (p *accessParser) splitLoadBalancer(line []byte, r *row) bool {
+func (p *accessParser) splitLoadBalancer(line []byte, r *record.Row) bool {
 	head, _, _ := bytes.Cut(line, []byte(` "`))
-	p.words = appendWords(p.words[:0], head)
+	p.words = csv.AppendWords(p.words[:0], head)
 	words := p.words
 	if len(words) == 12 {
 		words = words[1:]
@@ -290,7 +293,7 @@ func nthWord(text []byte, n int) []byte {
 }
 
 // nextQuoted returns the next quoted field, unescaped. One that is cut off ends with the line.
-func nextQuoted(text []byte, r *row) (field, rest []byte) {
+func nextQuoted(text []byte, r *record.Row) (field, rest []byte) {
 	open := 0
 	for open < len(text) && text[open] != '"' {
 		open++
@@ -299,16 +302,16 @@ func nextQuoted(text []byte, r *row) (field, rest []byte) {
 		return nil, nil
 	}
 	text = text[open+1:]
-	if end, escaped := scanQuoted(text); !escaped && end < len(text) && endsField(text, end) {
+	if end, escaped := scan.ScanQuoted(text); !escaped && end < len(text) && endsField(text, end) {
 		return idrule.Trim(text[:end]), text[end+1:]
 	}
-	out := r.scratch
+	out := r.Scratch
 	for i := 0; i < len(text); i++ {
 		c := text[i]
 		var decoded [1]byte
 		switch {
 		case c == '"' && endsField(text, i):
-			return idrule.Trim(r.keep(out)), text[i+1:]
+			return idrule.Trim(r.Keep(out)), text[i+1:]
 		case c != '\\' || i+1 == len(text):
 		case text[i+1] == '"' || text[i+1] == '\\':
 			i++
@@ -320,7 +323,7 @@ func nextQuoted(text []byte, r *row) (field, rest []byte) {
 		}
 		out = append(out, c)
 	}
-	return idrule.Trim(r.keep(out)), nil
+	return idrule.Trim(r.Keep(out)), nil
 }
 
 // endsField allows for old servers, which wrote a quote inside a field as it was.
@@ -328,16 +331,16 @@ func endsField(text []byte, quote int) bool {
 	return quote+1 == len(text) || text[quote+1] == ' ' || text[quote+1] == '\t' || text[quote+1] == '"' && quote+2 < len(text) && text[quote+2] != ' '
 }
 
-// sniffAccess wants a quarter of the lines to be requests, since errors are often logged among them.
-func sniffAccess(sample []byte) bool {
+// SniffAccess wants a quarter of the lines to be requests, since errors are often logged among them.
+func SniffAccess(sample []byte) bool {
 	p := accessParser{last: partStatus}
 	var total, requests int
-	for _, line := range sampleLines(sample) {
+	for _, line := range record.SampleLines(sample) {
 		if line[0] == '#' {
 			continue
 		}
 		total++
-		if p.split(line, &row{}) && (bytes.IndexByte(line, '"') > 0 || isAddress(p.parts[partClient])) && isLogWord(p.parts[partClient]) {
+		if p.split(line, &record.Row{}) && (bytes.IndexByte(line, '"') > 0 || isAddress(p.parts[partClient])) && isLogWord(p.parts[partClient]) {
 			requests++
 		}
 	}

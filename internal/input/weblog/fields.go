@@ -1,4 +1,6 @@
-package input
+// Package weblog is the format of web servers' logs. It reads their lines, and gives
+// every log the same fields, such as ip and path, whatever the server calls them.
+package weblog
 
 import (
 	"bytes"
@@ -9,10 +11,12 @@ import (
 	"strings"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/record"
+	"github.com/uniques-dev/uniques/internal/input/scan"
 )
 
-// webFields are the names that every web log has, whatever it calls them itself.
-var webFields = []string{"ip", "user", "time", "method", "path", "query", "status", "bytes", "referer", "agent", "host", "forwarded", "bot"}
+// Fields are the names that every web log has, whatever it calls them itself.
+var Fields = []string{"ip", "user", "time", "method", "path", "query", "status", "bytes", "referer", "agent", "host", "forwarded", "bot"}
 
 // webAliases lists, best first, what servers call each thing that the web fields are made from.
 var webAliases = map[string][]string{
@@ -38,25 +42,25 @@ var webAliases = map[string][]string{
 	},
 }
 
-// webLog gives a layout the web fields beside its own.
-type webLog struct {
-	layout
+// Log gives a layout the web fields beside its own.
+type Log struct {
+	record.Layout
 	own     map[string]string // a key of webAliases -> the layout's name for it
 	trusted []netip.Prefix
 }
 
-func newWebLog(inner layout, trusted []netip.Prefix) *webLog {
-	w := &webLog{layout: inner, own: map[string]string{}, trusted: trusted}
-	fields := inner.fields()
+func New(inner record.Layout, trusted []netip.Prefix) *Log {
+	w := &Log{Layout: inner, own: map[string]string{}, trusted: trusted}
+	fields := inner.Fields()
 	for thing, aliases := range webAliases {
 		for _, alias := range aliases {
-			if i, err := findName(fields, alias); err == nil && i >= 0 {
+			if i, err := record.FindName(fields, alias); err == nil && i >= 0 {
 				w.own[thing] = fields[i]
 				break
 			}
 		}
 	}
-	if _, split := inner.(*w3c); !split || w.own["date"] == w.own["time"] {
+	if _, split := inner.(*W3C); !split || w.own["date"] == w.own["time"] {
 		delete(w.own, "date")
 	}
 	// Caddy and Traefik log a header only when a request has it, so the sample may not.
@@ -71,20 +75,20 @@ func newWebLog(inner layout, trusted []netip.Prefix) *webLog {
 }
 
 // Unwrap returns the layout that has the log's own fields.
-func (w *webLog) Unwrap() layout { return w.layout }
+func (w *Log) Unwrap() record.Layout { return w.Layout }
 
 // HasTime reports whether one of the log's fields is known to be the time of the request.
-func (w *webLog) HasTime() bool { return w.own["time"] != "" }
+func (w *Log) HasTime() bool { return w.own["time"] != "" }
 
-// isComplete tells a server's JSON log from events that merely have an address and a path.
-func (w *webLog) isComplete() bool {
+// IsComplete tells a server's JSON log from events that merely have an address and a path.
+func (w *Log) IsComplete() bool {
 	serverName := strings.HasPrefix(w.own["ip"], "remote_") || strings.HasPrefix(w.own["ip"], "request.")
 	return w.own["ip"] != "" && w.own["target"]+w.own["request"] != "" && (w.own["status"] != "" || serverName)
 }
 
-func (w *webLog) fields() []string {
-	names := slices.DeleteFunc(slices.Clone(webFields), func(name string) bool { return w.sources(name) == [2]string{} })
-	for _, name := range w.layout.fields() {
+func (w *Log) Fields() []string {
+	names := slices.DeleteFunc(slices.Clone(Fields), func(name string) bool { return w.sources(name) == [2]string{} })
+	for _, name := range w.Layout.Fields() {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -93,7 +97,7 @@ func (w *webLog) fields() []string {
 }
 
 // sources returns the layout's fields that a web field is made from.
-func (w *webLog) sources(field string) [2]string {
+func (w *Log) sources(field string) [2]string {
 	request := w.own["request"]
 	switch field {
 	case "ip":
@@ -117,7 +121,7 @@ func (w *webLog) sources(field string) [2]string {
 	return [2]string{w.own[field], ""}
 }
 
-func (w *webLog) bind(names []string) (func() parser, error) {
+func (w *Log) Bind(names []string) (func() record.Parser, error) {
 	var inner []string
 	slot := func(name string) int {
 		if !slices.Contains(inner, name) {
@@ -129,7 +133,7 @@ func (w *webLog) bind(names []string) (func() parser, error) {
 	for i, name := range names {
 		field := strings.ToLower(name)
 		sources := w.sources(field)
-		if !slices.Contains(webFields, field) || sources == [2]string{} {
+		if !slices.Contains(Fields, field) || sources == [2]string{} {
 			outputs[i] = webOutput{(*webParser).asIs, slot(name), -1}
 			continue
 		}
@@ -141,21 +145,21 @@ func (w *webLog) bind(names []string) (func() parser, error) {
 			outputs[i].second = slot(sources[1])
 		}
 	}
-	newInner, err := w.layout.bind(inner)
-	if unknown, ok := errors.AsType[*UnknownFieldError](err); ok {
-		unknown.Fields = w.fields()
+	newInner, err := w.Layout.Bind(inner)
+	if unknown, ok := errors.AsType[*record.UnknownFieldError](err); ok {
+		unknown.Fields = w.Fields()
 	}
-	return func() parser {
+	return func() record.Parser {
 		// The values start with an empty one, for the index -1 to find.
-		full := &webParser{parser: newInner(), outputs: outputs, trusted: w.trusted, values: private[[]byte](1 + len(inner))}
-		if _, ok := w.layout.(access); ok && w.trusted == nil {
+		full := &webParser{Parser: newInner(), outputs: outputs, trusted: w.trusted, values: record.Private[[]byte](1 + len(inner))}
+		if _, ok := w.Layout.(Access); ok && w.trusted == nil {
 			return withQuickAccess(full, names)
 		}
 		return full
 	}, err
 }
 
-func (w *webLog) maker(field string) webMaker {
+func (w *Log) maker(field string) webMaker {
 	switch field {
 	case "ip":
 		return (*webParser).client
@@ -178,7 +182,7 @@ func (w *webLog) maker(field string) webMaker {
 	return (*webParser).withoutDash
 }
 
-type webMaker func(p *webParser, first, second []byte, r *row) []byte
+type webMaker func(p *webParser, first, second []byte, r *record.Row) []byte
 
 // webOutput makes one field from up to two of the layout's.
 type webOutput struct {
@@ -187,18 +191,18 @@ type webOutput struct {
 }
 
 type webParser struct {
-	parser
+	record.Parser
 	outputs []webOutput
 	trusted []netip.Prefix
 	values  [][]byte
 	bots    botDetector
 }
 
-func (p *webParser) parse(data []byte, r *row) (int, error) {
-	wanted := r.values
-	r.values = p.values[1:]
-	n, err := p.parser.parse(data, r)
-	r.values = wanted
+func (p *webParser) Parse(data []byte, r *record.Row) (int, error) {
+	wanted := r.Values
+	r.Values = p.values[1:]
+	n, err := p.Parser.Parse(data, r)
+	r.Values = wanted
 	if err == nil {
 		for i, output := range p.outputs {
 			wanted[i] = output.make(p, p.values[output.first+1], p.values[output.second+1], r)
@@ -207,11 +211,11 @@ func (p *webParser) parse(data []byte, r *row) (int, error) {
 	return n, err
 }
 
-func (*webParser) asIs(value, _ []byte, _ *row) []byte        { return value }
-func (*webParser) withoutDash(value, _ []byte, _ *row) []byte { return dashless(value) }
+func (*webParser) asIs(value, _ []byte, _ *record.Row) []byte        { return value }
+func (*webParser) withoutDash(value, _ []byte, _ *record.Row) []byte { return dashless(value) }
 
 // client walks the forwarded chain from its end, as only what a trusted proxy added can be believed.
-func (p *webParser) client(peer, chain []byte, r *row) []byte {
+func (p *webParser) client(peer, chain []byte, r *record.Row) []byte {
 	for len(dashless(chain)) > 0 && p.isTrusted(peer) {
 		comma := bytes.LastIndexByte(chain, ',')
 		// IIS writes a space as +, and CloudFront as %20.
@@ -222,10 +226,10 @@ func (p *webParser) client(peer, chain []byte, r *row) []byte {
 		}
 		chain = chain[:max(comma, 0)]
 	}
-	if peer = dashless(peer); indexNear(peer, ':') < 0 {
+	if peer = dashless(peer); scan.IndexNear(peer, ':') < 0 {
 		return peer // IPv4, or a name
 	}
-	return idrule.IP(peer, &r.scratch)
+	return idrule.IP(peer, &r.Scratch)
 }
 
 func (p *webParser) isTrusted(text []byte) bool {
@@ -233,21 +237,21 @@ func (p *webParser) isTrusted(text []byte) bool {
 	return ok && slices.ContainsFunc(p.trusted, func(prefix netip.Prefix) bool { return prefix.Contains(address) })
 }
 
-func (*webParser) time(clock, date []byte, r *row) []byte {
+func (*webParser) time(clock, date []byte, r *record.Row) []byte {
 	if len(date) == 0 {
 		return clock
 	}
-	return r.keep(append(append(append(r.scratch, date...), ' '), clock...))
+	return r.Keep(append(append(append(r.Scratch, date...), ' '), clock...))
 }
 
-func (*webParser) method(method, request []byte, _ *row) []byte {
+func (*webParser) method(method, request []byte, _ *record.Row) []byte {
 	if len(method) == 0 {
 		method, _ = splitRequest(request)
 	}
 	return dashless(method)
 }
 
-func (*webParser) host(host, request []byte, _ *row) []byte {
+func (*webParser) host(host, request []byte, _ *record.Row) []byte {
 	if host = dashless(host); len(host) == 0 {
 		_, target := splitRequest(request)
 		host, _ = splitTarget(target)
@@ -260,11 +264,11 @@ func (*webParser) host(host, request []byte, _ *row) []byte {
 
 var noPath, rootPath = []byte("-"), []byte("/")
 
-func (*webParser) path(request, target []byte, _ *row) []byte {
+func (*webParser) path(request, target []byte, _ *record.Row) []byte {
 	if _, requested := splitRequest(request); len(requested) > 0 {
 		target = requested
 	}
-	if query := indexNear(target, '?'); query >= 0 {
+	if query := scan.IndexNear(target, '?'); query >= 0 {
 		target = target[:query]
 	}
 	switch host, path := splitTarget(target); {
@@ -276,12 +280,12 @@ func (*webParser) path(request, target []byte, _ *row) []byte {
 	return noPath
 }
 
-func (p *webParser) queryOfRequest(request, _ []byte, r *row) []byte {
+func (p *webParser) queryOfRequest(request, _ []byte, r *record.Row) []byte {
 	_, target := splitRequest(request)
 	return p.query(nil, target, r)
 }
 
-func (*webParser) query(query, target []byte, _ *row) []byte {
+func (*webParser) query(query, target []byte, _ *record.Row) []byte {
 	if len(dashless(query)) == 0 {
 		_, query, _ = bytes.Cut(target, []byte("?"))
 	}
@@ -290,7 +294,7 @@ func (*webParser) query(query, target []byte, _ *row) []byte {
 
 var trueText, falseText = []byte("true"), []byte("false")
 
-func (p *webParser) bot(agent, _ []byte, _ *row) []byte {
+func (p *webParser) bot(agent, _ []byte, _ *record.Row) []byte {
 	if p.bots.isBot(agent) {
 		return trueText
 	}
@@ -330,11 +334,11 @@ func splitTarget(target []byte) (host, path []byte) {
 	return rest, nil
 }
 
-// proxyHint warns where most requests came through a proxy, so that "ip" counts proxies.
-func proxyHint(web *webLog, sample []byte) string {
+// ProxyHint warns where most requests came through a proxy, so that "ip" counts proxies.
+func ProxyHint(web *Log, sample []byte) string {
 	var total, proxied int
 	var proxy string
-	err := eachSampled(web, sample, []string{"ip", "forwarded"}, func(values [][]byte) {
+	err := record.EachSampled(web, sample, []string{"ip", "forwarded"}, func(values [][]byte) {
 		total++
 		if len(values[1]) > 0 && !bytes.Contains(values[1], values[0]) {
 			proxied, proxy = proxied+1, string(values[0])

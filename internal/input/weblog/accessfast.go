@@ -1,16 +1,19 @@
-package input
+package weblog
 
 import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/uniques-dev/uniques/internal/input/record"
+	"github.com/uniques-dev/uniques/internal/input/scan"
 )
 
 // splitUsual reads a line that goes on after its client as most do. The rest starts with the request's quote.
 func splitUsual(line []byte) (client, time, rest []byte, ok bool) {
 	const usual = ` - - [10/Feb/2012:16:42:07 -0500] "`
-	space := indexNear(line, ' ')
+	space := scan.IndexNear(line, ' ')
 	if space <= 0 || len(line) <= space+len(usual) {
 		return nil, nil, nil, false
 	}
@@ -24,13 +27,13 @@ var quickFields = []string{"ip", "time", "path"}
 // quickAccess reads those three from an ordinary line in one go, which is a
 // fifth quicker than by way of all its parts. Other lines go to the full parser.
 type quickAccess struct {
-	parser
+	record.Parser
 	wanted []int // indexes into quickFields
 }
 
 // withQuickAccess returns full itself if other fields are wanted.
-func withQuickAccess(full parser, names []string) parser {
-	quick := &quickAccess{parser: full}
+func withQuickAccess(full record.Parser, names []string) record.Parser {
+	quick := &quickAccess{Parser: full}
 	for _, name := range names {
 		field := slices.Index(quickFields, strings.ToLower(name))
 		if field < 0 {
@@ -41,24 +44,24 @@ func withQuickAccess(full parser, names []string) parser {
 	return quick
 }
 
-func (p *quickAccess) parse(data []byte, r *row) (int, error) {
-	line, n := firstLine(data)
+func (p *quickAccess) Parse(data []byte, r *record.Row) (int, error) {
+	line, n := record.FirstLine(data)
 	client, time, request, ok := splitUsual(line)
 	if !ok || !isDotted(client) {
-		return p.parser.parse(data, r)
+		return p.Parser.Parse(data, r)
 	}
 	path := quickPath(request)
 	if path == nil {
-		return p.parser.parse(data, r)
+		return p.Parser.Parse(data, r)
 	}
 	for i, field := range p.wanted {
 		switch field {
 		case 0:
-			r.values[i] = client
+			r.Values[i] = client
 		case 1:
-			r.values[i] = time
+			r.Values[i] = time
 		default:
-			r.values[i] = path
+			r.Values[i] = path
 		}
 	}
 	return n, nil
@@ -69,7 +72,7 @@ func isDotted(word []byte) bool {
 	if len(word) < 7 || len(word) > 16 {
 		return false
 	}
-	outside := func(w uint64) uint64 { return (w | (w - '.'*ones) | (w + (0x7f-'9')*ones)) & tops }
+	outside := func(w uint64) uint64 { return (w | (w - '.'*scan.Ones) | (w + (0x7f-'9')*scan.Ones)) & scan.Tops }
 	if len(word) == 7 {
 		return outside(binary.LittleEndian.Uint64(word[:8]))<<8 == 0
 	}
@@ -89,7 +92,7 @@ func quickPath(request []byte) []byte {
 	for at := start; at+8 <= len(request); at += 8 {
 		// Any byte up to the quote or past ASCII, a question mark, or a backslash.
 		word := binary.LittleEndian.Uint64(request[at:])
-		special := ((word-'#'*ones)|word)&tops | firstZero(word^'?'*ones) | firstZero(word^'\\'*ones)
+		special := ((word-'#'*scan.Ones)|word)&scan.Tops | scan.FirstZero(word^'?'*scan.Ones) | scan.FirstZero(word^'\\'*scan.Ones)
 		if special == 0 {
 			continue
 		}

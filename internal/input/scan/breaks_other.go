@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package scan
+
+func MarkBreaks(masks []uint64, data []byte) { markBreaksPortably(masks, data) }
