@@ -203,7 +203,7 @@ func (r *Reader) expectFields(s *Source, sample []byte) error {
 			continue
 		}
 		unknown := record.UnknownFieldError{Name: name, Fields: s.layout.Fields()}
-		if len(r.inputs) == 1 && s.chunker.atEOF && objects.Lacks(name, sample) {
+		if r.inputs.isSingle() && s.chunker.atEOF && objects.Lacks(name, sample) {
 			return &unknown
 		}
 		if r.expected = append(r.expected, expectedField{s.Name, unknown}); s.chunker.live && !s.chunker.atEOF {

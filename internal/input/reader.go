@@ -8,11 +8,9 @@ import (
 	"io"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/uniques-dev/uniques/internal/input/inorder"
 	"github.com/uniques-dev/uniques/internal/input/json"
-	"github.com/uniques-dev/uniques/internal/input/lines"
 	"github.com/uniques-dev/uniques/internal/input/record"
 )
 
@@ -20,14 +18,13 @@ import (
 type Reader struct {
 	options   Options
 	selection Selection
-	inputs    []Input
 	main      *Source // set for a list of ids: the file that it is compared with
 	ctx       context.Context
 	cancel    context.CancelCauseFunc
 
 	// reading guards the fields below it. Workers take turns to cut the next chunk.
 	reading  sync.Mutex
-	opened   int
+	inputs   inputQueue
 	first    *Source // the first that has anything in it
 	current  *Source
 	turn     int64
@@ -44,55 +41,6 @@ type Reader struct {
 type expectedField struct {
 	file string
 	record.UnknownFieldError
-}
-
-// Open starts reading, as far as the first input that is not empty. The reader
-// stops when ctx ends, and must be closed.
-func Open(ctx context.Context, inputs []Input, options Options, selection Selection) (*Reader, error) {
-	return open(ctx, inputs, options, selection, nil)
-}
-
-// OpenList opens a file of ids to compare with r's own. Its format is detected
-// by itself, its ids follow the same rules, and any unreadable record is a failure.
-func (r *Reader) OpenList(input Input) (*Reader, error) {
-	own := r.options
-	options := Options{
-		Encoding: own.Encoding, Raw: own.Raw, Strict: true, TrustProxy: own.TrustProxy,
-		Threads: own.Threads, ChunkBytes: own.ChunkBytes, CodecBytes: own.CodecBytes, Temp: own.Temp, Progress: own.Progress, Notify: own.Notify,
-	}
-	if own.Format == Lines {
-		options.Format = Lines
-	}
-	main := r.first
-	if main == nil || main.plan == nil {
-		main = &Source{layout: &lines.List{Name: "1"}, plan: &plan{}, Format: own.Format}
-	}
-	return open(r.ctx, []Input{input}, options, Selection{IDs: r.selection.IDs[:1], ClientByDefault: r.selection.ClientByDefault}, main)
-}
-
-func open(ctx context.Context, inputs []Input, options Options, selection Selection, main *Source) (*Reader, error) {
-	options.Zone = cmp.Or(options.Zone, time.UTC)
-	options.CodecBytes = cmp.Or(options.CodecBytes, 8<<20)
-	r := &Reader{options: options, selection: selection, inputs: inputs, main: main}
-	r.ctx, r.cancel = context.WithCancelCause(ctx)
-	for r.first == nil && r.opened < len(inputs) {
-		if err := r.openNext(); err != nil {
-			r.Close()
-			return nil, err
-		}
-	}
-	return r, nil
-}
-
-// First returns the first input that is not empty, or nil.
-func (r *Reader) First() *Source { return r.first }
-
-// Close releases the input that is open.
-func (r *Reader) Close() {
-	r.cancel(nil)
-	if r.current != nil {
-		r.current.close()
-	}
 }
 
 func (r *Reader) warn(s *Source, message string) {
@@ -119,21 +67,6 @@ func (r *Reader) note(j job, notes *chunkNotes) {
 	j.notes.merge(notes, j.turn)
 }
 
-func (r *Reader) openNext() (err error) {
-	r.opened++
-	if r.current, err = r.open(r.inputs[r.opened-1]); err != nil {
-		return err
-	}
-	r.files = append(r.files, &fileNotes{name: r.current.Name})
-	if r.current.layout == nil && r.current.Sketch == nil {
-		r.current.close()
-		r.current = nil
-	} else if r.first == nil {
-		r.first = r.current
-	}
-	return nil
-}
-
 // job is a chunk with its place in the scan.
 type job struct {
 	record.Chunk
@@ -149,9 +82,7 @@ func (r *Reader) next(buffer []byte) (_ job, ok bool) {
 	for !r.ended && r.failure == nil && r.ctx.Err() == nil {
 		s := r.current
 		if s == nil {
-			if r.ended = r.opened == len(r.inputs); !r.ended {
-				r.failure = r.openNext()
-			}
+			r.ended, r.failure = r.openNext()
 			continue
 		}
 		j := job{turn: r.turn, source: s, notes: r.files[len(r.files)-1]}

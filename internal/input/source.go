@@ -122,7 +122,7 @@ func (r *Reader) prepare(ctx context.Context, s *Source, input Input) error {
 		return s.readSketch(content)
 	case s.Format == XLSX || detect && unpack.HasMagic(content, xlsx.Magic):
 		return r.prepareWorkbook(ctx, s, content, file, size)
-	case r.options.Sheet != "" && len(r.inputs) == 1 && r.main == nil:
+	case r.options.Sheet != "" && r.inputs.isSingle() && r.main == nil:
 		return errors.New("--sheet is for workbooks, and this is not one")
 	}
 	return r.prepareText(ctx, s, content, r.options, file == nil)
