@@ -1,4 +1,5 @@
-// Package client is the Go client of a uniques server, and has the types of its requests and replies.
+// Package client is the Go client of a uniques server. The types of its requests and replies
+// are those of package api, under the same names.
 //
 // Each route has one call. A refusal is an [*Error]. A call that takes an idempotency key
 // can be repeated with it for 24 hours, and takes effect once; an empty key is none. A
@@ -30,19 +31,6 @@ func New(server, token string) *Client {
 	}
 	return &Client{Server: server, Token: token, HTTP: &http.Client{Transport: transport}}
 }
-
-// Error is a server's refusal, as application/problem+json.
-type Error struct {
-	Title  string `json:"title"`
-	Status int    `json:"status"`
-	Detail string `json:"detail"`
-	// EventsReply is set where every event of a batch was rejected.
-	*EventsReply
-	// RetryAfter is how long the server asks to be left alone, if it does.
-	RetryAfter time.Duration `json:"-"`
-}
-
-func (e *Error) Error() string { return e.Detail }
 
 // StatusOf returns the HTTP status of an [Error], or 0 for any other.
 func StatusOf(err error) int {

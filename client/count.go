@@ -6,51 +6,8 @@ import (
 	"strconv"
 )
 
-// Count is the events and uniques of one selection.
-type Count struct {
-	// Events is nil where it is not known, as for a sketch file.
-	Events  *int64 `json:"events"`
-	Uniques int64  `json:"uniques"`
-	Exact   bool   `json:"exact"`
-	// Low and High are the 95% interval. Both equal Uniques when it is exact.
-	// High is nil where there is no upper bound.
-	Low  int64  `json:"low"`
-	High *int64 `json:"high"`
-}
-
-// Row is the count of one period, one group, or one group in one period.
-type Row struct {
-	Period string            `json:"period,omitempty"`
-	By     map[string]string `json:"by,omitempty"`
-	// Other marks the row of the values that came after max_values was reached. It has no By.
-	Other bool `json:"other,omitempty"`
-	Count
-}
-
-// CountReply is the answer to a count.
-type CountReply struct {
-	// Total is the union over the whole selection, not the sum of the rows.
-	Total Count `json:"total"`
-	// Rows are ordered by period, then most uniques, then most events, then value.
-	Rows []Row  `json:"rows"`
-	TZ   string `json:"tz"`
-	// NoID is the events that had no id, and Skipped the records that could not be read.
-	NoID     int64    `json:"no_id"`
-	Skipped  int64    `json:"skipped"`
-	Warnings []string `json:"warnings"`
-}
-
-// Selection chooses events of a stream, and one of their ids.
-type Selection struct {
-	ID    string   `json:"id,omitempty" doc:"Default: the stream's first."`
-	Where []string `json:"where,omitempty" doc:"Conditions F=V. Several on one field mean any of them."`
-	From  string   `json:"from,omitempty" doc:"The first period, as it is printed, or today or yesterday."`
-	To    string   `json:"to,omitempty" doc:"The last period, which is included."`
-	Last  string   `json:"last,omitempty" doc:"The latest periods, such as 24h, 7d, 4w or 3mo."`
-}
-
-// values leaves out what is empty. more is further names and values in turn.
-func (s Selection) values(more ...string) url.Values {
+// selectionValues leaves out what is empty. more is further names and values in turn.
+func selectionValues(s Selection, more ...string) url.Values {
 	values := url.Values{"where": s.Where}
 	for pairs := append(more, "id", s.ID, "from", s.From, "to", s.To, "last", s.Last); len(pairs) > 0; pairs = pairs[2:] {
 		if pairs[1] != "" {
@@ -58,15 +15,6 @@ func (s Selection) values(more ...string) url.Values {
 		}
 	}
 	return values
-}
-
-// CountQuery is what to count. With no range it is all that is kept.
-type CountQuery struct {
-	Selection
-	By      string // a dimension, or fields of one with commas
-	Top     int
-	Per     string // hour, day, week or month
-	Rolling int
 }
 
 // Count returns the events and uniques of a stream.
@@ -77,5 +25,5 @@ func (c *Client) Count(ctx context.Context, stream string, q CountQuery) (CountR
 		}
 		return strconv.Itoa(n)
 	}
-	return get[CountReply](ctx, c, streamPath(stream, "/count"), q.values("by", q.By, "top", number(q.Top), "per", q.Per, "rolling", number(q.Rolling)))
+	return get[CountReply](ctx, c, streamPath(stream, "/count"), selectionValues(q.Selection, "by", q.By, "top", number(q.Top), "per", q.Per, "rolling", number(q.Rolling)))
 }

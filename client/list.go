@@ -8,36 +8,8 @@ import (
 	"strconv"
 )
 
-// List is a named set of ids.
-type List struct {
-	Name      string   `json:"name"`
-	Normalize []string `json:"normalize" doc:"Its id rules, which are fixed when it is made."`
-	Size      int64    `json:"size"`
-}
-
-// ListList is the lists, by name.
-type ListList struct {
-	Lists []List `json:"lists"`
-}
-
-// Upload says how to read a file of ids. The fields are the flags of uniques count, and what is left empty is detected.
-type Upload struct {
-	ID        string // fields, with commas between them
-	Normalize []string
-	Where     []string
-
-	Format, Delimiter, Encoding, Sheet string
-	Header, NoHeader, Raw              bool
-	// Strict is true by default: an unreadable row fails the upload.
-	Strict *bool
-
-	Time, TimeFormat, TZ string
-	From, To, Last       string
-	TrustProxy           []string
-}
-
-func (u Upload) values() url.Values {
-	values := Selection{ID: u.ID, Where: u.Where, From: u.From, To: u.To, Last: u.Last}.values(
+func uploadValues(u Upload) url.Values {
+	values := selectionValues(Selection{ID: u.ID, Where: u.Where, From: u.From, To: u.To, Last: u.Last},
 		"format", u.Format, "delimiter", u.Delimiter, "encoding", u.Encoding, "sheet", u.Sheet,
 		"time", u.Time, "time_format", u.TimeFormat, "tz", u.TZ)
 	values["normalize"], values["trust_proxy"] = u.Normalize, u.TrustProxy
@@ -52,30 +24,23 @@ func (u Upload) values() url.Values {
 	return values
 }
 
-// UploadReply says what became of a file.
-type UploadReply struct {
-	Size     int64    `json:"size" doc:"The ids in the list afterwards. For past sends, the rows that were recorded."`
-	Skipped  int64    `json:"skipped" doc:"Unreadable rows."`
-	Warnings []string `json:"warnings,omitempty"`
-}
-
 func upload(ctx context.Context, c *Client, method, path, idempotencyKey string, values url.Values, file io.Reader) (UploadReply, error) {
 	return call[UploadReply](ctx, c, request{method: method, path: withQuery(path, values), header: keyedHeader("application/octet-stream", idempotencyKey), file: file})
 }
 
 // PutList makes a list of a file's ids, or replaces one, whole or not at all.
 func (c *Client) PutList(ctx context.Context, name string, file io.Reader, u Upload) (UploadReply, error) {
-	return upload(ctx, c, http.MethodPut, resourcePath("lists", name, ""), "", u.values(), file)
+	return upload(ctx, c, http.MethodPut, resourcePath("lists", name, ""), "", uploadValues(u), file)
 }
 
 // AddToList adds all of a file's ids to a list, or none.
 func (c *Client) AddToList(ctx context.Context, name, idempotencyKey string, file io.Reader, u Upload) (UploadReply, error) {
-	return upload(ctx, c, http.MethodPost, resourcePath("lists", name, "/add"), idempotencyKey, u.values(), file)
+	return upload(ctx, c, http.MethodPost, resourcePath("lists", name, "/add"), idempotencyKey, uploadValues(u), file)
 }
 
 // RemoveFromList removes all of a file's ids from a list, or none.
 func (c *Client) RemoveFromList(ctx context.Context, name, idempotencyKey string, file io.Reader, u Upload) (UploadReply, error) {
-	return upload(ctx, c, http.MethodPost, resourcePath("lists", name, "/remove"), idempotencyKey, u.values(), file)
+	return upload(ctx, c, http.MethodPost, resourcePath("lists", name, "/remove"), idempotencyKey, uploadValues(u), file)
 }
 
 // List returns a list's size and id rules.
@@ -91,7 +56,7 @@ func (c *Client) Lists(ctx context.Context) ([]List, error) {
 
 // ListMembers returns a page of a list's ids.
 func (c *Client) ListMembers(ctx context.Context, name string, page Page) (MembersPage, error) {
-	return get[MembersPage](ctx, c, resourcePath("lists", name, "/members"), page.values())
+	return get[MembersPage](ctx, c, resourcePath("lists", name, "/members"), pageValues(page))
 }
 
 // DeleteList deletes a list that no channel or campaign uses.

@@ -4,15 +4,11 @@ import (
 	"iter"
 	"net/url"
 	"strconv"
+
+	"github.com/uniques-dev/uniques/api"
 )
 
-// Page chooses a part of a listing. The zero value is its start.
-type Page struct {
-	Limit  int    // default 1,000; at most 100,000 ids or 10,000 claims
-	Cursor string // that of the page before
-}
-
-func (p Page) values() url.Values {
+func pageValues(p Page) url.Values {
 	values := url.Values{}
 	if p.Limit != 0 {
 		values.Set("limit", strconv.Itoa(p.Limit))
@@ -24,23 +20,9 @@ func (p Page) values() url.Values {
 }
 
 // Paged is a [MembersPage] or a [ClaimsPage].
-type Paged interface {
-	next() *string
-}
+type Paged = api.Paged
 
-func (p MembersPage) next() *string { return p.Cursor }
-func (p ClaimsPage) next() *string  { return p.Cursor }
-
-// Pages yields all the pages of a listing, each of up to limit items or with 0 the default, and
-// stops after an error. An item that stays in the listing meanwhile comes exactly once.
+// Pages yields all the pages of a listing, as [api.Pages] does.
 func Pages[Reply Paged](limit int, read func(Page) (Reply, error)) iter.Seq2[Reply, error] {
-	return func(yield func(Reply, error) bool) {
-		for page := (Page{Limit: limit}); ; {
-			reply, err := read(page)
-			if !yield(reply, err) || err != nil || reply.next() == nil {
-				return
-			}
-			page.Cursor = *reply.next()
-		}
-	}
+	return api.Pages(limit, read)
 }

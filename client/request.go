@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/uniques-dev/uniques/api"
 )
 
 type request struct {
@@ -112,5 +114,6 @@ func (c *Client) do(ctx context.Context, r request) (*http.Response, error) {
 	}
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // most replies have none
 	refusal.Status, refusal.RetryAfter = response.StatusCode, time.Duration(seconds)*time.Second
+	refusal.Kind = api.KindFor(refusal.Status)
 	return nil, refusal
 }

@@ -2,22 +2,6 @@ package client
 
 import "context"
 
-// SeenSettings says how long a seen filter remembers.
-type SeenSettings struct {
-	Keep string `json:"keep,omitempty" doc:"Whole days after the UTC day of a mark, such as 30d or 4w. Default: forever."`
-}
-
-// SeenFilter remembers which items each subject has seen.
-type SeenFilter struct {
-	Name string `json:"name"`
-	SeenSettings
-}
-
-// SeenFilterList is the seen filters, by name.
-type SeenFilterList struct {
-	Filters []SeenFilter `json:"filters"`
-}
-
 // PutSeenFilter makes a seen filter, or changes its keep.
 func (c *Client) PutSeenFilter(ctx context.Context, name string, settings SeenSettings) (SeenFilter, error) {
 	return put[SeenFilter](ctx, c, resourcePath("seen", name, ""), settings)
@@ -39,25 +23,6 @@ func (c *Client) DeleteSeenFilter(ctx context.Context, name string) error {
 	return remove(ctx, c, resourcePath("seen", name, ""))
 }
 
-// SubjectItems is a subject and some items.
-type SubjectItems struct {
-	Subject string   `json:"subject"`
-	Items   []string `json:"items" doc:"Up to 10000."`
-}
-
-// UnseenQuery asks which of some candidates a subject has not seen.
-type UnseenQuery struct {
-	Subject string   `json:"subject"`
-	Items   []string `json:"items" doc:"The candidates, best first. Up to 10000."`
-	Limit   *int     `json:"limit,omitempty" doc:"From 1 to 10000. Default: all."`
-	Mark    *bool    `json:"mark,omitempty" doc:"Whether to mark those that are returned. Default: true."`
-}
-
-// UnseenReply is the unseen items, in the order given.
-type UnseenReply struct {
-	Items []string `json:"items"`
-}
-
 // Unseen returns the first items that the subject has not seen, and marks just those.
 // Repeating a call with the same key, if it is not empty, gives the same items.
 func (c *Client) Unseen(ctx context.Context, filter, idempotencyKey string, q UnseenQuery) ([]string, error) {
@@ -65,31 +30,16 @@ func (c *Client) Unseen(ctx context.Context, filter, idempotencyKey string, q Un
 	return reply.Items, err
 }
 
-// MarkReply says how many items had not been seen before.
-type MarkReply struct {
-	Marked int64 `json:"marked"`
-}
-
 // Mark marks items as seen today, and returns how many had not been seen.
 func (c *Client) Mark(ctx context.Context, filter, idempotencyKey, subject string, items ...string) (int64, error) {
-	reply, err := post[MarkReply](ctx, c, resourcePath("seen", filter, "/mark"), idempotencyKey, SubjectItems{subject, items})
+	reply, err := post[MarkReply](ctx, c, resourcePath("seen", filter, "/mark"), idempotencyKey, SubjectItems{Subject: subject, Items: items})
 	return reply.Marked, err
-}
-
-// UnmarkReply says how many items had been seen.
-type UnmarkReply struct {
-	Unmarked int64 `json:"unmarked"`
 }
 
 // Unmark makes items unseen again, and returns how many had been seen.
 func (c *Client) Unmark(ctx context.Context, filter, idempotencyKey, subject string, items ...string) (int64, error) {
-	reply, err := post[UnmarkReply](ctx, c, resourcePath("seen", filter, "/unmark"), idempotencyKey, SubjectItems{subject, items})
+	reply, err := post[UnmarkReply](ctx, c, resourcePath("seen", filter, "/unmark"), idempotencyKey, SubjectItems{Subject: subject, Items: items})
 	return reply.Unmarked, err
-}
-
-// SeenCount is how many items a subject has seen.
-type SeenCount struct {
-	Size int64 `json:"size"`
 }
 
 func subjectPath(filter, subject, rest string) string {
@@ -104,7 +54,7 @@ func (c *Client) CountSeen(ctx context.Context, filter, subject string) (int64, 
 
 // SeenMembers returns a page of the items that a subject has seen.
 func (c *Client) SeenMembers(ctx context.Context, filter, subject string, page Page) (MembersPage, error) {
-	return get[MembersPage](ctx, c, subjectPath(filter, subject, "/members"), page.values())
+	return get[MembersPage](ctx, c, subjectPath(filter, subject, "/members"), pageValues(page))
 }
 
 // Forget deletes all that a subject has seen.

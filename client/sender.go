@@ -56,7 +56,7 @@ func (c *Client) NewSender(stream string, options SenderOptions) *Sender {
 
 // Add queues an event. While the buffer is full it waits, until ctx ends.
 func (s *Sender) Add(ctx context.Context, event Event) error {
-	line := event.appendJSON(nil)
+	line := appendEvent(nil, event)
 	s.adding.RLock()
 	defer s.adding.RUnlock()
 	select {

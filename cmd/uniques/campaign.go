@@ -6,15 +6,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func newCampaignCommand() *cobra.Command {
-	campaigns := kind[client.Campaign, client.CampaignList]{
+	campaigns := kind[api.Campaign, api.CampaignList]{
 		noun: "campaign", deletion: "Delete a campaign and its claims; their ids stay capped", columns: render.Campaigns,
 		get: (*client.Client).Campaign, list: (*client.Client).Campaigns, remove: (*client.Client).DeleteCampaign,
-		listing: func(all []client.Campaign) client.CampaignList { return client.CampaignList{Campaigns: all} },
+		listing: func(all []api.Campaign) api.CampaignList { return api.CampaignList{Campaigns: all} },
 	}
 	var channel string
 	var audience setFlags
@@ -25,7 +26,7 @@ func newCampaignCommand() *cobra.Command {
 			cmd.Flags().StringVar(&channel, "channel", "", "the `channel` whose cap and blocklists hold")
 			audience.register(cmd)
 		},
-	}, "Change a campaign's audience", func(r request, old client.Campaign) (client.Campaign, error) {
+	}, "Change a campaign's audience", func(r request, old api.Campaign) (api.Campaign, error) {
 		set, err := audience.expression(r.cmd, r.args[1:])
 		if channel = cmp.Or(channel, old.Channel); err == nil && channel == "" {
 			err = wrongCall("name the campaign's channel with --channel")
@@ -33,7 +34,7 @@ func newCampaignCommand() *cobra.Command {
 		if err != nil {
 			return old, err
 		}
-		return r.PutCampaign(r.ctx, r.args[0], client.CampaignSettings{Channel: channel, Audience: set})
+		return r.PutCampaign(r.ctx, r.args[0], api.CampaignSettings{Channel: channel, Audience: set})
 	})
 	return newGroup("campaign", "Hand out an audience to senders, each id once", slices.Concat(putting, campaigns.commands(), []*cobra.Command{
 		mirror{use: "reach CAMPAIGN", short: "Count whom a campaign can reach, and why not the others", run: func(r request) error {
@@ -51,7 +52,7 @@ func newCampaignCommand() *cobra.Command {
 }
 
 func release(r request) (err error) {
-	query := client.ReleaseQuery{Claim: r.args[1]}
+	query := api.ReleaseQuery{Claim: r.args[1]}
 	if len(r.args) > 2 {
 		if query.IDs, err = idsOf(r, r.args[2:]); err != nil {
 			return err
@@ -73,8 +74,8 @@ func showClaims(r request) error {
 		}
 		return render.WriteIDs(r.w, r.style, details, details.IDs)
 	}
-	all := client.ClaimsPage{Claims: []client.ClaimSummary{}}
-	for page, err := range client.Pages(0, func(p client.Page) (client.ClaimsPage, error) { return r.Claims(r.ctx, r.args[0], p) }) {
+	all := api.ClaimsPage{Claims: []api.ClaimSummary{}}
+	for page, err := range api.Pages(0, func(p api.Page) (api.ClaimsPage, error) { return r.Claims(r.ctx, r.args[0], p) }) {
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine/enginetest"
 	"github.com/uniques-dev/uniques/internal/testkit"
@@ -25,9 +26,9 @@ func putCampaign(t *testing.T, c *client.Client, name string, from, to int) (ids
 	for n := from; n < to; n++ {
 		ids = append(ids, enginetest.ID(n))
 	}
-	enginetest.Must(c.PutChannel(t.Context(), "sms", client.ChannelSettings{}))
-	enginetest.Must(c.PutList(t.Context(), name, enginetest.Lines(ids...), client.Upload{}))
-	enginetest.Must(c.PutCampaign(t.Context(), name, client.CampaignSettings{Channel: "sms", Audience: client.Set{List: name}}))
+	enginetest.Must(c.PutChannel(t.Context(), "sms", api.ChannelSettings{}))
+	enginetest.Must(c.PutList(t.Context(), name, enginetest.Lines(ids...), api.Upload{}))
+	enginetest.Must(c.PutCampaign(t.Context(), name, api.CampaignSettings{Channel: "sms", Audience: api.Set{List: name}}))
 	return ids
 }
 
@@ -51,7 +52,7 @@ func TestSendersThroughKills(t *testing.T) {
 			for page := 0; ctx.Err() == nil; {
 				// Small pages until the last kill, so that each kill falls among claims.
 				limit := map[bool]int{true: 3, false: 200}[page < 60]
-				reply, err := c.Claim(ctx, fmt.Sprint("c", sender%2), fmt.Sprint(sender, "-", page), client.ClaimQuery{Limit: &limit})
+				reply, err := c.Claim(ctx, fmt.Sprint("c", sender%2), fmt.Sprint(sender, "-", page), api.ClaimQuery{Limit: &limit})
 				if err != nil {
 					time.Sleep(5 * time.Millisecond)
 					continue

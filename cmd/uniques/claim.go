@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/drain"
 	"github.com/uniques-dev/uniques/internal/render"
@@ -53,8 +54,8 @@ func (c *claimCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	key := cmp.Or(c.key, rand.Text())
 	asked := false
-	err := ask(cmd, &c.connect, &c.output, func(api *client.Client, w io.Writer, style render.Style) error {
-		reply, err := api.Claim(cmd.Context(), args[0], key, client.ClaimQuery{Limit: given(cmd, "limit", c.limit)})
+	err := ask(cmd, &c.connect, &c.output, func(server *client.Client, w io.Writer, style render.Style) error {
+		reply, err := server.Claim(cmd.Context(), args[0], key, api.ClaimQuery{Limit: given(cmd, "limit", c.limit)})
 		if asked = client.StatusOf(err)/100 != 4; err != nil {
 			return err
 		}
@@ -74,8 +75,8 @@ func (c *claimCommand) claimAll(cmd *cobra.Command, campaign string) error {
 	if path == "" || path == "-" || strings.HasPrefix(path, "/dev/") {
 		return wrongCall("--all needs -o and a file, so that no claimed id can be lost")
 	}
-	return c.connect.with(cmd, func(api *client.Client) error {
-		job := drain.Job{Client: api, Campaign: campaign, Limit: *cmp.Or(given(cmd, "limit", c.limit), new(10_000)), Path: path, Style: c.output.style(io.Discard)}
+	return c.connect.with(cmd, func(server *client.Client) error {
+		job := drain.Job{Client: server, Campaign: campaign, Limit: *cmp.Or(given(cmd, "limit", c.limit), new(10_000)), Path: path, Style: c.output.style(io.Discard)}
 		result, err := job.Run(cmd.Context())
 		switch {
 		case err != nil:

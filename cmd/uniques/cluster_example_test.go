@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
@@ -43,11 +44,11 @@ func TestClusterExample(t *testing.T) {
 	}
 	t.Cleanup(func() { _, _ = script("stop") }) // in case of a failure below
 	first, second := client.New("http://127.0.0.1:"+ports[12], ""), client.New("http://127.0.0.1:"+ports[13], "")
-	_, err := first.PutStream(t.Context(), "site", client.StreamSettings{})
+	_, err := first.PutStream(t.Context(), "site", api.StreamSettings{})
 	testkit.Must(t, err)
-	_, err = second.Send(t.Context(), "site", "", client.Event{"id": "ann"}, client.Event{"id": "ann"})
+	_, err = second.Send(t.Context(), "site", "", api.Event{"id": "ann"}, api.Event{"id": "ann"})
 	testkit.Must(t, err)
-	if reply, err := first.Count(t.Context(), "site", client.CountQuery{}); err != nil || *reply.Total.Events != 2 || reply.Total.Uniques != 1 {
+	if reply, err := first.Count(t.Context(), "site", api.CountQuery{}); err != nil || *reply.Total.Events != 2 || reply.Total.Uniques != 1 {
 		t.Errorf("%+v, %v", reply.Total, err)
 	}
 	if output, err := script("start"); err == nil || !strings.Contains(output, "running already") {

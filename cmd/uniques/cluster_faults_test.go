@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
@@ -144,27 +145,27 @@ func TestClusterFaultsUnderLoad(t *testing.T) {
 			for i := range int64(batchEvents) { // each id is in two batches, so a second ordinal for one would show
 				body = fmt.Appendf(body, "{\"id\":\"u%d-%d\",\"page\":%d}\n", n+i/pages, i%pages, i%pages)
 			}
-			_, err := c.SendBatch(ctx, mode, client.Batch{JSON: body, IdempotencyKey: fmt.Sprint(n)})
+			_, err := c.SendBatch(ctx, mode, api.Batch{JSON: body, IdempotencyKey: fmt.Sprint(n)})
 			return err
 		})
 	}
 	var shown, dealt, claimed handouts
 	l.add(func(ctx context.Context, c *client.Client, n int64) error {
-		q := client.UnseenQuery{Subject: "ann", Limit: new(3)}
+		q := api.UnseenQuery{Subject: "ann", Limit: new(3)}
 		for i := range int64(30) {
 			q.Items = append(q.Items, fmt.Sprint("item-", 2*n+i))
 		}
 		return shown.take(c.Unseen(ctx, "feed", fmt.Sprint(n), q))
 	})
 	l.add(func(ctx context.Context, c *client.Client, n int64) error {
-		cards, err := c.Next(ctx, "near", fmt.Sprint(n), client.NextQuery{Subject: "p0", Limit: new(1)})
+		cards, err := c.Next(ctx, "near", fmt.Sprint(n), api.NextQuery{Subject: "p0", Limit: new(1)})
 		for _, card := range cards {
 			err = dealt.take([]string{card.ID}, err)
 		}
 		return err
 	})
 	l.add(func(ctx context.Context, c *client.Client, n int64) error {
-		claim, err := c.Claim(ctx, "spring", fmt.Sprint(n), client.ClaimQuery{Limit: new(3)})
+		claim, err := c.Claim(ctx, "spring", fmt.Sprint(n), api.ClaimQuery{Limit: new(3)})
 		return claimed.take(claim.IDs, err)
 	})
 
@@ -191,7 +192,7 @@ func TestClusterFaultsUnderLoad(t *testing.T) {
 	l.running.Wait()
 
 	for mode, done := range batches {
-		reply, err := c.Count(ctx, mode, client.CountQuery{By: "page"})
+		reply, err := c.Count(ctx, mode, api.CountQuery{By: "page"})
 		testkit.Must(t, err)
 		n := done.Load()
 		if *reply.Total.Events != n*batchEvents || reply.Total.Uniques != (n+1)*pages || len(reply.Rows) != pages {
@@ -214,21 +215,21 @@ func TestClusterFaultsUnderLoad(t *testing.T) {
 func setUpForFaults(t *testing.T, c *client.Client) {
 	ctx, check := t.Context(), func(_ any, err error) { testkit.Must(t, err) }
 	for _, mode := range []string{"approx", "exact"} {
-		check(c.PutStream(ctx, mode, client.StreamSettings{Mode: mode, By: []string{"page"}, ExactBelow: new(100_000)}))
+		check(c.PutStream(ctx, mode, api.StreamSettings{Mode: mode, By: []string{"page"}, ExactBelow: new(100_000)}))
 	}
 	var audience strings.Builder
-	var profiles []client.Profile
+	var profiles []api.Profile
 	for i := range 3000 {
 		fmt.Fprintf(&audience, "%d\nmail-%d\n", i*5000, i)
-		profiles = append(profiles, client.Profile{ID: fmt.Sprint("p", i), Lat: float64(i) / 1e4})
+		profiles = append(profiles, api.Profile{ID: fmt.Sprint("p", i), Lat: float64(i) / 1e4})
 	}
-	check(c.PutSeenFilter(ctx, "feed", client.SeenSettings{}))
-	check(c.PutSeenFilter(ctx, "cards", client.SeenSettings{}))
-	check(c.PutDeck(ctx, "near", client.DeckSettings{Seen: "cards"}))
+	check(c.PutSeenFilter(ctx, "feed", api.SeenSettings{}))
+	check(c.PutSeenFilter(ctx, "cards", api.SeenSettings{}))
+	check(c.PutDeck(ctx, "near", api.DeckSettings{Seen: "cards"}))
 	check(c.SendProfiles(ctx, "near", "", profiles...))
-	check(c.PutList(ctx, "audience", strings.NewReader(audience.String()), client.Upload{}))
-	check(c.PutChannel(ctx, "sms", client.ChannelSettings{}))
-	check(c.PutCampaign(ctx, "spring", client.CampaignSettings{Channel: "sms", Audience: client.Set{List: "audience"}}))
+	check(c.PutList(ctx, "audience", strings.NewReader(audience.String()), api.Upload{}))
+	check(c.PutChannel(ctx, "sms", api.ChannelSettings{}))
+	check(c.PutCampaign(ctx, "spring", api.CampaignSettings{Channel: "sms", Audience: api.Set{List: "audience"}}))
 }
 
 // putBehindProxies has each node give out its proxy's port, to clients and to its replica.
@@ -292,7 +293,7 @@ func TestServerOutlivesTroubleWithRedis(t *testing.T) {
 	ctx, redis := t.Context(), testkit.StartRedis(t, "--appendonly", "yes", "--appendfsync", "always", "--user", "app", "on", ">s3cret", "~*", "+@all")
 	s := serveOnRedis(t, "redis://app:s3cret@"+redis.Address, "--redis-shards", "1")
 	for _, name := range []string{"s", "probe"} {
-		_, err := s.PutStream(ctx, name, client.StreamSettings{})
+		_, err := s.PutStream(ctx, name, api.StreamSettings{})
 		testkit.Must(t, err)
 	}
 	const mark = "uniques:{0}mark"
@@ -321,12 +322,12 @@ func TestServerOutlivesTroubleWithRedis(t *testing.T) {
 	}
 	for _, trouble := range troubles {
 		send := func() error {
-			_, err := s.Send(ctx, "s", trouble.message, client.Event{"id": trouble.message})
+			_, err := s.Send(ctx, "s", trouble.message, api.Event{"id": trouble.message})
 			return err
 		}
 		trouble.start()
 		testkit.Eventually(t, "a write is refused: "+trouble.message, func() bool {
-			_, err := s.Send(ctx, "probe", "", client.Event{"id": "x"})
+			_, err := s.Send(ctx, "probe", "", api.Event{"id": "x"})
 			return err != nil
 		})
 		if err := send(); client.StatusOf(err) != http.StatusServiceUnavailable || !strings.Contains(err.Error(), trouble.message) || strings.Contains(err.Error(), "s3cret") {
@@ -338,7 +339,7 @@ func TestServerOutlivesTroubleWithRedis(t *testing.T) {
 		trouble.end()
 		testkit.Eventually(t, "the server has recovered: "+trouble.message, func() bool { return send() == nil && s.isReady() })
 	}
-	if reply, err := s.Count(ctx, "s", client.CountQuery{}); err != nil || *reply.Total.Events != int64(len(troubles)) {
+	if reply, err := s.Count(ctx, "s", api.CountQuery{}); err != nil || *reply.Total.Events != int64(len(troubles)) {
 		t.Errorf("%+v, %v", reply.Total, err)
 	}
 	if strings.Contains(s.logged(), "s3cret") {

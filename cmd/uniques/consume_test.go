@@ -18,6 +18,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/connect/kafka/kafkatest"
 	"github.com/uniques-dev/uniques/internal/testkit"
@@ -28,7 +29,7 @@ func TestConsumeIsKilled(t *testing.T) {
 	topic, data, address := kafkatest.NewTopic(t, 3), t.TempDir(), freeAddress(t)
 	server, c := startServer(t, data, address), client.New("http://"+address, "")
 	counted := func() int64 {
-		if reply, err := c.Count(t.Context(), "site", client.CountQuery{}); err == nil {
+		if reply, err := c.Count(t.Context(), "site", api.CountQuery{}); err == nil {
 			return *reply.Total.Events
 		}
 		return 0

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/files/count"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -88,7 +88,7 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 		}
 		count := render.Count{
 			Reply: result.Reply, HasPeriod: per != "", By: by,
-			EachRow: func(visit func(client.Row) error) error { return result.EachRow(cmd.Context(), visit) },
+			EachRow: func(visit func(api.Row) error) error { return result.EachRow(cmd.Context(), visit) },
 		}
 		if err := c.page.write(w, c.output.style(w), pageTitle(cmd, nameOfFiles(paths)), &count); err != nil {
 			return err

@@ -9,22 +9,23 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func newDeckCommand() *cobra.Command {
-	decks := kind[client.Deck, client.DeckList]{
+	decks := kind[api.Deck, api.DeckList]{
 		noun: "deck", deletion: "Delete a deck and its profiles", columns: render.Decks,
 		get: (*client.Client).Deck, list: (*client.Client).Decks, remove: (*client.Client).DeleteDeck,
-		listing: func(all []client.Deck) client.DeckList { return client.DeckList{Decks: all} },
+		listing: func(all []api.Deck) api.DeckList { return api.DeckList{Decks: all} },
 	}
 	var seen string
 	putting := decks.putting(mirror{example: "  uniques deck create near --seen swipes", flags: func(cmd *cobra.Command) {
 		cmd.Flags().StringVar(&seen, "seen", "", "the seen `filter` that the cards pass through")
 		cobra.CheckErr(cmd.MarkFlagRequired("seen"))
-	}}, "", func(r request, _ client.Deck) (client.Deck, error) {
-		return r.PutDeck(r.ctx, r.args[0], client.DeckSettings{Seen: seen})
+	}}, "", func(r request, _ api.Deck) (api.Deck, error) {
+		return r.PutDeck(r.ctx, r.args[0], api.DeckSettings{Seen: seen})
 	})
 	return newGroup("deck", "Deal nearby profiles as cards, each once", slices.Concat(putting, decks.commands(), []*cobra.Command{
 		mirror{
@@ -55,7 +56,7 @@ func addProfiles(r request) error {
 		return err
 	}
 	isArray := bytes.HasPrefix(bytes.TrimLeft(text, "\ufeff \t\r\n"), []byte("["))
-	total := client.EventsReply{Errors: []client.EventError{}}
+	total := api.EventsReply{Errors: []api.EventError{}}
 	for lines, more := 0, true; more; more = len(text) > 0 {
 		part := text
 		if end := bytes.IndexByte(text[min(partBytes, len(text)):], '\n'); end >= 0 && !isArray {
@@ -86,11 +87,11 @@ func newNextCommand() *cobra.Command {
 			cmd.Flags().Float64Var(&maxKM, "max-km", 50, "how far to look, in `kilometres`")
 		},
 		run: func(r request) error {
-			cards, err := r.Next(r.ctx, r.args[0], r.key, client.NextQuery{Subject: r.args[1], Limit: &limit, MaxKM: &maxKM})
+			cards, err := r.Next(r.ctx, r.args[0], r.key, api.NextQuery{Subject: r.args[1], Limit: &limit, MaxKM: &maxKM})
 			if err != nil {
 				return err
 			}
-			return render.WriteItems(r.w, r.style, client.NextReply{Cards: cards}, render.Cards, cards...)
+			return render.WriteItems(r.w, r.style, api.NextReply{Cards: cards}, render.Cards, cards...)
 		},
 	}.command()
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/connect/ingest"
 	"github.com/uniques-dev/uniques/internal/input"
@@ -53,7 +54,7 @@ rotated or been compressed, and after a crash. Standard input is always counted 
 }
 
 func (c *ingestCommand) run(cmd *cobra.Command, args []string) error {
-	if _, err := c.settings.apply(cmd, client.StreamSettings{}); err != nil && len(c.settings.id) > 0 {
+	if _, err := c.settings.apply(cmd, api.StreamSettings{}); err != nil && len(c.settings.id) > 0 {
 		return err
 	}
 	work, err := c.files.prepare(cmd, args[1:])

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
@@ -60,7 +60,7 @@ func call(t testing.TB, args ...string) string {
 	return stdout.String()
 }
 
-func countReply(t *testing.T, args ...string) (reply client.CountReply) {
+func countReply(t *testing.T, args ...string) (reply api.CountReply) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(call(t, append(args, "--json")...)), &reply); err != nil {
 		t.Fatal(err)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
@@ -32,7 +32,7 @@ func newMemberCommand() *cobra.Command {
 			switch {
 			case err != nil:
 			case r.style.Format == render.JSON:
-				err = render.WriteJSON(r.w, client.MemberReply{Member: member}, r.style)
+				err = render.WriteJSON(r.w, api.MemberReply{Member: member}, r.style)
 			case r.style.Format == render.CSV:
 				_, err = fmt.Fprintf(r.w, "member\n%t\n", member)
 			default:

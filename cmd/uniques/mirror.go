@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/render"
 )
@@ -109,9 +110,9 @@ func writeNumber[Reply any](r request, reply Reply, name string, n int64, err er
 }
 
 // writePages writes the ids of all the pages of a listing.
-func writePages(r request, read func(client.Page) (client.MembersPage, error)) error {
+func writePages(r request, read func(api.Page) (api.MembersPage, error)) error {
 	list, warn := render.NewIDs(r.w, r.style), warnOnce(r.cmd.ErrOrStderr())
-	for page, err := range client.Pages(10_000, read) {
+	for page, err := range api.Pages(10_000, read) {
 		for _, warning := range page.Warnings {
 			warn(warning)
 		}

@@ -40,6 +40,7 @@ func TestNothingPublishedIsLost(t *testing.T) {
 	now := surface{}
 	now.addCommands()
 	now.addRoutes(t)
+	now.addPackage(t, "api")
 	now.addPackage(t, "client")
 	now.addPackage(t, "hll")
 	if *publish {
@@ -164,7 +165,12 @@ func (s surface) addPackage(t *testing.T, name string) {
 	values, funcs := slices.Concat(p.Consts, p.Vars), p.Funcs
 	for _, declared := range p.Types {
 		values, funcs = slices.Concat(values, declared.Consts, declared.Vars), slices.Concat(funcs, declared.Funcs, declared.Methods)
-		s.addType(name+"."+declared.Name, declared.Decl.Specs[0].(*ast.TypeSpec).Type)
+		spec := declared.Decl.Specs[0].(*ast.TypeSpec)
+		if spec.Assign.IsValid() {
+			s.addAlias(name+"."+declared.Name, types.ExprString(spec.Type))
+		} else {
+			s.addType(name+"."+declared.Name, spec.Type)
+		}
 	}
 	for _, value := range values {
 		for _, each := range value.Names {
@@ -177,6 +183,18 @@ func (s surface) addPackage(t *testing.T, name string) {
 			owner += ".(" + f.Recv + ")"
 		}
 		s.add("go %s.%s func(%s) (%s)", owner, f.Name, typesOf(f.Decl.Type.Params), typesOf(f.Decl.Type.Results))
+	}
+}
+
+// addAlias repeats under the alias all that has been added about its target: the type, its fields and its methods.
+func (s surface) addAlias(alias, target string) {
+	receiver := strings.NewReplacer(".", ".(*")
+	for _, line := range slices.Collect(maps.Keys(s)) {
+		for from, to := range map[string]string{target + " ": alias + " ", target + ".": alias + ".", receiver.Replace(target) + ")": receiver.Replace(alias) + ")"} {
+			if rest, ok := strings.CutPrefix(line, "go "+from); ok {
+				s["go "+to+rest] = true
+			}
+		}
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/render"
 )
@@ -33,7 +33,7 @@ is marked with ~ and its margin.`,
 			return err
 		},
 		run: func(r request) error {
-			query := client.CountQuery{Selection: selected.selection(), By: strings.Join(by, ","), Top: rows.top, Per: string(per), Rolling: rows.rolling}
+			query := api.CountQuery{Selection: selected.selection(), By: strings.Join(by, ","), Top: rows.top, Per: string(per), Rolling: rows.rolling}
 			reply, err := r.Count(r.ctx, r.args[0], query)
 			if err != nil {
 				return err

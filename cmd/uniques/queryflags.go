@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -41,8 +41,8 @@ func (f *selectionFlags) register(cmd *cobra.Command) {
 	f.within.register(cmd)
 }
 
-func (f *selectionFlags) selection() client.Selection {
-	return client.Selection{ID: f.id, Where: f.where, From: f.within.from, To: f.within.to, Last: f.within.last}
+func (f *selectionFlags) selection() api.Selection {
+	return api.Selection{ID: f.id, Where: f.where, From: f.within.from, To: f.within.to, Last: f.within.last}
 }
 
 // rowFlags break a count down into rows.

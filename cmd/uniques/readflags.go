@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
@@ -44,8 +44,8 @@ func completeWith(cmd *cobra.Command, flag string, values ...string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-func (f *readFlags) upload() client.Upload {
-	return client.Upload{
+func (f *readFlags) upload() api.Upload {
+	return api.Upload{
 		Format: f.format, Delimiter: f.delimiter, Encoding: f.encoding, Sheet: f.sheet, Header: f.header, NoHeader: f.noHeader, Raw: f.raw, Strict: &f.strict,
 		Time: f.time, TimeFormat: f.timeFormat, TZ: f.tz, TrustProxy: f.trustProxy,
 	}

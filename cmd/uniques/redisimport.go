@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/connect/redisio"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
@@ -52,7 +53,7 @@ HyperLogLogs, and exact for the others. If any key is skipped, the exit code is 
 		return pflag.NormalizedName(cmp.Or(map[string]string{"from": "source", "offset": "first-id"}[name], name))
 	})
 	completeWith(cmd, "type", "auto", redisio.Sketch, redisio.Bitmap, redisio.Set)
-	completeWith(cmd, "mode", client.ModeApprox, client.ModeExact)
+	completeWith(cmd, "mode", api.ModeApprox, api.ModeExact)
 	c.connect.register(cmd)
 	return cmd
 }
@@ -122,7 +123,7 @@ func (c *importCommand) rehearse(cmd *cobra.Command, hasSketches bool) error {
 	return c.finish(cmd, "would import", settings)
 }
 
-func (c *importCommand) finish(cmd *cobra.Command, verb string, settings client.StreamSettings) error {
+func (c *importCommand) finish(cmd *cobra.Command, verb string, settings api.StreamSettings) error {
 	summary, err := c.importer.Run(cmd.Context(), settings)
 	if err != nil {
 		return err
@@ -131,7 +132,7 @@ func (c *importCommand) finish(cmd *cobra.Command, verb string, settings client.
 }
 
 // existingSettings returns the settings too where they are at odds with the flags.
-func (c *importCommand) existingSettings(cmd *cobra.Command, server *client.Client) (client.StreamSettings, error) {
+func (c *importCommand) existingSettings(cmd *cobra.Command, server *client.Client) (api.StreamSettings, error) {
 	s, err := server.StreamSettings(cmd.Context(), c.importer.Stream)
 	if zone, _ := period.LoadZone(cmp.Or(c.tz, s.TZ)); err == nil && (zone.String() != s.TZ || cmp.Or(c.mode, s.Mode) != s.Mode) {
 		err = fmt.Errorf("the stream %q is %s and in the zone %s, and neither can change", c.importer.Stream, s.Mode, s.TZ)
@@ -139,10 +140,10 @@ func (c *importCommand) existingSettings(cmd *cobra.Command, server *client.Clie
 	return s, err
 }
 
-func (c *importCommand) newSettings(hasSketches bool) (client.StreamSettings, error) {
-	s := client.StreamSettings{TZ: c.tz, Mode: c.mode}
+func (c *importCommand) newSettings(hasSketches bool) (api.StreamSettings, error) {
+	s := api.StreamSettings{TZ: c.tz, Mode: c.mode}
 	if !hasSketches {
-		s.Mode = cmp.Or(s.Mode, client.ModeExact)
+		s.Mode = cmp.Or(s.Mode, api.ModeExact)
 	}
 	if c.keys.id != "" {
 		s.ID = []string{c.keys.id}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 )
 
@@ -71,7 +71,7 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	}
 	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	listener, err := httpapi.Listen(cmp.Or(c.listen, "127.0.0.1:8647"), c.tokens, c.tlsCert, c.tlsKey)
-	if errors.Is(err, fault.ErrInvalid) {
+	if errors.Is(err, api.ErrInvalid) {
 		return wrongFlag("listen", err)
 	} else if errors.Is(err, syscall.EADDRINUSE) {
 		return fmt.Errorf("%w; stop what is there, or give another address with --listen", err)

@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
@@ -45,7 +46,7 @@ func TestKilledUnderLoad(t *testing.T) {
 	ctx, dir, address := t.Context(), t.TempDir(), freeAddress(t)
 	server, c, modes := startServer(t, dir, address), client.New("http://"+address, ""), []string{"approx", "exact"}
 	for _, mode := range modes {
-		_, err := c.PutStream(ctx, mode, client.StreamSettings{Mode: mode, By: []string{"page"}, ExactBelow: new(100_000)})
+		_, err := c.PutStream(ctx, mode, api.StreamSettings{Mode: mode, By: []string{"page"}, ExactBelow: new(100_000)})
 		testkit.Must(t, err)
 	}
 	var batches [2]atomic.Int64
@@ -60,7 +61,7 @@ func TestKilledUnderLoad(t *testing.T) {
 					body = fmt.Appendf(body, "{\"id\":\"u%d\",\"page\":%d}\n", n, i%4)
 				}
 				// A short pause, unlike the client's own, keeps the load up through each restart.
-				for batch := (client.Batch{JSON: body, IdempotencyKey: fmt.Sprint(n)}); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+				for batch := (api.Batch{JSON: body, IdempotencyKey: fmt.Sprint(n)}); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
 					if _, err := c.SendBatch(ctx, modes[sender%2], batch); err == nil {
 						break
 					}
@@ -78,7 +79,7 @@ func TestKilledUnderLoad(t *testing.T) {
 	stop.Store(true)
 	senders.Wait()
 	for i, mode := range modes {
-		reply, err := c.Count(ctx, mode, client.CountQuery{By: "page"})
+		reply, err := c.Count(ctx, mode, api.CountQuery{By: "page"})
 		testkit.Must(t, err)
 		if n := batches[i].Load(); *reply.Total.Events != n*batchEvents || reply.Total.Uniques != n || *reply.Rows[3].Events != n*batchEvents/4 || reply.Rows[3].Uniques != n {
 			t.Errorf("%s: %d events and %d uniques after %d batches", mode, *reply.Total.Events, reply.Total.Uniques, n)
@@ -100,7 +101,7 @@ func TestKilledIngestCanBeRunAgain(t *testing.T) {
 	startServer(t, t.TempDir(), address)
 	c, args := client.New("http://"+address, ""), []string{"ingest", "s", path, "--server", "http://" + address}
 	events := func() int64 {
-		if reply, err := c.Count(t.Context(), "s", client.CountQuery{}); err == nil {
+		if reply, err := c.Count(t.Context(), "s", api.CountQuery{}); err == nil {
 			return *reply.Total.Events
 		}
 		return 0

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 )
 
 const setsHelp = `The set is the ids that are in every --all, in some --any, and in no --none. Each
@@ -32,7 +32,7 @@ func (s *setFlags) register(cmd *cobra.Command) {
 
 func (s *setFlags) given() bool { return len(s.all)+len(s.any)+len(s.none) > 0 }
 
-func (s *setFlags) expression(cmd *cobra.Command, args []string) (set client.Set, err error) {
+func (s *setFlags) expression(cmd *cobra.Command, args []string) (set api.Set, err error) {
 	if (len(args) > 0) == s.given() {
 		return set, wrongCall("give the set either with --all, --any and --none, as in --all list=NAME, or as JSON")
 	}
@@ -47,7 +47,7 @@ func (s *setFlags) expression(cmd *cobra.Command, args []string) (set client.Set
 			return set, usageError{fmt.Errorf("cannot read the expression as JSON: %w; for a plain set, give --all STREAM or --all list=NAME", err)}
 		}
 	}
-	for sets, texts := range map[*[]client.Set][]string{&set.All: s.all, &set.Any: s.any, &set.None: s.none} {
+	for sets, texts := range map[*[]api.Set][]string{&set.All: s.all, &set.Any: s.any, &set.None: s.none} {
 		for _, text := range texts {
 			*sets = append(*sets, parseSet(text))
 		}
@@ -57,12 +57,12 @@ func (s *setFlags) expression(cmd *cobra.Command, args []string) (set client.Set
 }
 
 // parseSet reads "list=vip" or "site,id=user,page=/,last=7d". "where=F=V" is for a dimension with one of those names.
-func parseSet(text string) client.Set {
+func parseSet(text string) api.Set {
 	if name, isList := strings.CutPrefix(text, "list="); isList {
-		return client.Set{List: name}
+		return api.Set{List: name}
 	}
 	terms := strings.Split(text, ",")
-	set := client.Set{Stream: terms[0]}
+	set := api.Set{Stream: terms[0]}
 	for _, term := range terms[1:] {
 		name, value, _ := strings.Cut(term, "=")
 		if setting := map[string]*string{"id": &set.ID, "from": &set.From, "to": &set.To, "last": &set.Last}[name]; setting != nil {
@@ -75,8 +75,8 @@ func parseSet(text string) client.Set {
 }
 
 // share gives each stream's set the parts of a selection that it lacks.
-func share(set *client.Set, shared client.Selection) {
-	for _, sets := range [][]client.Set{set.All, set.Any, set.None} {
+func share(set *api.Set, shared api.Selection) {
+	for _, sets := range [][]api.Set{set.All, set.Any, set.None} {
 		for i := range sets {
 			share(&sets[i], shared)
 		}

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
@@ -13,9 +13,9 @@ func newSetsCommand() *cobra.Command {
 		newSetCommand("members", "List a set's ids", "--all site,from=yesterday,to=yesterday --none site,last=1d -o gone.txt", listMembers))
 }
 
-func newSetCommand(name, short, example string, answer func(r request, set client.Set) error) *cobra.Command {
+func newSetCommand(name, short, example string, answer func(r request, set api.Set) error) *cobra.Command {
 	var flags setFlags
-	var set client.Set
+	var set api.Set
 	return mirror{
 		use: name + " [EXPRESSION]", short: short, long: setsHelp, example: "  uniques sets " + name + " " + example, flags: flags.register,
 		check: func(cmd *cobra.Command, args []string) (err error) {
@@ -26,7 +26,7 @@ func newSetCommand(name, short, example string, answer func(r request, set clien
 	}.command()
 }
 
-func countSet(r request, set client.Set) error {
+func countSet(r request, set api.Set) error {
 	size, err := r.CountSet(r.ctx, set)
 	if err != nil {
 		return err
@@ -34,10 +34,10 @@ func countSet(r request, set client.Set) error {
 	if r.warn(size.Warnings...); r.style.Format == render.JSON {
 		return render.WriteJSON(r.w, size, r.style)
 	}
-	total := client.Count{Uniques: size.Uniques, Exact: size.Exact, Low: size.Low, High: &size.High}
-	return render.CountOf(client.CountReply{Total: total}, false, nil).Write(r.w, r.style)
+	total := api.Count{Uniques: size.Uniques, Exact: size.Exact, Low: size.Low, High: &size.High}
+	return render.CountOf(api.CountReply{Total: total}, false, nil).Write(r.w, r.style)
 }
 
-func listMembers(r request, set client.Set) error {
-	return writePages(r, func(page client.Page) (client.MembersPage, error) { return r.Members(r.ctx, set, page) })
+func listMembers(r request, set api.Set) error {
+	return writePages(r, func(page api.Page) (api.MembersPage, error) { return r.Members(r.ctx, set, page) })
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 )
@@ -36,11 +37,11 @@ func (f *settingsFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&f.exactBelow, "exact-below", 0, "an approx cell is exact up to `N` ids (default: 1500)")
 	flags.StringArrayVar(&f.normalize, "normalize", nil, "id `rules` for all ids, or as ID=RULES for one")
 	flags.StringVar(&f.link, "link", "", "add the id person, from two ids given as `ANONYMOUS=KNOWN`")
-	completeWith(cmd, "mode", client.ModeApprox, client.ModeExact)
+	completeWith(cmd, "mode", api.ModeApprox, api.ModeExact)
 }
 
 // existing returns a stream's settings if it is there, and refuses an --id that it lacks.
-func (f *settingsFlags) existing(ctx context.Context, c *client.Client, name string) (s client.StreamSettings, isNew bool, err error) {
+func (f *settingsFlags) existing(ctx context.Context, c *client.Client, name string) (s api.StreamSettings, isNew bool, err error) {
 	if s, err = c.StreamSettings(ctx, name); client.StatusOf(err) == http.StatusNotFound {
 		return s, true, nil
 	}
@@ -53,7 +54,7 @@ func (f *settingsFlags) existing(ctx context.Context, c *client.Client, name str
 }
 
 // apply returns settings with what the flags say put in, and any dimensions added.
-func (f *settingsFlags) apply(cmd *cobra.Command, s client.StreamSettings) (client.StreamSettings, error) {
+func (f *settingsFlags) apply(cmd *cobra.Command, s api.StreamSettings) (api.StreamSettings, error) {
 	changed := cmd.Flags().Changed
 	if slices.ContainsFunc(f.id, func(id string) bool { return stream.IndexOf(s.ID, id) < 0 }) {
 		s.ID = f.id
@@ -82,7 +83,7 @@ func (f *settingsFlags) apply(cmd *cobra.Command, s client.StreamSettings) (clie
 	}
 	if changed("link") {
 		anonymous, known, _ := strings.Cut(f.link, "=")
-		s.Link = &client.Link{Anonymous: anonymous, Known: known}
+		s.Link = &api.Link{Anonymous: anonymous, Known: known}
 	}
 	s, err := stream.Complete(s)
 	if err == nil && changed("normalize") {

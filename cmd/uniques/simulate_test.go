@@ -17,6 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
@@ -37,7 +38,7 @@ func TestSimulateToKafka(t *testing.T) {
 		fetches := consumer.PollFetches(ctx)
 		testkit.Must(t, fetches.Err())
 		for _, record := range fetches.Records() {
-			var event client.Event
+			var event api.Event
 			if testkit.Must(t, json.Unmarshal(record.Value, &event)); event["device"] != string(record.Key) {
 				t.Fatalf("the key of %s is %q", record.Value, record.Key)
 			}
@@ -55,7 +56,7 @@ func TestSimulateToKafka(t *testing.T) {
 }
 
 func eventsOf(ctx context.Context, c *client.Client, stream string) int64 {
-	if reply, err := c.Count(ctx, stream, client.CountQuery{}); err == nil {
+	if reply, err := c.Count(ctx, stream, api.CountQuery{}); err == nil {
 		return *reply.Total.Events
 	}
 	return 0
@@ -73,7 +74,7 @@ func TestInterruptedLiveTrafficPrintsItsCounts(t *testing.T) {
 	testkit.Eventually(t, "events come", func() bool { return eventsOf(t.Context(), c, "site") > 0 })
 	testkit.Must(t, live.Process.Signal(syscall.SIGINT))
 	testkit.Must(t, live.Wait())
-	var truth client.CountReply
+	var truth api.CountReply
 	testkit.Must(t, json.Unmarshal(stdout.Bytes(), &truth))
 	if events := eventsOf(t.Context(), c, "site"); events != *truth.Total.Events {
 		t.Errorf("the stream has %d events, and the true count is %d", events, *truth.Total.Events)
@@ -92,7 +93,7 @@ func TestDemo(t *testing.T) {
 	c := client.New("http://"+address, "r")
 	testkit.Eventually(t, "the demo answers", func() bool { return eventsOf(ctx, c, "site") > 0 })
 	for stream, exact := range map[string]bool{"site": false, "users": true} {
-		reply, err := c.Count(ctx, stream, client.CountQuery{Per: "day"})
+		reply, err := c.Count(ctx, stream, api.CountQuery{Per: "day"})
 		if testkit.Must(t, err); len(reply.Rows) < 89 || len(reply.Rows) > 91 || reply.Rows[1].Uniques < 100 || reply.Rows[1].Exact != exact {
 			t.Errorf("%s: %d days, %+v", stream, len(reply.Rows), reply.Total)
 		}
@@ -100,7 +101,7 @@ func TestDemo(t *testing.T) {
 	if reach, err := c.Reach(ctx, "pricing-offer"); err != nil || min(reach.Claimed, reach.Blocked, reach.Capped, reach.Reachable) < 100 {
 		t.Errorf("the campaign's reach: %+v, %v", reach, err)
 	}
-	if cards, err := client.New(c.Server, "w").Next(ctx, "nearby", "", client.NextQuery{Subject: "p1"}); err != nil || len(cards) != 20 {
+	if cards, err := client.New(c.Server, "w").Next(ctx, "nearby", "", api.NextQuery{Subject: "p1"}); err != nil || len(cards) != 20 {
 		t.Errorf("%d cards, %v", len(cards), err)
 	}
 	before := eventsOf(ctx, c, "site")

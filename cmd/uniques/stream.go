@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/render"
 )
@@ -36,7 +37,7 @@ func newStreamCommand() *cobra.Command {
 
 func newStreamCreateCommand() *cobra.Command {
 	var flags settingsFlags
-	var base client.StreamSettings
+	var base api.StreamSettings
 	return mirror{
 		use: "create STREAM", short: "Make a stream", writes: true,
 		long: "Later, --keep and --max-values may change and --by may grow. The rest is fixed.",
@@ -80,7 +81,7 @@ func newStreamUpdateCommand() *cobra.Command {
 }
 
 // putStream lays the flags over some settings, and writes those that are then in force.
-func putStream(r request, flags *settingsFlags, base client.StreamSettings) error {
+func putStream(r request, flags *settingsFlags, base api.StreamSettings) error {
 	settings, err := flags.apply(r.cmd, base)
 	if err == nil {
 		settings, err = r.PutStream(r.ctx, r.args[0], settings)
@@ -91,7 +92,7 @@ func putStream(r request, flags *settingsFlags, base client.StreamSettings) erro
 	case r.style.Format == render.JSON:
 		return render.WriteJSON(r.w, settings, r.style)
 	case r.style.Format == render.CSV:
-		return render.Streams(r.w, []client.Stream{{Name: r.args[0], StreamSettings: settings}}, r.style)
+		return render.Streams(r.w, []api.Stream{{Name: r.args[0], StreamSettings: settings}}, r.style)
 	}
 	return render.Settings(r.w, settings)
 }

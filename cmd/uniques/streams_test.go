@@ -15,7 +15,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
@@ -31,13 +31,13 @@ func TestStreamsOfPublicDataEqualCount(t *testing.T) {
 			if mode == "exact" && !reflect.DeepEqual(got.Rows, exact.Rows) || got.NoID != exact.NoID || len(got.Rows) != len(exact.Rows) {
 				t.Errorf("%s, %s: the rows differ", f.File, mode)
 			}
-			want := map[string]client.Count{}
-			for _, reply := range []client.CountReply{approx, exact} {
-				for _, row := range append(reply.Rows, client.Row{Count: reply.Total}) {
+			want := map[string]api.Count{}
+			for _, reply := range []api.CountReply{approx, exact} {
+				for _, row := range append(reply.Rows, api.Row{Count: reply.Total}) {
 					want[fmt.Sprint(row.Period, row.By, row.Exact)] = row.Count
 				}
 			}
-			for _, row := range append(got.Rows, client.Row{Count: got.Total}) {
+			for _, row := range append(got.Rows, api.Row{Count: got.Total}) {
 				if !reflect.DeepEqual(row.Count, want[fmt.Sprint(row.Period, row.By, row.Exact)]) || mode == "exact" && !row.Exact {
 					t.Errorf("%s, %s: %+v", f.File, mode, row)
 				}
@@ -87,10 +87,10 @@ func TestOverlapsAndCohortsOfPublicData(t *testing.T) {
 			both = append(both, ip)
 		}
 	}
-	var reply client.CohortsReply
+	var reply api.CohortsReply
 	testkit.Must(t, json.Unmarshal([]byte(call(t, "cohorts", "s", data, "--json")), &reply))
 	for i, day := range days {
-		if want := (client.Cohort{Period: day, Size: met[i][i], Returned: met[i][i+1:]}); !reflect.DeepEqual(reply.Cohorts[i], want) {
+		if want := (api.Cohort{Period: day, Size: met[i][i], Returned: met[i][i+1:]}); !reflect.DeepEqual(reply.Cohorts[i], want) {
 			t.Errorf("got %v, want %v", reply.Cohorts[i], want)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
@@ -50,7 +50,7 @@ func printWarnings(stderr io.Writer, warnings []string) {
 }
 
 // noteNoID tells a person at a terminal what a table has no column for.
-func noteNoID(stderr io.Writer, reply client.CountReply) {
+func noteNoID(stderr io.Writer, reply api.CountReply) {
 	if reply.NoID > 0 && terminalColumns(stderr) > 0 {
 		fmt.Fprintf(stderr, "%s of the events had no id\n", render.Grouped(reply.NoID))
 	}

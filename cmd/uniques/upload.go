@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
@@ -28,7 +28,7 @@ func openInput(cmd *cobra.Command, args []string) (io.ReadCloser, error) {
 }
 
 // uploading returns a command that sends a file of ids, with the flags that say how to read it.
-func uploading(m mirror, send func(r request, file io.Reader, u client.Upload) (client.UploadReply, error)) *cobra.Command {
+func uploading(m mirror, send func(r request, file io.Reader, u api.Upload) (api.UploadReply, error)) *cobra.Command {
 	var read readFlags
 	var id idFlags
 	var within rangeFlags

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 )
 
@@ -16,9 +17,9 @@ const (
 
 // fillCampaign makes one that is under way, with some ids in each part of its reach.
 func fillCampaign(ctx context.Context, c *client.Client, now time.Time) error {
-	audience := client.Set{All: []client.Set{{Stream: usersStream, Selection: client.Selection{Where: []string{"page=/pricing"}, Last: "30d"}}}}
+	audience := api.Set{All: []api.Set{{Stream: usersStream, Selection: api.Selection{Where: []string{"page=/pricing"}, Last: "30d"}}}}
 	var unsubscribed, mailed strings.Builder
-	page, err := c.Members(ctx, audience, client.Page{Limit: 10_000})
+	page, err := c.Members(ctx, audience, api.Page{Limit: 10_000})
 	if err != nil {
 		return err
 	}
@@ -29,19 +30,19 @@ func fillCampaign(ctx context.Context, c *client.Client, now time.Time) error {
 			mailed.WriteString(id + "\n")
 		}
 	}
-	if _, err := c.PutList(ctx, blocklist, strings.NewReader(unsubscribed.String()), client.Upload{}); err != nil {
+	if _, err := c.PutList(ctx, blocklist, strings.NewReader(unsubscribed.String()), api.Upload{}); err != nil {
 		return err
 	}
-	if _, err := c.PutChannel(ctx, channel, client.ChannelSettings{Blocklists: []string{blocklist}}); err != nil {
+	if _, err := c.PutChannel(ctx, channel, api.ChannelSettings{Blocklists: []string{blocklist}}); err != nil {
 		return err
 	}
 	lastWeek := now.UTC().AddDate(0, 0, -7).Format(time.DateOnly)
-	if _, err := c.AddSends(ctx, channel, "", lastWeek, strings.NewReader(mailed.String()), client.Upload{}); err != nil {
+	if _, err := c.AddSends(ctx, channel, "", lastWeek, strings.NewReader(mailed.String()), api.Upload{}); err != nil {
 		return err
 	}
-	if _, err := c.PutCampaign(ctx, campaign, client.CampaignSettings{Channel: channel, Audience: audience}); err != nil {
+	if _, err := c.PutCampaign(ctx, campaign, api.CampaignSettings{Channel: channel, Audience: audience}); err != nil {
 		return err
 	}
-	_, err = c.Claim(ctx, campaign, "first", client.ClaimQuery{Limit: new(1000)})
+	_, err = c.Claim(ctx, campaign, "first", api.ClaimQuery{Limit: new(1000)})
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/demo/simulate"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -33,7 +34,7 @@ const (
 )
 
 // keep bounds the streams. Neither has links, and users' ids are numbers, which need no dictionary.
-var keep = client.Keep{Hour: "7d", Day: "180d", Month: "180d"}
+var keep = api.Keep{Hour: "7d", Day: "180d", Month: "180d"}
 
 // OpenStore returns a store in memory, so that nothing is left behind however the process ends.
 func OpenStore(log *slog.Logger) (store.Store, error) {
@@ -50,8 +51,8 @@ type Demo struct {
 func Fill(ctx context.Context, c *client.Client, now time.Time) (*Demo, error) {
 	all := simulate.Settings(time.UTC)
 	all.Keep, all.ExactBelow = keep, new(exactBelow)
-	users := client.StreamSettings{Mode: client.ModeExact, ID: []string{"user"}, By: []string{"page", "platform"}, Keep: keep}
-	for name, settings := range map[string]client.StreamSettings{siteStream: all, usersStream: users} {
+	users := api.StreamSettings{Mode: api.ModeExact, ID: []string{"user"}, By: []string{"page", "platform"}, Keep: keep}
+	for name, settings := range map[string]api.StreamSettings{siteStream: all, usersStream: users} {
 		if _, err := c.PutStream(ctx, name, settings); err != nil {
 			return nil, err
 		}

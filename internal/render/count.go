@@ -9,7 +9,7 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/jsontext"
 )
 
@@ -32,15 +32,15 @@ type Style struct {
 
 // Count is a count's reply, whose rows come one at a time.
 type Count struct {
-	Reply     client.CountReply
+	Reply     api.CountReply
 	HasPeriod bool
 	By        []string
-	EachRow   func(visit func(client.Row) error) error
+	EachRow   func(visit func(api.Row) error) error
 }
 
 // CountOf returns a reply that has its rows in it.
-func CountOf(reply client.CountReply, hasPeriod bool, by []string) *Count {
-	return &Count{Reply: reply, HasPeriod: hasPeriod, By: by, EachRow: func(visit func(client.Row) error) (err error) {
+func CountOf(reply api.CountReply, hasPeriod bool, by []string) *Count {
+	return &Count{Reply: reply, HasPeriod: hasPeriod, By: by, EachRow: func(visit func(api.Row) error) (err error) {
 		for i := 0; i < len(reply.Rows) && err == nil; i++ {
 			err = visit(reply.Rows[i])
 		}
@@ -51,7 +51,7 @@ func CountOf(reply client.CountReply, hasPeriod bool, by []string) *Count {
 func (c *Count) hasRows() bool { return c.HasPeriod || len(c.By) > 0 }
 
 // labels returns a row's period and values, or with a nil row their headings.
-func (c *Count) labels(dst []string, row *client.Row, clean func(string) string) []string {
+func (c *Count) labels(dst []string, row *api.Row, clean func(string) string) []string {
 	if c.HasPeriod && row == nil {
 		dst = append(dst, "period")
 	} else if c.HasPeriod {
@@ -91,7 +91,7 @@ func (c *Count) writeCSV(w io.Writer, style Style) error {
 	out := csv.NewWriter(w)
 	cells := append(c.labels(nil, nil, style.csvValue), "events", "uniques", "exact", "low", "high")
 	err := out.Write(cells)
-	writeRow := func(row client.Row) error {
+	writeRow := func(row api.Row) error {
 		cells = append(c.labels(cells[:0], &row, style.csvValue),
 			optional(row.Events), strconv.FormatInt(row.Uniques, 10), strconv.FormatBool(row.Exact), strconv.FormatInt(row.Low, 10), optional(row.High))
 		return out.Write(cells)
@@ -99,7 +99,7 @@ func (c *Count) writeCSV(w io.Writer, style Style) error {
 	if err == nil && c.hasRows() {
 		err = c.EachRow(writeRow)
 	} else if err == nil {
-		err = writeRow(client.Row{Count: c.Reply.Total})
+		err = writeRow(api.Row{Count: c.Reply.Total})
 	}
 	out.Flush()
 	return err
@@ -122,7 +122,7 @@ func optional(n *int64) string {
 // writeJSON encodes the reply without rows, and streams them into the gap.
 func (c *Count) writeJSON(w *bufio.Writer, style Style) error {
 	reply := c.Reply
-	reply.Rows, reply.Warnings = []client.Row{}, append([]string{}, reply.Warnings...)
+	reply.Rows, reply.Warnings = []api.Row{}, append([]string{}, reply.Warnings...)
 	var frame, line bytes.Buffer
 	if err := newEncoder(&frame).Encode(reply); err != nil {
 		return err
@@ -130,7 +130,7 @@ func (c *Count) writeJSON(w *bufio.Writer, style Style) error {
 	gap := bytes.Index(frame.Bytes(), []byte(`"rows":[`)) + len(`"rows":[`)
 	_, _ = w.Write(frame.Next(gap)) // w keeps its first error
 	encoder, separator := newEncoder(&line), "\n"
-	err := c.EachRow(func(row client.Row) error {
+	err := c.EachRow(func(row api.Row) error {
 		for field, value := range row.By {
 			row.By[field] = jsontext.Unicode(value)
 		}

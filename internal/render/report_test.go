@@ -4,16 +4,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 )
 
 func render(t *testing.T, style Style, exact bool, values ...string) string {
-	count := func(n int64) client.Count {
-		return client.Count{Events: new(2 * n), Uniques: n, Exact: exact, Low: n - n/100, High: new(n + n/50)}
+	count := func(n int64) api.Count {
+		return api.Count{Events: new(2 * n), Uniques: n, Exact: exact, Low: n - n/100, High: new(n + n/50)}
 	}
-	c := Count{Reply: client.CountReply{Total: count(1500)}, By: []string{"page"}, EachRow: func(visit func(client.Row) error) error {
+	c := Count{Reply: api.CountReply{Total: count(1500)}, By: []string{"page"}, EachRow: func(visit func(api.Row) error) error {
 		for i, value := range values {
-			if err := visit(client.Row{By: map[string]string{"page": value}, Count: count(1000 / int64(i+1))}); err != nil {
+			if err := visit(api.Row{By: map[string]string{"page": value}, Count: count(1000 / int64(i+1))}); err != nil {
 				return err
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 )
 
 // Columns is how a kind of reply is shown as a row.
@@ -21,31 +21,31 @@ type Columns[Item any] struct {
 
 // The columns of each kind.
 var (
-	SeenFilters = Columns[client.SeenFilter]{[]string{"name", "keep"}, 2, func(f client.SeenFilter, _ Style) []string { return []string{f.Name, f.Keep} }}
-	Decks       = Columns[client.Deck]{[]string{"name", "seen"}, 2, func(d client.Deck, _ Style) []string { return []string{d.Name, d.Seen} }}
-	Profiles    = Columns[client.Profile]{[]string{"id", "tags", "lat", "lon"}, 2, func(p client.Profile, _ Style) []string {
+	SeenFilters = Columns[api.SeenFilter]{[]string{"name", "keep"}, 2, func(f api.SeenFilter, _ Style) []string { return []string{f.Name, f.Keep} }}
+	Decks       = Columns[api.Deck]{[]string{"name", "seen"}, 2, func(d api.Deck, _ Style) []string { return []string{d.Name, d.Seen} }}
+	Profiles    = Columns[api.Profile]{[]string{"id", "tags", "lat", "lon"}, 2, func(p api.Profile, _ Style) []string {
 		return []string{p.ID, strings.Join(p.Tags, ","), strconv.FormatFloat(p.Lat, 'f', -1, 64), strconv.FormatFloat(p.Lon, 'f', -1, 64)}
 	}}
-	Cards = Columns[client.Card]{[]string{"id", "shared_tags", "km"}, 1, func(c client.Card, _ Style) []string {
+	Cards = Columns[api.Card]{[]string{"id", "shared_tags", "km"}, 1, func(c api.Card, _ Style) []string {
 		return []string{c.ID, strconv.Itoa(c.SharedTags), fmt.Sprintf("%.1f", c.KM)}
 	}}
-	Lists = Columns[client.List]{[]string{"name", "normalize", "size"}, 2, func(l client.List, s Style) []string {
+	Lists = Columns[api.List]{[]string{"name", "normalize", "size"}, 2, func(l api.List, s Style) []string {
 		return []string{l.Name, strings.Join(l.Normalize, ","), s.number(l.Size)}
 	}}
-	Uploads = Columns[client.UploadReply]{[]string{"size", "skipped"}, 0, func(u client.UploadReply, s Style) []string {
+	Uploads = Columns[api.UploadReply]{[]string{"size", "skipped"}, 0, func(u api.UploadReply, s Style) []string {
 		return []string{s.number(u.Size), s.number(u.Skipped)}
 	}}
-	Channels = Columns[client.Channel]{[]string{"name", "once_per", "tz", "blocklists"}, 4, func(c client.Channel, _ Style) []string {
+	Channels = Columns[api.Channel]{[]string{"name", "once_per", "tz", "blocklists"}, 4, func(c api.Channel, _ Style) []string {
 		return []string{c.Name, c.OncePer, c.TZ, strings.Join(c.Blocklists, " ")}
 	}}
-	Campaigns = Columns[client.Campaign]{[]string{"name", "channel", "audience"}, 3, func(c client.Campaign, _ Style) []string {
+	Campaigns = Columns[api.Campaign]{[]string{"name", "channel", "audience"}, 3, func(c api.Campaign, _ Style) []string {
 		audience, _ := json.Marshal(c.Audience) // it has only plain values
 		return []string{c.Name, c.Channel, string(audience)}
 	}}
-	Reaches = Columns[client.Reach]{[]string{"audience", "claimed", "blocked", "capped", "reachable"}, 0, func(r client.Reach, s Style) []string {
+	Reaches = Columns[api.Reach]{[]string{"audience", "claimed", "blocked", "capped", "reachable"}, 0, func(r api.Reach, s Style) []string {
 		return []string{s.number(r.Audience), s.number(r.Claimed), s.number(r.Blocked), s.number(r.Capped), s.number(r.Reachable)}
 	}}
-	Claims = Columns[client.ClaimSummary]{[]string{"claim", "time", "idempotency_key", "size", "released"}, 3, func(c client.ClaimSummary, s Style) []string {
+	Claims = Columns[api.ClaimSummary]{[]string{"claim", "time", "idempotency_key", "size", "released"}, 3, func(c api.ClaimSummary, s Style) []string {
 		return []string{c.Claim, c.Time.Format(time.RFC3339), c.IdempotencyKey, s.number(c.Size), s.number(c.Released)}
 	}}
 )

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 )
 
 // WriteJSON writes a reply on one line.
@@ -25,9 +25,9 @@ func WriteJSON[Reply any](w io.Writer, reply Reply, style Style) error {
 
 // writeRows writes a heading and rows, whose first columns are text, as a table or as CSV.
 // Streams writes a row for each stream.
-func Streams(w io.Writer, streams []client.Stream, style Style) error {
+func Streams(w io.Writer, streams []api.Stream, style Style) error {
 	if style.Format == JSON {
-		return WriteJSON(w, client.StreamList{Streams: streams}, style)
+		return WriteJSON(w, api.StreamList{Streams: streams}, style)
 	}
 	rows := [][]string{{"name", "mode", "id", "by", "tz", "keep hour", "day", "month"}}
 	for _, s := range streams {
@@ -37,7 +37,7 @@ func Streams(w io.Writer, streams []client.Stream, style Style) error {
 }
 
 // Stream writes a stream's settings and what it stores. As CSV it is the latter alone.
-func Stream(w io.Writer, s client.StreamDetails, style Style) error {
+func Stream(w io.Writer, s api.StreamDetails, style Style) error {
 	if style.Format == JSON {
 		return WriteJSON(w, s, style)
 	}
@@ -55,7 +55,7 @@ func Stream(w io.Writer, s client.StreamDetails, style Style) error {
 }
 
 // Settings writes a line for each setting that has a value.
-func Settings(w io.Writer, s client.StreamSettings) error {
+func Settings(w io.Writer, s api.StreamSettings) error {
 	rows := [][]string{{"id", strings.Join(s.ID, " ")}}
 	add := func(name, value string) {
 		if value != "" {
@@ -66,7 +66,7 @@ func Settings(w io.Writer, s client.StreamSettings) error {
 	add("time", s.Time)
 	add("tz", s.TZ)
 	add("mode", s.Mode)
-	if s.Mode == client.ModeApprox {
+	if s.Mode == api.ModeApprox {
 		add("exact_below", strconv.Itoa(*s.ExactBelow))
 	}
 	add("keep", fmt.Sprintf("hour=%s,day=%s,month=%s", s.Keep.Hour, s.Keep.Day, s.Keep.Month))
@@ -83,7 +83,7 @@ func Settings(w io.Writer, s client.StreamSettings) error {
 }
 
 // Cohorts writes a triangle: on a terminal the shares that came back, shaded, and otherwise their numbers.
-func Cohorts(w io.Writer, reply client.CohortsReply, style Style) error {
+func Cohorts(w io.Writer, reply api.CohortsReply, style Style) error {
 	if style.Format == JSON {
 		return WriteJSON(w, reply, style)
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 )
 
 const (
@@ -45,7 +45,7 @@ func (c *Count) writeTable(w *bufio.Writer, style Style) error {
 		_, err := fmt.Fprintln(w, style.uniques(total), margin(total))
 		return err
 	}
-	numbers := func(cells []string, count client.Count) []string {
+	numbers := func(cells []string, count api.Count) []string {
 		events := "?"
 		if count.Events != nil {
 			events = style.number(*count.Events)
@@ -60,7 +60,7 @@ func (c *Count) writeTable(w *bufio.Writer, style Style) error {
 		g.held[1].cells[g.labels+2] = "margin"
 	}
 	var cells []string
-	err := c.EachRow(func(row client.Row) error {
+	err := c.EachRow(func(row api.Row) error {
 		cells = numbers(c.labels(cells[:0], &row, label), row.Count)
 		return g.add(gridRow{cells, row.Uniques})
 	})
@@ -88,7 +88,7 @@ func (s Style) number(n int64) string {
 	return strconv.FormatInt(n, 10)
 }
 
-func (s Style) uniques(count client.Count) string {
+func (s Style) uniques(count api.Count) string {
 	if count.Exact {
 		return s.number(count.Uniques)
 	}
@@ -96,7 +96,7 @@ func (s Style) uniques(count client.Count) string {
 }
 
 // margin is the farther end of the 95% interval.
-func margin(count client.Count) string {
+func margin(count api.Count) string {
 	switch {
 	case count.Exact:
 		return ""

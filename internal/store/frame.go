@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 )
 
 // Tag is the first byte of what is stored: a type in the high five bits, and its version in the low three.
@@ -97,5 +97,5 @@ func Payload(key Key, value []byte, want Tag) (payload []byte, err error) {
 
 // Damaged returns the error for a value that does not validate.
 func Damaged(key Key, cause error) error {
-	return fault.New(fault.ErrDamaged, "the stored value of %s is damaged: %v", key, cause)
+	return api.Errorf(api.ErrDamaged, "the stored value of %s is damaged: %v", key, cause)
 }

@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 )
 
 // ReadAll returns a copy of each key's value, or nil where there is none.
@@ -94,5 +94,5 @@ func Retry(ctx context.Context, try func() error) error {
 		case <-time.After(rand.N(time.Duration(1+tries) * 100 * time.Microsecond)):
 		}
 	}
-	return fault.New(fault.ErrUnavailable, "other writers keep getting there first; try again")
+	return api.Errorf(api.ErrUnavailable, "other writers keep getting there first; try again")
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/render"
 	"github.com/uniques-dev/uniques/internal/render/outfile"
@@ -92,22 +93,22 @@ func (j Job) inTheWay() error {
 const keyLife = 23 * time.Hour
 
 // claim gets the journal's next page. A run that was stopped may have claimed it and lost the reply.
-func (j Job) claim(ctx context.Context, book *journal, mayHaveAsked bool) (client.ClaimReply, error) {
+func (j Job) claim(ctx context.Context, book *journal, mayHaveAsked bool) (api.ClaimReply, error) {
 	key := fmt.Sprint(book.Run, "-", book.pages+1)
 	if mayHaveAsked && time.Since(book.written) > keyLife {
-		for page, err := range client.Pages(0, func(p client.Page) (client.ClaimsPage, error) { return j.Client.Claims(ctx, j.Campaign, p) }) {
+		for page, err := range api.Pages(0, func(p api.Page) (api.ClaimsPage, error) { return j.Client.Claims(ctx, j.Campaign, p) }) {
 			if client.StatusOf(err) == http.StatusForbidden {
-				return client.ClaimReply{}, fmt.Errorf("going on after a day or more needs the admin token, to look for a lost page: %w", err)
+				return api.ClaimReply{}, fmt.Errorf("going on after a day or more needs the admin token, to look for a lost page: %w", err)
 			} else if err != nil {
-				return client.ClaimReply{}, err
+				return api.ClaimReply{}, err
 			}
 			for _, claim := range page.Claims {
 				if claim.IdempotencyKey == key {
 					details, err := j.Client.ClaimDetails(ctx, j.Campaign, claim.Claim)
-					return client.ClaimReply{Claim: claim.Claim, IDs: details.IDs}, err
+					return api.ClaimReply{Claim: claim.Claim, IDs: details.IDs}, err
 				}
 			}
 		}
 	}
-	return j.Client.Claim(ctx, j.Campaign, key, client.ClaimQuery{Limit: &book.Limit})
+	return j.Client.Claim(ctx, j.Campaign, key, api.ClaimQuery{Limit: &book.Limit})
 }

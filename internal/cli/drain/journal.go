@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/render/outfile"
 )
 
@@ -25,7 +25,7 @@ type heading struct {
 
 type entry struct {
 	Page int `json:"page"` // from 1
-	client.ClaimReply
+	api.ClaimReply
 }
 
 // journal is the pages that a run has claimed. Each is synced before the next is asked for.
@@ -104,7 +104,7 @@ func writeLine[Value any](file *os.File, value Value) error {
 	return cmp.Or(json.NewEncoder(file).Encode(value), file.Sync())
 }
 
-func (j *journal) add(page client.ClaimReply) error {
+func (j *journal) add(page api.ClaimReply) error {
 	j.pages, j.done = j.pages+1, page.Done
 	return writeLine(j.file, entry{j.pages, page})
 }

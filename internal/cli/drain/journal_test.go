@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
@@ -34,7 +34,7 @@ func FuzzJournal(f *testing.F) {
 			}
 			return
 		}
-		testkit.Must(t, first.add(client.ClaimReply{IDs: []string{"new"}}))
+		testkit.Must(t, first.add(api.ClaimReply{IDs: []string{"new"}}))
 		first.close()
 		if !first.resumed && content != "" && !strings.HasPrefix(content, "{") {
 			t.Error("somebody's file was overwritten")

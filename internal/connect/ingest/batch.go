@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/files/distinct"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/jsontext"
 )
 
-func (p *pass) send(ctx context.Context, batch *input.Batch, step *client.FileStep) error {
+func (p *pass) send(ctx context.Context, batch *input.Batch, step *api.FileStep) error {
 	if err := p.encode(ctx, batch); err != nil {
 		return err
 	}
@@ -25,8 +25,8 @@ func (p *pass) send(ctx context.Context, batch *input.Batch, step *client.FileSt
 		ctx, cancel = context.WithTimeout(ctx, p.RetryFor)
 		defer cancel()
 	}
-	reply, err := p.Client.SendWithRetries(ctx, p.Stream, client.Batch{JSON: p.body, Step: step})
-	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Status == http.StatusUnprocessableEntity && refusal.EventsReply != nil {
+	reply, err := p.Client.SendWithRetries(ctx, p.Stream, api.Batch{JSON: p.body, Step: step})
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Status == http.StatusUnprocessableEntity && refusal.EventsReply != nil {
 		reply, err = *refusal.EventsReply, nil
 	}
 	p.mu.Lock()

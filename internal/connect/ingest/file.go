@@ -14,6 +14,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/input"
 )
@@ -81,16 +82,16 @@ func (h *prefixHash) advanceTo(text []byte, start, to int64) {
 	}
 }
 
-func (h *prefixHash) mark() client.FileMark {
+func (h *prefixHash) mark() api.FileMark {
 	sum := h.hasher.Sum128().Bytes()
-	return client.FileMark{Offset: h.offset, Hash: hex.EncodeToString(sum[:])}
+	return api.FileMark{Offset: h.offset, Hash: hex.EncodeToString(sum[:])}
 }
 
 var errChanged = errors.New("the file was rewritten while it was being read; run the command again")
 
 func (p *pass) sendMarked(ctx context.Context, file *os.File) error {
 	hash := newPrefixHash(p.reader.First())
-	var step *client.FileStep
+	var step *api.FileStep
 	var known int64
 	for {
 		text, start, err := p.cursor.Next()
@@ -135,14 +136,14 @@ func (p *pass) sendMarked(ctx context.Context, file *os.File) error {
 
 // findPlace returns the first step, which is from the furthest mark that the file has.
 // An older copy of a known file has nothing to send.
-func (p *pass) findPlace(ctx context.Context, file *os.File, firstRecord []byte) (step *client.FileStep, isOldCopy bool, err error) {
+func (p *pass) findPlace(ctx context.Context, file *os.File, firstRecord []byte) (step *api.FileStep, isOldCopy bool, err error) {
 	name := sha256.Sum256(firstRecord)
-	step = &client.FileStep{File: hex.EncodeToString(name[:16])}
+	step = &api.FileStep{File: hex.EncodeToString(name[:16])}
 	marks, err := p.Client.FileMarks(ctx, p.Stream, step.File)
 	if step.Version = marks.Version; err != nil || len(marks.Marks) == 0 {
 		return step, false, err
 	}
-	slices.SortFunc(marks.Marks, func(a, b client.FileMark) int { return cmp.Compare(a.Offset, b.Offset) })
+	slices.SortFunc(marks.Marks, func(a, b api.FileMark) int { return cmp.Compare(a.Offset, b.Offset) })
 	matched, endsThere, err := p.matchMarks(ctx, file, marks.Marks)
 	var known int64
 	for _, mark := range matched {
@@ -161,7 +162,7 @@ func (p *pass) findPlace(ctx context.Context, file *os.File, firstRecord []byte)
 
 // matchMarks reads the file a second time. It returns the marks that the file has,
 // and whether it certainly has no record after the last of those.
-func (p *pass) matchMarks(ctx context.Context, file *os.File, marks []client.FileMark) (matched []client.FileMark, endsThere bool, err error) {
+func (p *pass) matchMarks(ctx context.Context, file *os.File, marks []api.FileMark) (matched []api.FileMark, endsThere bool, err error) {
 	quiet := &Job{Settings: p.Settings, Read: p.Read, Warn: func(string) {}}
 	quiet.Read.Progress = nil
 	again, err := quiet.open(ctx, input.Input{Name: file.Name(), Reader: fromStart(file)}, false)

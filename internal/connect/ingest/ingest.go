@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/files/distinct"
@@ -30,7 +31,7 @@ const DefaultID = "id"
 type Job struct {
 	Client   *client.Client
 	Stream   string
-	Settings client.StreamSettings
+	Settings api.StreamSettings
 
 	Read       input.Options
 	Where      []input.Filter
@@ -65,7 +66,7 @@ func (j *Job) Summary() Summary {
 
 // Selection returns what a stream needs of each record: its ids, only to check
 // them, and each field as it is, since the stream applies the id rules itself.
-func Selection(settings client.StreamSettings) (selection input.Selection, fields []string) {
+func Selection(settings api.StreamSettings) (selection input.Selection, fields []string) {
 	selection = input.Selection{Times: true, Span: period.Always, TimeHint: settings.Time, TimeOptional: true, MaxValueBytes: stream.MaxValueBytes}
 	for _, name := range settings.ID {
 		rules, _ := idrule.Parse(settings.Normalize[name]) // the stream has checked them

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
@@ -21,13 +21,13 @@ import (
 
 func newJob(t *testing.T, chunkBytes int) *Job {
 	c := httpapi.New(httpapi.Config{Engine: engine.New(storetest.NewMemory(2), time.Now), Log: slog.New(slog.DiscardHandler)}).Client()
-	settings, err := c.PutStream(t.Context(), "s", client.StreamSettings{})
+	settings, err := c.PutStream(t.Context(), "s", api.StreamSettings{})
 	testkit.Must(t, err)
 	return &Job{Client: c, Stream: "s", Settings: settings, Read: input.Options{ChunkBytes: chunkBytes}, Warn: func(string) {}}
 }
 
 func counted(t *testing.T, j *Job) string {
-	reply, err := j.Client.Count(t.Context(), "s", client.CountQuery{})
+	reply, err := j.Client.Count(t.Context(), "s", api.CountQuery{})
 	testkit.Must(t, err)
 	return fmt.Sprintf("%d/%d", *reply.Total.Events, reply.Total.Uniques)
 }

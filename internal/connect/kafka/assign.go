@@ -9,13 +9,14 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 )
 
 // partition is one that this member has been given.
 type partition struct {
-	client.TopicOffset       // as the stream has it
-	committed          int64 // as Kafka has it, or -1
+	api.TopicOffset       // as the stream has it
+	committed       int64 // as Kafka has it, or -1
 }
 
 func (s *session) partitions() map[int32]*partition {
@@ -50,7 +51,7 @@ func (s *session) assign(ctx context.Context, given map[string]map[int32]kgo.Off
 }
 
 // settle returns an offset for each partition that both the stream and Kafka have.
-func (s *session) settle(ctx context.Context, numbers []int32) ([]client.TopicOffset, error) {
+func (s *session) settle(ctx context.Context, numbers []int32) ([]api.TopicOffset, error) {
 	// The stream comes first: whatever it has counted by then is before the ends.
 	stored, err := s.storedOffsets(ctx)
 	if err != nil {
@@ -69,8 +70,8 @@ func (s *session) settle(ctx context.Context, numbers []int32) ([]client.TopicOf
 	} else if id != s.topicID {
 		return nil, errMadeAnew
 	}
-	var offsets []client.TopicOffset
-	var steps []client.TopicStep
+	var offsets []api.TopicOffset
+	var steps []api.TopicStep
 	var lost int64
 	for _, number := range numbers {
 		if _, listed := ends[number]; !listed {
@@ -92,11 +93,11 @@ func (s *session) settle(ctx context.Context, numbers []int32) ([]client.TopicOf
 }
 
 // findOffset returns the step to where a partition goes on, given the offsets that Kafka has of it, and how many were lost.
-func (s *session) findOffset(stored []client.TopicOffset, number int32, start, end int64) (step client.TopicStep, lost int64) {
-	step = client.TopicStep{From: -1, To: client.TopicOffset{TopicID: s.topicID, Partition: number, Offset: start}}
-	stored = slices.DeleteFunc(slices.Clone(stored), func(o client.TopicOffset) bool { return o.Partition != number })
+func (s *session) findOffset(stored []api.TopicOffset, number int32, start, end int64) (step api.TopicStep, lost int64) {
+	step = api.TopicStep{From: -1, To: api.TopicOffset{TopicID: s.topicID, Partition: number, Offset: start}}
+	stored = slices.DeleteFunc(slices.Clone(stored), func(o api.TopicOffset) bool { return o.Partition != number })
 	log := s.Log.With("topic", s.Topic, "partition", number)
-	switch own := slices.IndexFunc(stored, func(o client.TopicOffset) bool { return o.TopicID == s.topicID }); {
+	switch own := slices.IndexFunc(stored, func(o api.TopicOffset) bool { return o.TopicID == s.topicID }); {
 	case own >= 0:
 		step.From, step.To = stored[own].Offset, stored[own]
 	case len(stored) == 1 && stored[0].TopicID == "":

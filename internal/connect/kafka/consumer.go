@@ -16,6 +16,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 )
 
@@ -81,7 +82,7 @@ func (c *Consumer) Run(ctx context.Context) error {
 	}
 }
 
-func (c *Consumer) storedOffsets(ctx context.Context) (offsets []client.TopicOffset, err error) {
+func (c *Consumer) storedOffsets(ctx context.Context) (offsets []api.TopicOffset, err error) {
 	err = c.persist(ctx, func() (err error) {
 		offsets, err = c.Client.TopicOffsets(ctx, c.Stream, c.Topic)
 		return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 )
 
@@ -41,8 +42,8 @@ func (s *session) count(ctx context.Context, records []*kgo.Record) error {
 
 // batch is the request for some records.
 type batch struct {
-	steps    []client.TopicStep
-	messages []client.Message
+	steps    []api.TopicStep
+	messages []api.Message
 	records  []*kgo.Record // of the messages
 
 	rejected, empty int64
@@ -50,18 +51,18 @@ type batch struct {
 
 // newBatch leaves out what has been counted, and steps over what has been rejected.
 func newBatch(owned map[int32]*partition, records []*kgo.Record, rejected map[*kgo.Record]bool) *batch {
-	b := &batch{messages: make([]client.Message, 0, len(records)), records: make([]*kgo.Record, 0, len(records))}
+	b := &batch{messages: make([]api.Message, 0, len(records)), records: make([]*kgo.Record, 0, len(records))}
 	var p *partition
 	at := -1
 	for _, r := range records {
 		if p == nil || p.Partition != r.Partition {
-			p, at = owned[r.Partition], slices.IndexFunc(b.steps, func(step client.TopicStep) bool { return step.To.Partition == r.Partition })
+			p, at = owned[r.Partition], slices.IndexFunc(b.steps, func(step api.TopicStep) bool { return step.To.Partition == r.Partition })
 		}
 		if p == nil || r.Offset < p.Offset {
 			continue
 		}
 		if at < 0 {
-			at, b.steps = len(b.steps), append(b.steps, client.TopicStep{From: p.Offset, To: p.TopicOffset})
+			at, b.steps = len(b.steps), append(b.steps, api.TopicStep{From: p.Offset, To: p.TopicOffset})
 		}
 		switch b.steps[at].To.Offset = r.Offset + 1; {
 		case r.Attrs.IsControl():
@@ -72,7 +73,7 @@ func newBatch(owned map[int32]*partition, records []*kgo.Record, rejected map[*k
 			b.rejected++
 		default:
 			// A record with no timestamp has -1 ms.
-			message := client.Message{JSON: withoutSchemaID(r.Value), Time: min(max(r.Timestamp.Unix(), 0), 1<<40)}
+			message := api.Message{JSON: withoutSchemaID(r.Value), Time: min(max(r.Timestamp.Unix(), 0), 1<<40)}
 			b.messages, b.records = append(b.messages, message), append(b.records, r)
 		}
 	}
@@ -101,7 +102,7 @@ func (s *session) countBatch(ctx context.Context, owned map[int32]*partition, re
 			err = s.countBatch(ctx, owned, records[:len(records)/2], rejected)
 			records = records[len(records)/2:]
 		case status == http.StatusRequestEntityTooLarge && len(b.messages) == 1:
-			err = s.reject(ctx, b, []client.EventError{{Line: 1, Reason: err.Error()}}, rejected)
+			err = s.reject(ctx, b, []api.EventError{{Line: 1, Reason: err.Error()}}, rejected)
 		case err == nil && len(reply.Errors) > 0:
 			err = s.reject(ctx, b, reply.Errors, rejected)
 		case err == nil:
@@ -115,7 +116,7 @@ func (s *session) countBatch(ctx context.Context, owned map[int32]*partition, re
 }
 
 // send is safe to repeat: if only the reply was lost, the next is a conflict.
-func (s *session) send(ctx context.Context, steps []client.TopicStep, messages []client.Message) (reply client.MessagesReply, err error) {
+func (s *session) send(ctx context.Context, steps []api.TopicStep, messages []api.Message) (reply api.MessagesReply, err error) {
 	err = s.persist(ctx, func() (err error) {
 		reply, err = s.Client.SendMessages(ctx, s.Stream, s.Topic, steps, messages)
 		return err
@@ -123,7 +124,7 @@ func (s *session) send(ctx context.Context, steps []client.TopicStep, messages [
 	return reply, err
 }
 
-func (s *session) finish(owned map[int32]*partition, b *batch, reply client.MessagesReply) {
+func (s *session) finish(owned map[int32]*partition, b *batch, reply api.MessagesReply) {
 	for _, step := range b.steps {
 		owned[step.To.Partition].TopicOffset = step.To
 		s.reach(step.To.Partition, step.To.Offset)

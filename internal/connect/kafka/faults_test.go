@@ -14,7 +14,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/connect/kafka/kafkatest"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
@@ -109,11 +109,11 @@ func TestMembersComeAndGo(t *testing.T) {
 		members, rival := []*member{w.startMember(""), w.startMember("")}, w.startMember("-rival")
 		var stopping sync.WaitGroup
 		for round := range rounds {
-			before := w.count(client.CountQuery{})
+			before := w.count(api.CountQuery{})
 			for _, commit := range []bool{true, false, true, true, false} {
 				transact(commit)
 			}
-			testkit.Eventually(t, "some are counted", func() bool { return w.count(client.CountQuery{}) != before })
+			testkit.Eventually(t, "some are counted", func() bool { return w.count(api.CountQuery{}) != before })
 			switch round % 4 {
 			case 1:
 				members[0].cut()
@@ -141,7 +141,7 @@ func TestMembersComeAndGo(t *testing.T) {
 			return true
 		})
 		for page := range pages {
-			got := w.count(client.CountQuery{Selection: client.Selection{Where: []string{fmt.Sprint("page=", page)}}})
+			got := w.count(api.CountQuery{Selection: api.Selection{Where: []string{fmt.Sprint("page=", page)}}})
 			if want := fmt.Sprintf("%d/%d", events[page], len(users[page])); got != want {
 				t.Errorf("page %d: %s, want %s", page, got, want)
 			}

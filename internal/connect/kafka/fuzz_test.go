@@ -9,7 +9,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
@@ -39,14 +39,14 @@ func FuzzMessage(f *testing.F) {
 func consumeBetweenOthers(t *testing.T, value []byte, millis int64) Summary {
 	w := newWorld(t, nil, storetest.NewMemory(1))
 	s := &session{Consumer: &Consumer{Client: w.client, Stream: "s", Topic: "t", RetryFor: time.Nanosecond, Log: slog.New(slog.DiscardHandler)}, owned: map[int32]*partition{0: {}}}
-	_, err := s.send(t.Context(), []client.TopicStep{{From: -1}}, nil)
+	_, err := s.send(t.Context(), []api.TopicStep{{From: -1}}, nil)
 	w.must(err)
 	w.must(s.count(t.Context(), []*kgo.Record{
 		{Value: []byte(`{"id":"before"}`)}, {Offset: 1, Value: value, Timestamp: time.UnixMilli(millis)}, {Offset: 2, Value: []byte(`{"id":"after"}`)},
 	}))
 	offsets, err := s.storedOffsets(t.Context())
 	w.must(err)
-	reply, err := w.client.Count(t.Context(), "s", client.CountQuery{})
+	reply, err := w.client.Count(t.Context(), "s", api.CountQuery{})
 	w.must(err)
 	if got := s.Summary(); len(offsets) != 1 || offsets[0].Offset != 3 || offsets[0].Rejected != got.Rejected || *reply.Total.Events != got.Accepted {
 		t.Fatalf("the stream has %d events and the offsets %+v, after %+v", *reply.Total.Events, offsets, got)

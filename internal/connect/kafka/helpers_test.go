@@ -12,6 +12,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/connect/kafka/kafkatest"
 	"github.com/uniques-dev/uniques/internal/engine"
@@ -49,7 +50,7 @@ func (w *world) newServer() *client.Client {
 }
 
 func (w *world) makeStream() {
-	_, err := w.client.PutStream(w.Context(), "s", client.StreamSettings{Mode: client.ModeExact, By: []string{"page"}})
+	_, err := w.client.PutStream(w.Context(), "s", api.StreamSettings{Mode: api.ModeExact, By: []string{"page"}})
 	w.must(err)
 }
 
@@ -119,7 +120,7 @@ func (w *world) produceIDs(first, last int) {
 }
 
 // count returns events/uniques of the total, and then of each row.
-func (w *world) count(query client.CountQuery) string {
+func (w *world) count(query api.CountQuery) string {
 	w.Helper()
 	reply, err := w.client.Count(w.Context(), "s", query)
 	w.must(err)
@@ -132,5 +133,5 @@ func (w *world) count(query client.CountQuery) string {
 
 func (w *world) await(total string) {
 	w.Helper()
-	testkit.Eventually(w, "the stream has "+total, func() bool { return w.count(client.CountQuery{}) == total })
+	testkit.Eventually(w, "the stream has "+total, func() bool { return w.count(api.CountQuery{}) == total })
 }

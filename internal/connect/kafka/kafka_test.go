@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kversion"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/connect/kafka/kafkatest"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
@@ -65,7 +66,7 @@ func TestMessages(t *testing.T) {
 	}
 	day := stamp.Format(time.DateOnly)
 	for query, want := range map[string]string{"": "8/8", day: "7/7", "2020-02-03": "1/1"} {
-		if got := w.count(client.CountQuery{Selection: client.Selection{From: query, To: query}}); got != want {
+		if got := w.count(api.CountQuery{Selection: api.Selection{From: query, To: query}}); got != want {
 			t.Errorf("%q: %s, want %s", query, got, want)
 		}
 	}
@@ -181,7 +182,7 @@ func TestTopicMadeAnew(t *testing.T) {
 	w.MakeAnew()
 	w.produceIDs(16, 17)
 	w.drain(w.consumer())
-	if got, said := w.count(client.CountQuery{}), strings.Count(w.logged(), `level=ERROR msg="the topic was made anew`); got != "17/17" || said != 2 {
+	if got, said := w.count(api.CountQuery{}), strings.Count(w.logged(), `level=ERROR msg="the topic was made anew`); got != "17/17" || said != 2 {
 		t.Errorf("%s\n%s", got, w.logged())
 	}
 }
@@ -201,7 +202,7 @@ func TestBrokersWithoutTopicIDs(t *testing.T) {
 	w.awaitLog("so the topic was made anew")
 	w.produceIDs(9, 9)
 	w.drain(w.consumer()) // after an upgrade
-	if got := w.count(client.CountQuery{}); got != "9/9" {
+	if got := w.count(api.CountQuery{}); got != "9/9" {
 		t.Error(got)
 	}
 }

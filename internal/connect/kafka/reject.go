@@ -9,11 +9,11 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 )
 
 // reject logs messages and copies them to the dead letters, before any offset passes them.
-func (s *session) reject(ctx context.Context, b *batch, reasons []client.EventError, rejected map[*kgo.Record]bool) error {
+func (s *session) reject(ctx context.Context, b *batch, reasons []api.EventError, rejected map[*kgo.Record]bool) error {
 	var sending sync.WaitGroup
 	for _, reason := range reasons {
 		if reason.Line < 1 || reason.Line > len(b.records) {

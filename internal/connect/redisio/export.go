@@ -9,6 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
 )
@@ -21,7 +22,7 @@ type Exporter struct {
 
 	Client    *client.Client
 	Stream    string
-	Selection client.Selection
+	Selection api.Selection
 	Warn      func(warning string)
 
 	summary Summary
@@ -39,7 +40,7 @@ func (p *Pattern) CheckExport() error {
 // Run exports.
 func (e *Exporter) Run(ctx context.Context) (Summary, error) {
 	e.summary = Summary{Types: map[string]int64{}}
-	query := client.ExportQuery{Selection: e.Selection, By: strings.Join(e.Pattern.Fields, ","), Per: string(e.Pattern.Per)}
+	query := api.ExportQuery{Selection: e.Selection, By: strings.Join(e.Pattern.Fields, ","), Per: string(e.Pattern.Per)}
 	for cursor := new(""); cursor != nil; {
 		query.Cursor = *cursor
 		page, err := e.Client.Export(ctx, e.Stream, query)
@@ -65,7 +66,7 @@ func (e *Exporter) Run(ctx context.Context) (Summary, error) {
 // target is a key that is yet to be written.
 type target struct {
 	key string
-	client.Cell
+	api.Cell
 	held    *redis.StringCmd
 	written *redis.Cmd
 }
@@ -80,7 +81,7 @@ func (e *Exporter) skip(key string, err error) {
 	e.Warn(fmt.Sprintf("%.300q: skipped: %s", key, err))
 }
 
-func (e *Exporter) write(ctx context.Context, cells []client.Cell) error {
+func (e *Exporter) write(ctx context.Context, cells []api.Cell) error {
 	var targets []*target
 	for _, cell := range cells {
 		if key, err := e.Pattern.key(cell.Period, cell.Values, !e.NoDashes); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
@@ -59,7 +60,7 @@ type Importer struct {
 	keys    []*sourceKey
 	skipped map[string]bool
 
-	cells      []client.Cell
+	cells      []api.Cell
 	cellKeys   []*sourceKey
 	bytes, ids int
 }
@@ -75,7 +76,7 @@ func (im *Importer) skip(name, reason string) {
 }
 
 // Run imports what Scan has found to a stream with these settings.
-func (im *Importer) Run(ctx context.Context, settings client.StreamSettings) (summary Summary, err error) {
+func (im *Importer) Run(ctx context.Context, settings api.StreamSettings) (summary Summary, err error) {
 	if err := im.Check(settings); err != nil {
 		return summary, err
 	}
@@ -107,10 +108,10 @@ func isSketch(key *sourceKey) bool { return key.kind == Sketch }
 func hasIDs(key *sourceKey) bool { return key.kind != Sketch }
 
 // Check fails if a stream with these settings could take none of the keys.
-func (im *Importer) Check(settings client.StreamSettings) error {
+func (im *Importer) Check(settings api.StreamSettings) error {
 	if len(im.keys) == 0 {
 		return errors.New("every key was skipped; each is named above")
-	} else if settings.Mode == client.ModeExact && !slices.ContainsFunc(im.keys, hasIDs) {
+	} else if settings.Mode == api.ModeExact && !slices.ContainsFunc(im.keys, hasIDs) {
 		return fmt.Errorf("the keys are HyperLogLogs, which have no ids to give to the exact stream %q; import them to an approx one", im.Stream)
 	}
 	_, err := stream.CheckImport(settings, im.ID, im.Pattern.Fields)
@@ -118,8 +119,8 @@ func (im *Importer) Check(settings client.StreamSettings) error {
 }
 
 // warnOfMisfits says where the stream will not count as the keys do.
-func (im *Importer) warnOfMisfits(settings client.StreamSettings) {
-	if settings.Mode == client.ModeExact {
+func (im *Importer) warnOfMisfits(settings api.StreamSettings) {
+	if settings.Mode == api.ModeExact {
 		for _, key := range im.keys {
 			if isSketch(key) {
 				im.skip(key.name, "it is a HyperLogLog, which has no ids to give to an exact stream")
@@ -178,7 +179,7 @@ func ask(ctx context.Context, c redis.Cmdable, key *sourceKey, at uint64) redis.
 
 // take queues a piece. It returns where the next is, or 0 after the last.
 func (im *Importer) take(ctx context.Context, key *sourceKey, piece redis.Cmder, at uint64) (next uint64, err error) {
-	cell := client.Cell{Period: key.period, Values: key.values}
+	cell := api.Cell{Period: key.period, Values: key.values}
 	switch key.kind {
 	case Set:
 		var members []string
@@ -227,8 +228,8 @@ func (im *Importer) flush(ctx context.Context) error {
 	if im.cells, im.cellKeys, im.bytes, im.ids = nil, nil, 0, 0; len(cells) == 0 || im.Client == nil {
 		return nil
 	}
-	reply, err := patiently(ctx, func() (client.ImportReply, error) {
-		return im.Client.Import(ctx, im.Stream, client.Import{ID: im.ID, By: strings.Join(im.Pattern.Fields, ","), Cells: cells})
+	reply, err := patiently(ctx, func() (api.ImportReply, error) {
+		return im.Client.Import(ctx, im.Stream, api.Import{ID: im.ID, By: strings.Join(im.Pattern.Fields, ","), Cells: cells})
 	})
 	for _, problem := range reply.Errors {
 		if problem.Line >= 1 && problem.Line <= len(keys) {

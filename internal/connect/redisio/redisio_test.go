@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/engine"
@@ -65,7 +66,7 @@ func (w *world) do(args ...any) int64 {
 
 func (w *world) warn(warning string) { w.warnings += warning + "\n" }
 
-func (w *world) imports(name string, settings client.StreamSettings, pattern string, offset int64) Summary {
+func (w *world) imports(name string, settings api.StreamSettings, pattern string, offset int64) Summary {
 	w.Helper()
 	p, err := ParsePattern(pattern)
 	w.must(err)
@@ -91,11 +92,11 @@ func (w *world) exports(name, pattern string) Summary {
 
 func (w *world) expect(name, from, to, page string, want int64) {
 	w.Helper()
-	selection := client.Selection{From: from, To: to}
+	selection := api.Selection{From: from, To: to}
 	if page != "" {
 		selection.Where = []string{"page=" + page}
 	}
-	reply, err := w.client.Count(w.Context(), name, client.CountQuery{Selection: selection})
+	reply, err := w.client.Count(w.Context(), name, api.CountQuery{Selection: selection})
 	if err != nil || reply.Total.Uniques != want || reply.Total.Events != nil || len(reply.Warnings) > 0 {
 		w.Errorf("%s %+v: %+v, %v; want %d, with unknown events", name, selection, reply, err, want)
 	}
@@ -103,7 +104,7 @@ func (w *world) expect(name, from, to, page string, want int64) {
 
 var (
 	someDays = []string{"2020-01-30", "2020-01-31", "2020-02-01"}
-	exact    = client.StreamSettings{Mode: client.ModeExact}
+	exact    = api.StreamSettings{Mode: api.ModeExact}
 )
 
 // checkSketches has keys whose tag is their page, so a Cluster can count a page's range.
@@ -121,7 +122,7 @@ func (w *world) checkSketches(isCluster bool) {
 		}
 	}
 	for range 2 {
-		if got := w.imports("hll", client.StreamSettings{}, "uv:{{page}}:{date}", 0); got.Keys != 15 || got.Skipped != 0 {
+		if got := w.imports("hll", api.StreamSettings{}, "uv:{{page}}:{date}", 0); got.Keys != 15 || got.Skipped != 0 {
 			w.Fatalf("%+v\n%s", got, w.warnings)
 		}
 	}
@@ -142,9 +143,9 @@ func (w *world) checkSketches(isCluster bool) {
 		w.expect("hll", "", "", "", w.do(all...))
 	}
 	// Visitors who are in both count once.
-	var events []client.Event
+	var events []api.Event
 	for i := range 200 {
-		events = append(events, client.Event{"id": fmt.Sprint("u", i), "page": "d", "time": someDays[0]})
+		events = append(events, api.Event{"id": fmt.Sprint("u", i), "page": "d", "time": someDays[0]})
 		w.do("pfadd", "uv:{d}:"+someDays[0], events[i]["id"])
 	}
 	_, err := w.client.Send(w.Context(), "hll", "", events...)
@@ -174,7 +175,7 @@ func (w *world) checkBitmapsAndSets() {
 		w.imports("bits", exact, "bits:{date}", 1)
 		w.imports("set", exact, "set:{date}", 0)
 	}
-	w.imports("approx", client.StreamSettings{}, "set:{date}", 0)
+	w.imports("approx", api.StreamSettings{}, "set:{date}", 0)
 	w.exports("set", "out:{date}")
 	for _, day := range someDays {
 		w.expect("bits", day, day, "", w.do("bitcount", "bits:"+strings.ReplaceAll(day, "-", "")))
@@ -184,7 +185,7 @@ func (w *world) checkBitmapsAndSets() {
 	}
 	w.expect("set", "", "", "", w.do("scard", "union"))
 	for id, want := range map[int]bool{0: false, 1: true, 2: false, 3 * 8 * pieceBytes: true} {
-		if got, err := w.client.Member(w.Context(), "bits", client.Selection{}, fmt.Sprint(id)); err != nil || got != want {
+		if got, err := w.client.Member(w.Context(), "bits", api.Selection{}, fmt.Sprint(id)); err != nil || got != want {
 			w.Errorf("is %d a member: %t, %v", id, got, err)
 		}
 	}
@@ -217,9 +218,9 @@ func TestBitmapsAreIDsLikeAnyOther(t *testing.T) {
 	w := newWorld(t, storetest.NewMemory(1), testkit.StartRedis(t, readerUser...).Address)
 	w.do("setbit", "b:2020-01-01", 1, 1)
 	w.do("setbit", "b:2020-01-01", 2, 1)
-	for name, settings := range map[string]client.StreamSettings{"approx": {}, "exact": exact, "rules": {Normalize: map[string][]string{"id": {"strip-prefix:42"}}}} {
+	for name, settings := range map[string]api.StreamSettings{"approx": {}, "exact": exact, "rules": {Normalize: map[string][]string{"id": {"strip-prefix:42"}}}} {
 		w.imports(name, settings, "b:{date}", 1<<32-2) // the second needs the dictionary
-		_, err := w.client.Send(t.Context(), name, "", client.Event{"id": "4294967295"}, client.Event{"id": "4294967296"})
+		_, err := w.client.Send(t.Context(), name, "", api.Event{"id": "4294967295"}, api.Event{"id": "4294967296"})
 		w.must(err)
 		w.expect(name, "", "", "", 2)
 	}
@@ -243,7 +244,7 @@ func TestBadKeysAreNamedAndSkipped(t *testing.T) {
 	for _, command := range bad {
 		w.do(command...)
 	}
-	if got := w.imports("s", client.StreamSettings{}, "uv:{date}", 0); got.Keys != 1 || got.Skipped != int64(len(bad)) {
+	if got := w.imports("s", api.StreamSettings{}, "uv:{date}", 0); got.Keys != 1 || got.Skipped != int64(len(bad)) {
 		t.Errorf("%+v", got)
 	}
 	for warning := range bad {
@@ -257,20 +258,20 @@ func TestBadKeysAreNamedAndSkipped(t *testing.T) {
 func TestExportDestroysNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, storetest.NewMemory(1), testkit.StartRedis(t, readerUser...).Address)
-	_, err := w.client.PutStream(t.Context(), "s", client.StreamSettings{By: []string{"page"}, TZ: "Asia/Shanghai", Keep: client.Keep{Hour: "forever"}})
+	_, err := w.client.PutStream(t.Context(), "s", api.StreamSettings{By: []string{"page"}, TZ: "Asia/Shanghai", Keep: api.Keep{Hour: "forever"}})
 	w.must(err)
 	const pages = 100 // with dense sketches, more than a page of the export holds
 	var sketch hll.Sketch
 	for id := range 5000 {
 		sketch.AddString(fmt.Sprint(id))
 	}
-	cells := client.Import{By: "page"}
+	cells := api.Import{By: "page"}
 	for page := range pages {
-		cells.Cells = append(cells.Cells, client.Cell{Period: "2020-01-02T07", Values: [][]byte{fmt.Append(nil, page)}, Sketch: sketch.AppendDense(nil)})
+		cells.Cells = append(cells.Cells, api.Cell{Period: "2020-01-02T07", Values: [][]byte{fmt.Append(nil, page)}, Sketch: sketch.AppendDense(nil)})
 	}
 	_, err = w.client.Import(t.Context(), "s", cells)
 	w.must(err)
-	_, err = w.client.Send(t.Context(), "s", "", client.Event{"page": "no id", "time": "2020-01-01T23:30:00Z"})
+	_, err = w.client.Send(t.Context(), "s", "", api.Event{"page": "no id", "time": "2020-01-01T23:30:00Z"})
 	w.must(err)
 	key := func(page int) string { return fmt.Sprint("2020-01-02:07:", page) }
 	w.do("pfadd", key(0), "a", "b", "c", "d", "e")
@@ -291,7 +292,7 @@ func TestKeysThatGoAfterTheScanAreNamed(t *testing.T) {
 	w := newWorld(t, storetest.NewMemory(1), testkit.StartRedis(t, readerUser...).Address)
 	p, err := ParsePattern("uv:{date}")
 	w.must(err)
-	settings, err := w.client.PutStream(t.Context(), "s", client.StreamSettings{})
+	settings, err := w.client.PutStream(t.Context(), "s", api.StreamSettings{})
 	w.must(err)
 	for _, add := range [][]any{{"pfadd", "uv:2020-01-30", "a"}, {"setbit", "uv:2020-01-30", 7, 1}, {"sadd", "uv:2020-01-30", "a"}} {
 		w.do(add...)

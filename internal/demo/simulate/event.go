@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 )
 
 // IDs and Dimensions name an event's fields, other than its time.
@@ -18,8 +18,8 @@ var (
 )
 
 // Settings returns those of a stream that counts every field.
-func Settings(zone *time.Location) client.StreamSettings {
-	return client.StreamSettings{ID: IDs, By: Dimensions, TZ: zone.String()}
+func Settings(zone *time.Location) api.StreamSettings {
+	return api.StreamSettings{ID: IDs, By: Dimensions, TZ: zone.String()}
 }
 
 // Event is one view of a page.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 )
 
@@ -41,7 +42,7 @@ func ToStream(c *client.Client, stream string) Sink {
 		ctx, cancel := persist(ctx)
 		defer cancel()
 		body := AppendLines(make([]byte, 0, usualLineBytes*len(events)), events)
-		reply, err := c.SendWithRetries(ctx, stream, client.Batch{JSON: body})
+		reply, err := c.SendWithRetries(ctx, stream, api.Batch{JSON: body})
 		if err == nil && len(reply.Errors) > 0 {
 			return fmt.Errorf("the stream %q rejected %d events: %s", stream, reply.Rejected, reply.Errors[0].Reason)
 		}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -19,7 +19,7 @@ type Truth struct {
 
 	total cell
 	noID  int64
-	rows  []client.Row // of the periods that have ended
+	rows  []api.Row // of the periods that have ended
 	// The current period starts at start, and has these cells.
 	start int64
 	cells map[group]*cell
@@ -96,23 +96,23 @@ func (t *Truth) moveTo(start int64) {
 }
 
 // appendRows appends those of the current period.
-func (t *Truth) appendRows(dst []client.Row) []client.Row {
+func (t *Truth) appendRows(dst []api.Row) []api.Row {
 	var label string
 	if t.calendar.Grain != "" {
 		label = t.calendar.Label(t.start)
 	}
 	if len(t.cells) == 0 && len(t.by) == 0 {
-		return append(dst, client.Row{Period: label, Count: new(cell).count()})
+		return append(dst, api.Row{Period: label, Count: new(cell).count()})
 	}
-	var rows []client.Row
+	var rows []api.Row
 	for key, c := range t.cells {
-		row := client.Row{Period: label, By: map[string]string{}, Count: c.count()}
+		row := api.Row{Period: label, By: map[string]string{}, Count: c.count()}
 		for _, field := range t.by {
 			row.By[field] = key[slices.Index(Dimensions, field)]
 		}
 		rows = append(rows, row)
 	}
-	slices.SortFunc(rows, func(a, b client.Row) int {
+	slices.SortFunc(rows, func(a, b api.Row) int {
 		order := cmp.Or(cmp.Compare(b.Uniques, a.Uniques), cmp.Compare(*b.Events, *a.Events))
 		for _, field := range t.by {
 			order = cmp.Or(order, strings.Compare(a.By[field], b.By[field]))
@@ -123,12 +123,12 @@ func (t *Truth) appendRows(dst []client.Row) []client.Row {
 }
 
 // Reply returns the counts so far, as an exact count of the same events would give them.
-func (t *Truth) Reply() client.CountReply {
+func (t *Truth) Reply() api.CountReply {
 	rows := slices.Clone(t.rows)
 	if len(t.cells) > 0 {
 		rows = t.appendRows(rows)
 	}
-	return client.CountReply{Total: t.total.count(), Rows: rows, TZ: t.calendar.Zone.String(), NoID: t.noID}
+	return api.CountReply{Total: t.total.count(), Rows: rows, TZ: t.calendar.Zone.String(), NoID: t.noID}
 }
 
 func (c *cell) add(id uint64, hasID bool) {
@@ -140,7 +140,7 @@ func (c *cell) add(id uint64, hasID bool) {
 	}
 }
 
-func (c *cell) count() client.Count {
+func (c *cell) count() api.Count {
 	n := int64(len(c.ids))
-	return client.Count{Events: new(c.events), Uniques: n, Exact: true, Low: n, High: &n}
+	return api.Count{Events: new(c.events), Uniques: n, Exact: true, Low: n, High: &n}
 }

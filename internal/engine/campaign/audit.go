@@ -7,16 +7,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // claim is kept for as long as its campaign.
 type claim struct {
-	client.ClaimSummary
+	api.ClaimSummary
 	Day int64 `json:"day"` // of its sends
 }
 
@@ -44,7 +43,7 @@ func encodeOrdinals(ordinals idset.Sorted) []byte {
 func (v *Service) readClaim(ctx context.Context, r *campaign, name string) (claim, error) {
 	c, err := resource.Load[claim](ctx, v.Catalog, claimKey(r, numberOf(name)), store.TagClaim, nil)
 	if err == nil && (c.Claim != name || name == "") {
-		return c, fault.New(fault.ErrNotFound, "the campaign %q has no claim %.100q", r.Name, name)
+		return c, api.Errorf(api.ErrNotFound, "the campaign %q has no claim %.100q", r.Name, name)
 	}
 	return c, err
 }
@@ -65,7 +64,7 @@ func (v *Service) readOrdinals(ctx context.Context, r *campaign, number int64) (
 }
 
 // ClaimDetails fetches a claim again.
-func (v *Service) ClaimDetails(ctx context.Context, name, claimName string) (details client.ClaimDetails, err error) {
+func (v *Service) ClaimDetails(ctx context.Context, name, claimName string) (details api.ClaimDetails, err error) {
 	r, err := v.campaigns.Get(ctx, name)
 	if err != nil {
 		return details, err
@@ -87,7 +86,7 @@ func (v *Service) ClaimDetails(ctx context.Context, name, claimName string) (det
 }
 
 // Claims returns a page of a campaign's claims, oldest first. A cursor is the name of the last one.
-func (v *Service) Claims(ctx context.Context, name string, page client.Page) (reply client.ClaimsPage, err error) {
+func (v *Service) Claims(ctx context.Context, name string, page api.Page) (reply api.ClaimsPage, err error) {
 	const usualClaims, maxClaims = 1000, 10_000
 	limit, err := resource.CheckLimit(new(cmp.Or(page.Limit, usualClaims)), usualClaims, maxClaims)
 	if err != nil {
@@ -98,12 +97,12 @@ func (v *Service) Claims(ctx context.Context, name string, page client.Page) (re
 		return reply, err
 	}
 	if page.Cursor != "" {
-		if _, err := v.readClaim(ctx, r, page.Cursor); errors.Is(err, fault.ErrNotFound) {
-			return reply, fault.Invalid("cursor: it is damaged, or belongs to another listing")
+		if _, err := v.readClaim(ctx, r, page.Cursor); errors.Is(err, api.ErrNotFound) {
+			return reply, api.InvalidSetting("cursor", "it is damaged, or belongs to another listing")
 		}
 	}
 	from := claimKey(r, numberOf(page.Cursor)+1)
-	reply.Claims = []client.ClaimSummary{}
+	reply.Claims = []api.ClaimSummary{}
 	err = v.Store.List(ctx, v.Shard, store.Range{Group: from.Group, From: from.Name, Limit: limit + 1}, func(name, value []byte) error {
 		c, err := resource.Decode[claim](store.Key{Group: from.Group, Name: string(name)}, value, store.TagClaim)
 		reply.Claims = append(reply.Claims, c.ClaimSummary)

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/enginetest"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
@@ -20,41 +20,41 @@ type team struct{ *enginetest.World }
 func newTeam(w *enginetest.World, oncePer, tz string, rules ...string) team {
 	t := team{w}
 	t.putList("blocked", rules)
-	enginetest.Persist(func() (client.Channel, error) {
-		return w.PutChannel(w.Ctx, "sms", client.ChannelSettings{OncePer: oncePer, TZ: tz, Blocklists: []string{"blocked"}})
+	enginetest.Persist(func() (api.Channel, error) {
+		return w.PutChannel(w.Ctx, "sms", api.ChannelSettings{OncePer: oncePer, TZ: tz, Blocklists: []string{"blocked"}})
 	})
 	return t
 }
 
 func (t team) putList(name string, rules []string, ids ...string) {
-	enginetest.Persist(func() (client.UploadReply, error) {
-		return t.PutList(t.Ctx, name, enginetest.Lines(ids...), client.Upload{Normalize: rules, NoHeader: true})
+	enginetest.Persist(func() (api.UploadReply, error) {
+		return t.PutList(t.Ctx, name, enginetest.Lines(ids...), api.Upload{Normalize: rules, NoHeader: true})
 	})
 }
 
 // campaign makes one whose audience is a list of the same name.
 func (t team) campaign(name string, ids ...string) {
 	t.putList(name, enginetest.Must(t.List(t.Ctx, "blocked")).Normalize, ids...)
-	enginetest.Persist(func() (client.Campaign, error) {
-		return t.PutCampaign(t.Ctx, name, client.CampaignSettings{Channel: "sms", Audience: client.Set{List: name}})
+	enginetest.Persist(func() (api.Campaign, error) {
+		return t.PutCampaign(t.Ctx, name, api.CampaignSettings{Channel: "sms", Audience: api.Set{List: name}})
 	})
 }
 
-func (t team) claim(name string, limit int) client.ClaimReply {
+func (t team) claim(name string, limit int) api.ClaimReply {
 	key := fmt.Sprint(rand.Uint64())
-	return enginetest.Persist(func() (client.ClaimReply, error) { return t.Claim(t.Ctx, name, key, client.ClaimQuery{Limit: &limit}) })
+	return enginetest.Persist(func() (api.ClaimReply, error) { return t.Claim(t.Ctx, name, key, api.ClaimQuery{Limit: &limit}) })
 }
 
 func (t team) release(name, claim string, ids ...string) int64 {
 	key := fmt.Sprint(rand.Uint64())
-	return enginetest.Persist(func() (client.ReleaseReply, error) {
-		return t.Release(t.Ctx, name, key, client.ReleaseQuery{Claim: claim, IDs: ids})
+	return enginetest.Persist(func() (api.ReleaseReply, error) {
+		return t.Release(t.Ctx, name, key, api.ReleaseQuery{Claim: claim, IDs: ids})
 	}).Released
 }
 
 func (t team) block(ids ...string) {
-	enginetest.Persist(func() (client.UploadReply, error) {
-		return t.AddToList(t.Ctx, "blocked", "", enginetest.Lines(ids...), client.Upload{NoHeader: true})
+	enginetest.Persist(func() (api.UploadReply, error) {
+		return t.AddToList(t.Ctx, "blocked", "", enginetest.Lines(ids...), api.Upload{NoHeader: true})
 	})
 }
 
@@ -65,7 +65,7 @@ func (t team) reaches(name, want string) {
 	enginetest.Is(t.World, fmt.Sprint(r.Audience, r.Claimed, r.Blocked, r.Capped, r.Reachable), want)
 }
 
-func (t team) claims(name string, limit int, want string) client.ClaimReply {
+func (t team) claims(name string, limit int, want string) api.ClaimReply {
 	t.Helper()
 	reply := t.claim(name, limit)
 	enginetest.Is(t.World, fmt.Sprint(reply.IDs, reply.Done), want)
@@ -75,7 +75,7 @@ func (t team) claims(name string, limit int, want string) client.ClaimReply {
 func TestCases(t *testing.T) {
 	enginetest.OnEach(t, func(w *enginetest.World) {
 		t := newTeam(w, "30d", "")
-		enginetest.Must(w.AddSends(w.Ctx, "sms", "", "2026-07-01", enginetest.Lines("11", "12", "13", "105"), client.Upload{}))
+		enginetest.Must(w.AddSends(w.Ctx, "sms", "", "2026-07-01", enginetest.Lines("11", "12", "13", "105"), api.Upload{}))
 		t.campaign("unequal", "10", "11", "12", "102")
 		t.reaches("unequal", "4 0 0 2 2")
 		first := t.claims("unequal", 2, "[10 102] true")
@@ -98,7 +98,7 @@ func TestCases(t *testing.T) {
 		enginetest.Is(w, fmt.Sprint(details.IDs, details.ReleasedIDs, details.Size, details.Released, details.Time), "[10 102] [10] 2 1 2026-07-15 12:00:00 +0000 UTC")
 
 		// A release undoes the claim's mark, and not a past send of the same day.
-		enginetest.Must(w.AddSends(w.Ctx, "sms", "", "2026-07-15", enginetest.Lines("102"), client.Upload{}))
+		enginetest.Must(w.AddSends(w.Ctx, "sms", "", "2026-07-15", enginetest.Lines("102"), api.Upload{}))
 		enginetest.Is(w, t.release("unequal", first.Claim), "1")
 		t.reaches("unequal", "4 0 1 3 0")
 
@@ -114,25 +114,25 @@ func TestPhonesAndLostReplies(t *testing.T) {
 	enginetest.OnEach(t, func(w *enginetest.World) {
 		t := newTeam(w, "month", "", "phone:US")
 		t.campaign("c", "(202) 555-0143", "+1 202 555 0143", "202.555.0144", "202.555.0145", "202.555.0146")
-		enginetest.Must(w.AddSends(w.Ctx, "sms", "", "", enginetest.Lines("to,sent", "202-555-0145,2026-07-01 00:00", "202-555-0146,2026-06-30 23:59"), client.Upload{ID: "to"}))
+		enginetest.Must(w.AddSends(w.Ctx, "sms", "", "", enginetest.Lines("to,sent", "202-555-0145,2026-07-01 00:00", "202-555-0146,2026-06-30 23:59"), api.Upload{ID: "to"}))
 		t.reaches("c", "4 0 0 1 3")
-		one := client.ClaimQuery{Limit: new(1)}
+		one := api.ClaimQuery{Limit: new(1)}
 		first := enginetest.Must(w.Claim(w.Ctx, "c", "k", one))
 		enginetest.Is(w, enginetest.Must(w.Another().Claim(w.Ctx, "c", "k", one)), fmt.Sprint(first))
-		w.Refuses(422, "another request", enginetest.Err(w.Claim(w.Ctx, "c", "k", client.ClaimQuery{})))
+		w.Refuses(422, "another request", enginetest.Err(w.Claim(w.Ctx, "c", "k", api.ClaimQuery{})))
 		second := t.claims("c", 1, "[+12025550144] false")
 		enginetest.Is(w, t.release("c", first.Claim, "(202) 555-0143"), "1")
 
-		page := enginetest.Must(w.Claims(w.Ctx, "c", client.Page{Limit: 1}))
+		page := enginetest.Must(w.Claims(w.Ctx, "c", api.Page{Limit: 1}))
 		enginetest.Is(w, fmt.Sprint(page.Claims[0].IdempotencyKey, page.Claims[0].Released), "k1")
-		page = enginetest.Must(w.Claims(w.Ctx, "c", client.Page{Limit: 1, Cursor: *page.Cursor}))
+		page = enginetest.Must(w.Claims(w.Ctx, "c", api.Page{Limit: 1, Cursor: *page.Cursor}))
 		enginetest.Is(w, fmt.Sprint(page.Claims[0].Claim, page.Cursor), second.Claim+"<nil>")
 
 		w.OK(w.DeleteCampaign(w.Ctx, "c"))
 		t.campaign("c", "202.555.0143", "202.555.0144")
 		t.reaches("c", "2 0 0 1 1")
 		t.claims("c", 1, "[+12025550143] true")
-		w.Refuses(404, "no claim", enginetest.Err(w.Release(w.Ctx, "c", "", client.ReleaseQuery{Claim: first.Claim})))
+		w.Refuses(404, "no claim", enginetest.Err(w.Release(w.Ctx, "c", "", api.ReleaseQuery{Claim: first.Claim})))
 	})
 }
 
@@ -156,10 +156,10 @@ func TestTheCapsEnd(t *testing.T) {
 func TestAnAudienceOfStreams(t *testing.T) {
 	enginetest.OnEach(t, func(w *enginetest.World) {
 		t := newTeam(w, "30d", "")
-		enginetest.Must(w.PutStream(w.Ctx, "site", client.StreamSettings{Mode: client.ModeExact}))
-		enginetest.Must(w.PutCampaign(w.Ctx, "c", client.CampaignSettings{Channel: "sms", Audience: client.Set{Stream: "site"}}))
+		enginetest.Must(w.PutStream(w.Ctx, "site", api.StreamSettings{Mode: api.ModeExact}))
+		enginetest.Must(w.PutCampaign(w.Ctx, "c", api.CampaignSettings{Channel: "sms", Audience: api.Set{Stream: "site"}}))
 		for _, id := range []string{"b", "5", "4"} { // each lies before the place that the campaign has got to
-			enginetest.Must(w.Send(w.Ctx, "site", "", client.Event{"id": id}))
+			enginetest.Must(w.Send(w.Ctx, "site", "", api.Event{"id": id}))
 			t.claims("c", 9, "["+id+"] true")
 		}
 	})
@@ -192,24 +192,24 @@ func TestRefusals(test *testing.T) {
 	t := newTeam(w, "30d", "")
 	t.campaign("c", "1")
 	t.putList("phones", []string{"phone:US"}, "2025550143")
-	enginetest.Must(w.PutStream(w.Ctx, "rough", client.StreamSettings{}))
-	for words, settings := range map[string]client.ChannelSettings{
+	enginetest.Must(w.PutStream(w.Ctx, "rough", api.StreamSettings{}))
+	for words, settings := range map[string]api.ChannelSettings{
 		`no list "none"`: {Blocklists: []string{"none"}}, "match nobody": {Blocklists: []string{"blocked", "phones"}},
 		"once_per": {OncePer: "367d"}, "want month": {OncePer: "week"}, "tz": {TZ: "Mars/Olympus"},
 	} {
 		w.Refuses(422, words, enginetest.Err(w.PutChannel(w.Ctx, "new", settings)))
 	}
-	for words, audience := range map[string]client.Set{"match nobody": {List: "phones"}, `no list "none"`: {List: "none"}, "exact": {Stream: "rough"}, "needs a set": {}} {
-		w.Refuses(422, words, enginetest.Err(w.PutCampaign(w.Ctx, "new", client.CampaignSettings{Channel: "sms", Audience: audience})))
+	for words, audience := range map[string]api.Set{"match nobody": {List: "phones"}, `no list "none"`: {List: "none"}, "exact": {Stream: "rough"}, "needs a set": {}} {
+		w.Refuses(422, words, enginetest.Err(w.PutCampaign(w.Ctx, "new", api.CampaignSettings{Channel: "sms", Audience: audience})))
 	}
-	w.Refuses(422, "match nobody", enginetest.Err(w.PutChannel(w.Ctx, "sms", client.ChannelSettings{Blocklists: []string{"phones"}})))
-	w.Refuses(409, "tz", enginetest.Err(w.PutChannel(w.Ctx, "sms", client.ChannelSettings{TZ: "Asia/Tokyo"})))
-	w.Refuses(422, "no channel", enginetest.Err(w.PutCampaign(w.Ctx, "new", client.CampaignSettings{Channel: "fax", Audience: client.Set{List: "c"}})))
-	w.Refuses(422, "Idempotency-Key", enginetest.Err(w.Claim(w.Ctx, "c", "", client.ClaimQuery{})))
-	w.Refuses(422, "limit: 100001", enginetest.Err(w.Claim(w.Ctx, "c", "k", client.ClaimQuery{Limit: new(100_001)})))
-	w.Refuses(422, "after tomorrow", enginetest.Err(w.AddSends(w.Ctx, "sms", "", "", enginetest.Lines("id,time", "1,2026-07-14", "2,2062-07-14"), client.Upload{ID: "id"})))
-	w.Refuses(422, "time", enginetest.Err(w.AddSends(w.Ctx, "sms", "", "", enginetest.Lines("1"), client.Upload{})))
-	w.Refuses(422, "match nobody", enginetest.Err(w.AddSends(w.Ctx, "sms", "", "2026-07-14", enginetest.Lines("1"), client.Upload{Normalize: []string{"lower"}})))
+	w.Refuses(422, "match nobody", enginetest.Err(w.PutChannel(w.Ctx, "sms", api.ChannelSettings{Blocklists: []string{"phones"}})))
+	w.Refuses(409, "tz", enginetest.Err(w.PutChannel(w.Ctx, "sms", api.ChannelSettings{TZ: "Asia/Tokyo"})))
+	w.Refuses(422, "no channel", enginetest.Err(w.PutCampaign(w.Ctx, "new", api.CampaignSettings{Channel: "fax", Audience: api.Set{List: "c"}})))
+	w.Refuses(422, "Idempotency-Key", enginetest.Err(w.Claim(w.Ctx, "c", "", api.ClaimQuery{})))
+	w.Refuses(422, "limit: 100001", enginetest.Err(w.Claim(w.Ctx, "c", "k", api.ClaimQuery{Limit: new(100_001)})))
+	w.Refuses(422, "after tomorrow", enginetest.Err(w.AddSends(w.Ctx, "sms", "", "", enginetest.Lines("id,time", "1,2026-07-14", "2,2062-07-14"), api.Upload{ID: "id"})))
+	w.Refuses(422, "time", enginetest.Err(w.AddSends(w.Ctx, "sms", "", "", enginetest.Lines("1"), api.Upload{})))
+	w.Refuses(422, "match nobody", enginetest.Err(w.AddSends(w.Ctx, "sms", "", "2026-07-14", enginetest.Lines("1"), api.Upload{Normalize: []string{"lower"}})))
 	t.reaches("c", "1 0 0 0 1")
 	w.Refuses(409, `the channel "sms"`, w.DeleteList(w.Ctx, "blocked"))
 	w.Refuses(409, `the campaign "c"`, w.DeleteList(w.Ctx, "c"))

@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -24,7 +23,7 @@ const (
 )
 
 type channelState struct {
-	client.ChannelSettings
+	api.ChannelSettings
 	// Spelling is that of the first blocklist, campaign or past send. With two, one person could be two ids.
 	Spelling *idrule.Spelling `json:"spelling"`
 }
@@ -34,7 +33,7 @@ type channel = resource.Record[channelState]
 // adopt fixes the channel's spelling, or refuses another. The words name what has it.
 func (s *channelState) adopt(spelling idrule.Spelling, words string) error {
 	if s.Spelling != nil && !s.Spelling.Equal(spelling) {
-		return fault.Invalid("the ids of %s (%s) are normalized differently from those of the channel's blocklists, campaigns and sends (%s), so they would match nobody",
+		return api.Invalid("the ids of %s (%s) are normalized differently from those of the channel's blocklists, campaigns and sends (%s), so they would match nobody",
 			words, spelling, s.Spelling)
 	}
 	s.Spelling = &spelling
@@ -49,14 +48,14 @@ type calendar struct {
 
 func (s *channelState) calendar() (c calendar, err error) {
 	if c.zone, err = period.LoadZone(s.TZ); err != nil {
-		return c, fault.Invalid("tz: %w", err)
+		return c, api.InvalidSetting("tz", "%w", err)
 	}
 	digits, isDays := strings.CutSuffix(s.OncePer, "d")
 	days, err := strconv.ParseUint(digits, 10, 16)
 	if c.capDays = int64(days); s.OncePer == perMonth {
 		c.capDays = -1
 	} else if err != nil || !isDays || days > MaxCapDays {
-		return c, fault.Invalid("once_per: cannot read %.40q: want month, or up to %d days such as 30d", s.OncePer, MaxCapDays)
+		return c, api.InvalidSetting("once_per", "cannot read %.40q: want month, or up to %d days such as 30d", s.OncePer, MaxCapDays)
 	}
 	return c, nil
 }
@@ -74,24 +73,24 @@ func (c calendar) firstCapped(now time.Time) int64 {
 	return c.day(now) - c.capDays
 }
 
-func showChannel(r *channel) client.Channel {
-	return client.Channel{Name: r.Name, ChannelSettings: r.State.ChannelSettings}
+func showChannel(r *channel) api.Channel {
+	return api.Channel{Name: r.Name, ChannelSettings: r.State.ChannelSettings}
 }
 
 // PutChannel makes a channel, or changes its cap and blocklists.
-func (v *Service) PutChannel(ctx context.Context, name string, settings client.ChannelSettings) (client.Channel, error) {
-	wanted := channelState{ChannelSettings: client.ChannelSettings{OncePer: cmp.Or(settings.OncePer, "30d"), TZ: settings.TZ, Blocklists: append([]string{}, settings.Blocklists...)}}
+func (v *Service) PutChannel(ctx context.Context, name string, settings api.ChannelSettings) (api.Channel, error) {
+	wanted := channelState{ChannelSettings: api.ChannelSettings{OncePer: cmp.Or(settings.OncePer, "30d"), TZ: settings.TZ, Blocklists: append([]string{}, settings.Blocklists...)}}
 	days, err := wanted.calendar()
 	if err != nil {
-		return client.Channel{}, err
+		return api.Channel{}, err
 	}
 	if wanted.TZ = days.zone.String(); len(wanted.Blocklists) > maxBlocklists {
-		return client.Channel{}, fault.Invalid("blocklists: a channel has at most %d", maxBlocklists)
+		return api.Channel{}, api.InvalidSetting("blocklists", "a channel has at most %d", maxBlocklists)
 	}
 	r, err := v.channels.Put(ctx, name, func(old *channel, _ *store.Write) (channelState, error) {
 		next := wanted
 		if next.Spelling = old.State.Spelling; !old.IsNew() && old.State.TZ != next.TZ {
-			return next, fault.New(fault.ErrConflict, "the channel exists with the tz %s; only once_per and blocklists can change", old.State.TZ)
+			return next, api.Errorf(api.ErrConflict, "the channel exists with the tz %s; only once_per and blocklists can change", old.State.TZ)
 		}
 		for _, name := range next.Blocklists {
 			list, err := v.lists.Table.Named(ctx, name)
@@ -108,12 +107,12 @@ func (v *Service) PutChannel(ctx context.Context, name string, settings client.C
 }
 
 // Channel returns a channel's settings.
-func (v *Service) Channel(ctx context.Context, name string) (client.Channel, error) {
+func (v *Service) Channel(ctx context.Context, name string) (api.Channel, error) {
 	return resource.ShowOne(ctx, v.channels, name, showChannel)
 }
 
 // Channels returns the channels in the order of their names.
-func (v *Service) Channels(ctx context.Context) ([]client.Channel, error) {
+func (v *Service) Channels(ctx context.Context) ([]api.Channel, error) {
 	return resource.ShowAll(ctx, v.channels, showChannel)
 }
 
@@ -121,17 +120,17 @@ func (v *Service) Channels(ctx context.Context) ([]client.Channel, error) {
 func (v *Service) DeleteChannel(ctx context.Context, name string) error {
 	return v.channels.Delete(ctx, name, func(r *channel) []string {
 		return []string{r.Group(resource.Shared, sendsKind), r.Group(resource.Shared, progressKind)}
-	}, v.campaigns.UsersBy(func(s client.CampaignSettings, name string) bool { return s.Channel == name }))
+	}, v.campaigns.UsersBy(func(s api.CampaignSettings, name string) bool { return s.Channel == name }))
 }
 
 // ListUsers returns the finders of the channels and the campaigns that name a list.
 func (v *Service) ListUsers() []resource.Users {
 	return []resource.Users{
 		v.channels.UsersBy(func(s channelState, name string) bool { return slices.Contains(s.Blocklists, name) }),
-		v.campaigns.UsersBy(func(s client.CampaignSettings, name string) bool { return hasList(s.Audience, name) }),
+		v.campaigns.UsersBy(func(s api.CampaignSettings, name string) bool { return hasList(s.Audience, name) }),
 	}
 }
 
-func hasList(set client.Set, name string) bool {
-	return set.List == name || slices.ContainsFunc(slices.Concat(set.All, set.Any, set.None), func(part client.Set) bool { return hasList(part, name) })
+func hasList(set api.Set, name string) bool {
+	return set.List == name || slices.ContainsFunc(slices.Concat(set.All, set.Any, set.None), func(part api.Set) bool { return hasList(part, name) })
 }

@@ -9,10 +9,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -74,9 +73,9 @@ type claimed struct {
 }
 
 // Claim takes a page of reachable ids, and marks them for the campaign and its channel.
-func (v *Service) Claim(ctx context.Context, name string, q client.ClaimQuery, key string) (reply client.ClaimReply, err error) {
+func (v *Service) Claim(ctx context.Context, name string, q api.ClaimQuery, key string) (reply api.ClaimReply, err error) {
 	if key == "" || len(key) > maxKeyBytes {
-		return reply, fault.Invalid("a claim needs an Idempotency-Key header of up to %d bytes, so that its ids can be fetched again if the reply is lost", maxKeyBytes)
+		return reply, api.Invalid("a claim needs an Idempotency-Key header of up to %d bytes, so that its ids can be fetched again if the reply is lost", maxKeyBytes)
 	}
 	limit, err := resource.CheckLimit(q.Limit, idset.UsualPageIDs, idset.MaxPageIDs)
 	if err != nil {
@@ -101,7 +100,7 @@ func (v *Service) Claim(ctx context.Context, name string, q client.ClaimQuery, k
 		}
 	}
 	ids, err := v.dictionary.IDs(ctx, ordinals)
-	return client.ClaimReply{Claim: result.Claim, IDs: ids, Done: result.Done}, err
+	return api.ClaimReply{Claim: result.Claim, IDs: ids, Done: result.Done}, err
 }
 
 // taking is one try at a claim.
@@ -148,7 +147,7 @@ func (t *taking) mark(f *funnel, number int64, ordinals idset.Sorted) {
 	t.appended = slices.Clone(t.w.Changes[first:])
 	// The key's hash keeps a name from an earlier campaign from meaning one of this one's claims.
 	t.result.Claim = fmt.Sprintf("%d-%.4x", number, sha256.Sum256([]byte(t.key)))
-	record := claim{Day: f.today, ClaimSummary: client.ClaimSummary{Claim: t.result.Claim, IdempotencyKey: t.key, Time: t.Now().UTC().Truncate(time.Second), Size: int64(len(ordinals))}}
+	record := claim{Day: f.today, ClaimSummary: api.ClaimSummary{Claim: t.result.Claim, IdempotencyKey: t.key, Time: t.Now().UTC().Truncate(time.Second), Size: int64(len(ordinals))}}
 	t.w.Add(store.Put, claimKey(t.campaign, number), resource.Encode(store.TagClaim, record))
 	t.w.Add(store.Put, ordinalsKey(t.campaign, number, allIDs), encodeOrdinals(ordinals))
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/list"
 	"github.com/uniques-dev/uniques/internal/engine/parallel"
@@ -119,7 +119,7 @@ func (f *funnel) count(ctx context.Context, chunk uint64) (left [4]int64, err er
 }
 
 // Reach returns how many ids a campaign can claim now, and why not the others.
-func (v *Service) Reach(ctx context.Context, name string) (reach client.Reach, err error) {
+func (v *Service) Reach(ctx context.Context, name string) (reach api.Reach, err error) {
 	r, err := v.campaigns.Get(ctx, name)
 	if err != nil {
 		return reach, err

@@ -5,20 +5,19 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // Release undoes a claim's marks for some of its ids, or with nil for all. It does so once for each.
-func (v *Service) Release(ctx context.Context, name, claimName string, ids [][]byte, receipt resource.Receipt) (client.ReleaseReply, error) {
+func (v *Service) Release(ctx context.Context, name, claimName string, ids [][]byte, receipt resource.Receipt) (api.ReleaseReply, error) {
 	if claimName == "" {
-		return client.ReleaseReply{}, fault.Invalid("claim: name the claim that the ids came from")
+		return api.ReleaseReply{}, api.InvalidSetting("claim", "name the claim that the ids came from")
 	}
-	reply, _, err := change(ctx, v, name, "release", receipt, func(w *store.Write, r *campaign, ch *channel, l *ledger) (reply client.ReleaseReply, err error) {
+	reply, _, err := change(ctx, v, name, "release", receipt, func(w *store.Write, r *campaign, ch *channel, l *ledger) (reply api.ReleaseReply, err error) {
 		c, err := v.readClaim(ctx, r, claimName)
 		if err != nil {
 			return reply, err

@@ -6,11 +6,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -45,7 +44,7 @@ func (s sends) load(ctx context.Context, chunk uint64, from int64, into *idset.C
 const MaxSendRows = 20_000_000
 
 // AddSends records past sends. With a date, all are of that day. Nothing is recorded unless the whole file can be read.
-func (v *Service) AddSends(ctx context.Context, name, date string, file upload.File) (reply client.UploadReply, err error) {
+func (v *Service) AddSends(ctx context.Context, name, date string, file upload.File) (reply api.UploadReply, err error) {
 	ch, err := v.channels.Get(ctx, name)
 	if err != nil {
 		return reply, err
@@ -55,7 +54,7 @@ func (v *Service) AddSends(ctx context.Context, name, date string, file upload.F
 		return reply, err
 	}
 	if past.date, err = time.Parse(time.DateOnly, date); date != "" && err != nil {
-		return reply, fault.Invalid("date: cannot read %.40q: want a day such as 2026-07-01", date)
+		return reply, api.InvalidSetting("date", "cannot read %.40q: want a day such as 2026-07-01", date)
 	}
 	state := ch.State
 	rules, err := file.Rules(cmp.Or(state.Spelling, &idrule.Spelling{}).Rules)
@@ -71,7 +70,7 @@ func (v *Service) AddSends(ctx context.Context, name, date string, file upload.F
 		return reply, err
 	}
 	result.Receipt.Body = append(result.Receipt.Body, date...)
-	return resource.Change(ctx, v.Catalog, resource.Target{Scope: ch.Incarnation + "sends"}, result.Receipt, func(w *store.Write) (client.UploadReply, error) {
+	return resource.Change(ctx, v.Catalog, resource.Target{Scope: ch.Incarnation + "sends"}, result.Receipt, func(w *store.Write) (api.UploadReply, error) {
 		current, err := v.channels.Get(ctx, name)
 		if err != nil {
 			return result.Reply, err
@@ -95,7 +94,7 @@ type pastSends struct {
 
 func (p *pastSends) take(ordinals []uint64, times []int64) error {
 	if p.rows += len(ordinals); p.rows > MaxSendRows {
-		return fault.New(fault.ErrTooLarge, "the file has more than %d sends; upload it in parts", MaxSendRows)
+		return api.Errorf(api.ErrTooLarge, "the file has more than %d sends; upload it in parts", MaxSendRows)
 	}
 	today, day := p.days.day(p.now), p.date.Unix()/period.DaySeconds
 	for i, ordinal := range ordinals {
@@ -103,7 +102,7 @@ func (p *pastSends) take(ordinals []uint64, times []int64) error {
 			day = p.days.day(time.Unix(times[i], 0))
 		}
 		if day > today+1 {
-			return fault.Invalid("a send is dated %s, which is after tomorrow; nothing was changed", time.Unix(day*period.DaySeconds, 0).UTC().Format(time.DateOnly))
+			return api.Invalid("a send is dated %s, which is after tomorrow; nothing was changed", time.Unix(day*period.DaySeconds, 0).UTC().Format(time.DateOnly))
 		} else if day >= today-MaxCapDays {
 			p.byDay[day] = append(p.byDay[day], ordinal)
 		}

@@ -8,12 +8,11 @@ import (
 	"context"
 	"errors"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/list"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -30,13 +29,13 @@ const (
 	claimedKind, claimKind, claimIDsKind = 'c', 'k', 'i'
 )
 
-type campaign = resource.Record[client.CampaignSettings]
+type campaign = resource.Record[api.CampaignSettings]
 
 // Service is the channels and campaigns of one store. It is safe for concurrent use.
 type Service struct {
 	*resource.Catalog
 	channels   *resource.Table[channelState]
-	campaigns  *resource.Table[client.CampaignSettings]
+	campaigns  *resource.Table[api.CampaignSettings]
 	folder     *store.Folder
 	streams    *stream.Service
 	lists      *list.Service
@@ -47,31 +46,31 @@ type Service struct {
 // New returns the service of a catalog.
 func New(c *resource.Catalog, dictionary *idset.Dictionary, folder *store.Folder, streams *stream.Service, lists *list.Service) *Service {
 	return &Service{
-		Catalog: c, channels: resource.NewTable[channelState](c, 'h', "channel"), campaigns: resource.NewTable[client.CampaignSettings](c, 'c', "campaign"),
+		Catalog: c, channels: resource.NewTable[channelState](c, 'h', "channel"), campaigns: resource.NewTable[api.CampaignSettings](c, 'c', "campaign"),
 		streams: streams, lists: lists, dictionary: dictionary, folder: folder,
 	}
 }
 
-func show(r *campaign) client.Campaign {
-	return client.Campaign{Name: r.Name, CampaignSettings: r.State}
+func show(r *campaign) api.Campaign {
+	return api.Campaign{Name: r.Name, CampaignSettings: r.State}
 }
 
 // Put makes a campaign, or changes its audience.
-func (v *Service) Put(ctx context.Context, name string, settings client.CampaignSettings) (client.Campaign, error) {
+func (v *Service) Put(ctx context.Context, name string, settings api.CampaignSettings) (api.Campaign, error) {
 	if settings.Channel == "" {
-		return client.Campaign{}, fault.Invalid("channel: name the campaign's channel")
+		return api.Campaign{}, api.InvalidSetting("channel", "name the campaign's channel")
 	}
-	r, err := v.campaigns.Put(ctx, name, func(old *campaign, w *store.Write) (client.CampaignSettings, error) {
+	r, err := v.campaigns.Put(ctx, name, func(old *campaign, w *store.Write) (api.CampaignSettings, error) {
 		if !old.IsNew() && old.State.Channel != settings.Channel {
-			return settings, fault.New(fault.ErrConflict, "the campaign exists on the channel %q; only its audience can change", old.State.Channel)
+			return settings, api.Errorf(api.ErrConflict, "the campaign exists on the channel %q; only its audience can change", old.State.Channel)
 		}
 		ch, err := v.channels.Named(ctx, settings.Channel)
 		if err != nil {
 			return settings, err
 		}
 		audience, err := v.streams.Bind(ctx, settings.Audience, v.lists.Bind)
-		if errors.Is(err, fault.ErrNotFound) || errors.Is(err, fault.ErrInvalid) {
-			return settings, fault.Invalid("audience: %v", err)
+		if errors.Is(err, api.ErrNotFound) || errors.Is(err, api.ErrInvalid) {
+			return settings, api.InvalidSetting("audience", "%v", err)
 		} else if err != nil {
 			return settings, err
 		}
@@ -84,12 +83,12 @@ func (v *Service) Put(ctx context.Context, name string, settings client.Campaign
 }
 
 // Get returns a campaign's settings.
-func (v *Service) Get(ctx context.Context, name string) (client.Campaign, error) {
+func (v *Service) Get(ctx context.Context, name string) (api.Campaign, error) {
 	return resource.ShowOne(ctx, v.campaigns, name, show)
 }
 
 // List returns the campaigns in the order of their names.
-func (v *Service) List(ctx context.Context) ([]client.Campaign, error) {
+func (v *Service) List(ctx context.Context) ([]api.Campaign, error) {
 	return resource.ShowAll(ctx, v.campaigns, show)
 }
 
@@ -122,7 +121,7 @@ func change[Reply any](ctx context.Context, v *Service, name, operation string, 
 			if err != nil {
 				return reply, err
 			} else if current.Incarnation != r.Incarnation {
-				return reply, fault.New(fault.ErrUnavailable, "the campaign has just been made anew; try again")
+				return reply, api.Errorf(api.ErrUnavailable, "the campaign has just been made anew; try again")
 			}
 			ch, err := v.channels.Get(ctx, current.State.Channel)
 			if err != nil {

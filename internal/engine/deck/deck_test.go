@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine/enginetest"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -19,24 +20,24 @@ import (
 type deck struct{ *enginetest.World }
 
 func newDeck(w *enginetest.World) deck {
-	enginetest.Persist(func() (client.SeenFilter, error) { return w.PutSeenFilter(w.Ctx, "f", client.SeenSettings{}) })
-	enginetest.Persist(func() (client.Deck, error) { return w.PutDeck(w.Ctx, "d", client.DeckSettings{Seen: "f"}) })
+	enginetest.Persist(func() (api.SeenFilter, error) { return w.PutSeenFilter(w.Ctx, "f", api.SeenSettings{}) })
+	enginetest.Persist(func() (api.Deck, error) { return w.PutDeck(w.Ctx, "d", api.DeckSettings{Seen: "f"}) })
 	return deck{w}
 }
 
-func at(id string, lat, lon float64, tags ...string) client.Profile {
-	return client.Profile{ID: id, Lat: lat, Lon: lon, Tags: tags}
+func at(id string, lat, lon float64, tags ...string) api.Profile {
+	return api.Profile{ID: id, Lat: lat, Lon: lon, Tags: tags}
 }
 
 func (d deck) add(profiles ...client.Profile) {
-	reply := enginetest.Persist(func() (client.EventsReply, error) { return d.SendProfiles(d.Ctx, "d", "", profiles...) })
+	reply := enginetest.Persist(func() (api.EventsReply, error) { return d.SendProfiles(d.Ctx, "d", "", profiles...) })
 	enginetest.Is(d.World, reply.Errors, "[]")
 }
 
-func (d deck) next(subject string, limit int, maxKM float64) []client.Card {
+func (d deck) next(subject string, limit int, maxKM float64) []api.Card {
 	key := fmt.Sprint(rand.Uint64())
-	return enginetest.Persist(func() ([]client.Card, error) {
-		return d.Next(d.Ctx, "d", key, client.NextQuery{Subject: subject, Limit: &limit, MaxKM: &maxKM})
+	return enginetest.Persist(func() ([]api.Card, error) {
+		return d.Next(d.Ctx, "d", key, api.NextQuery{Subject: subject, Limit: &limit, MaxKM: &maxKM})
 	})
 }
 
@@ -81,11 +82,11 @@ func TestRefusals(t *testing.T) {
 	mixed := []byte("\ufeff{\"id\":9007199254740993,\"lat\":\"0\",\"lon\":0}\r\n\r\nnonsense\n")
 	enginetest.Is(w, enginetest.Must(w.SendProfilesJSON(w.Ctx, "d", "", mixed)).Errors[0].Line, "3")
 	enginetest.Is(w, d.next("u", 9, 1), "[{9007199254740993 0 0}]")
-	w.Refuses(422, "limit: 1001", enginetest.Err(w.Next(w.Ctx, "d", "", client.NextQuery{Subject: "u", Limit: new(1001)})))
-	w.Refuses(422, "max_km", enginetest.Err(w.Next(w.Ctx, "d", "", client.NextQuery{Subject: "u", MaxKM: new(0.0)})))
-	w.Refuses(404, "no profile", enginetest.Err(w.Next(w.Ctx, "d", "", client.NextQuery{Subject: "nobody"})))
+	w.Refuses(422, "limit: 1001", enginetest.Err(w.Next(w.Ctx, "d", "", api.NextQuery{Subject: "u", Limit: new(1001)})))
+	w.Refuses(422, "max_km", enginetest.Err(w.Next(w.Ctx, "d", "", api.NextQuery{Subject: "u", MaxKM: new(0.0)})))
+	w.Refuses(404, "no profile", enginetest.Err(w.Next(w.Ctx, "d", "", api.NextQuery{Subject: "nobody"})))
 	w.Refuses(404, "no profile", w.DeleteProfile(w.Ctx, "d", "nobody"))
-	w.Refuses(422, "no seen filter", enginetest.Err(w.PutDeck(w.Ctx, "e", client.DeckSettings{Seen: "g"})))
+	w.Refuses(422, "no seen filter", enginetest.Err(w.PutDeck(w.Ctx, "e", api.DeckSettings{Seen: "g"})))
 	w.Refuses(409, `in use by the deck "d"`, w.DeleteSeenFilter(w.Ctx, "f"))
 	w.OK(w.DeleteDeck(w.Ctx, "d"))
 	w.OK(w.DeleteSeenFilter(w.Ctx, "f"))
@@ -95,8 +96,8 @@ func TestRefusals(t *testing.T) {
 }
 
 // chordKM goes by the straight line through the earth, and so shares nothing with the haversine.
-func chordKM(a, b client.Profile) float64 {
-	place := func(p client.Profile) [3]float64 {
+func chordKM(a, b api.Profile) float64 {
+	place := func(p api.Profile) [3]float64 {
 		lat, lon := p.Lat*math.Pi/180, p.Lon*math.Pi/180
 		return [3]float64{math.Cos(lat) * math.Cos(lon), math.Cos(lat) * math.Sin(lon), math.Sin(lat)}
 	}
@@ -107,7 +108,7 @@ func chordKM(a, b client.Profile) float64 {
 func TestDrainingEqualsBruteForce(t *testing.T) {
 	enginetest.OnEachAndFaulty(t, func(w *enginetest.World) {
 		d, random := newDeck(w), rand.New(rand.NewPCG(2, 2))
-		var all []client.Profile
+		var all []api.Profile
 		for _, centre := range [][2]float64{{0, 0}, {52.5, 13.4}, {-17, 180}, {90, 0}, {-89.8, 100}} {
 			for range 400 {
 				spread := []float64{0, 0.01, 0.3, 3}[random.IntN(4)]
@@ -160,7 +161,7 @@ func (c *countingStore) List(ctx context.Context, shard int, r store.Range, visi
 func TestACrowdIsNotReadWhole(t *testing.T) {
 	s := &countingStore{Store: storetest.NewMemory(1)}
 	d := newDeck(enginetest.New(t, s))
-	crowd := []client.Profile{at("in", 48.85, 2.35), at("beside", 48.86, 2.35)}
+	crowd := []api.Profile{at("in", 48.85, 2.35), at("beside", 48.86, 2.35)}
 	for n := range 20_000 {
 		crowd = append(crowd, at(fmt.Sprint(n), 48.85, 2.35))
 	}

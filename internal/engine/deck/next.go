@@ -9,10 +9,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -28,7 +27,7 @@ const (
 func (d deck) queuePeriod() int64 { return d.Now().Unix() / queueSeconds }
 
 // Next deals a subject cards that they have not seen, and marks them.
-func (v *Service) Next(ctx context.Context, name string, q client.NextQuery, receipt resource.Receipt) (reply client.NextReply, err error) {
+func (v *Service) Next(ctx context.Context, name string, q api.NextQuery, receipt resource.Receipt) (reply api.NextReply, err error) {
 	subject, subjectErr := resource.CheckID("subject", []byte(q.Subject))
 	limit, limitErr := resource.CheckLimit(q.Limit, usualCards, maxCards)
 	if err := cmp.Or(subjectErr, limitErr); err != nil {
@@ -36,7 +35,7 @@ func (v *Service) Next(ctx context.Context, name string, q client.NextQuery, rec
 	}
 	maxKM := *cmp.Or(q.MaxKM, new(float64(usualKM)))
 	if !(maxKM > 0) {
-		return reply, fault.Invalid("max_km: %v is not above 0", maxKM)
+		return reply, api.InvalidSetting("max_km", "%v is not above 0", maxKM)
 	}
 	d, err := v.open(ctx, name)
 	if err != nil {
@@ -47,7 +46,7 @@ func (v *Service) Next(ctx context.Context, name string, q client.NextQuery, rec
 		return reply, err
 	}
 	at := resource.Target{Scope: d.Incarnation + "next", ID: string(subject), FromBody: true}
-	return resource.Change(ctx, d.Catalog, at, receipt, func(w *store.Write) (reply client.NextReply, err error) {
+	return resource.Change(ctx, d.Catalog, at, receipt, func(w *store.Write) (reply api.NextReply, err error) {
 		deal := dealing{deck: d, viewer: &viewer{maxKM: maxKM}, ctx: ctx}
 		if deal.member, err = v.find(ctx, d, subject); err != nil {
 			return reply, err
@@ -60,9 +59,9 @@ func (v *Service) Next(ctx context.Context, name string, q client.NextQuery, rec
 			}
 			return h.Mark(w, ordinalsOf(cards))
 		})
-		reply.Cards = make([]client.Card, len(cards))
+		reply.Cards = make([]api.Card, len(cards))
 		for i, c := range cards {
-			reply.Cards[i] = client.Card{ID: c.id, SharedTags: c.shared, KM: math.Round(10*c.km) / 10}
+			reply.Cards[i] = api.Card{ID: c.id, SharedTags: c.shared, KM: math.Round(10*c.km) / 10}
 		}
 		return reply, err
 	})

@@ -8,9 +8,8 @@ import (
 	"math"
 	"unicode/utf8"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/jsontext"
 )
@@ -22,20 +21,20 @@ const (
 )
 
 // parseProfiles returns the good ones of a body, and says what is wrong with the others.
-func parseProfiles(body []byte) (profiles []client.Profile, reply client.EventsReply, err error) {
-	reply.Errors = []client.EventError{}
+func parseProfiles(body []byte) (profiles []api.Profile, reply api.EventsReply, err error) {
+	reply.Errors = []api.EventError{}
 	line := 0
 	take := func(text []byte) error {
 		if line++; len(bytes.TrimSpace(text)) == 0 {
 			return nil
 		} else if reply.Accepted+reply.Rejected == maxProfiles {
-			return fault.New(fault.ErrTooLarge, "the body has more than %d profiles; send them in smaller batches", maxProfiles)
+			return api.Errorf(api.ErrTooLarge, "the body has more than %d profiles; send them in smaller batches", maxProfiles)
 		}
 		p, err := parseProfile(text)
 		if err == nil {
 			profiles, reply.Accepted = append(profiles, p), reply.Accepted+1
 		} else if reply.Rejected++; len(reply.Errors) < maxErrors {
-			reply.Errors = append(reply.Errors, client.EventError{Line: line, Reason: err.Error()})
+			reply.Errors = append(reply.Errors, api.EventError{Line: line, Reason: err.Error()})
 		}
 		return nil
 	}
@@ -43,7 +42,7 @@ func parseProfiles(body []byte) (profiles []client.Profile, reply client.EventsR
 	switch {
 	case bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")):
 		if err := json.Unmarshal(body, new(json.RawMessage)); err != nil {
-			return nil, reply, fault.Invalid("cannot read the array, so nothing was changed: %w", err)
+			return nil, reply, api.Invalid("cannot read the array, so nothing was changed: %w", err)
 		}
 		err = jsontext.EachElement(body, take)
 	case json.Valid(body):
@@ -58,7 +57,7 @@ func parseProfiles(body []byte) (profiles []client.Profile, reply client.EventsR
 	return profiles, reply, err
 }
 
-func parseProfile(text []byte) (p client.Profile, err error) {
+func parseProfile(text []byte) (p api.Profile, err error) {
 	var given struct {
 		ID       jsontext.ID
 		Lat, Lon json.Number

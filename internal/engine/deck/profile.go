@@ -9,9 +9,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -23,7 +22,7 @@ type profile struct {
 	id, tags []byte
 }
 
-func encodeProfile(p client.Profile) []byte {
+func encodeProfile(p api.Profile) []byte {
 	payload := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, math.Float64bits(p.Lat)), math.Float64bits(p.Lon))
 	payload = store.AppendText(payload, p.ID)
 	for _, tag := range slices.Compact(slices.Sorted(slices.Values(p.Tags))) {
@@ -87,7 +86,7 @@ func (d deck) readProfiles(ctx context.Context, ordinals []uint64, visit func(i 
 }
 
 // replace makes a write store profiles, or with nil delete them, together with their places in the index.
-func (d deck) replace(ctx context.Context, w *store.Write, profiles map[uint64]*client.Profile) error {
+func (d deck) replace(ctx context.Context, w *store.Write, profiles map[uint64]*api.Profile) error {
 	ordinals := slices.Sorted(maps.Keys(profiles))
 	old, oldPlaces := make([][]byte, len(ordinals)), make([]store.Key, len(ordinals))
 	err := d.readProfiles(ctx, ordinals, func(i int, p profile, value []byte) {
@@ -112,18 +111,18 @@ func (d deck) replace(ctx context.Context, w *store.Write, profiles map[uint64]*
 }
 
 // Send adds or replaces the profiles of a body: one object, an array, or JSON Lines.
-func (v *Service) Send(ctx context.Context, name string, receipt resource.Receipt) (client.EventsReply, error) {
+func (v *Service) Send(ctx context.Context, name string, receipt resource.Receipt) (api.EventsReply, error) {
 	const profilesAWrite = 500
 	d, err := v.open(ctx, name)
 	if err != nil {
-		return client.EventsReply{}, err
+		return api.EventsReply{}, err
 	}
 	profiles, reply, err := parseProfiles(receipt.Body)
 	if err != nil {
 		return reply, err
 	}
 	// Storing a profile again does no harm, so only the last part need be written with the receipt.
-	return resource.Change(ctx, d.Catalog, resource.Target{Scope: d.Incarnation + "profiles", ID: d.Incarnation}, receipt, func(last *store.Write) (client.EventsReply, error) {
+	return resource.Change(ctx, d.Catalog, resource.Target{Scope: d.Incarnation + "profiles", ID: d.Incarnation}, receipt, func(last *store.Write) (api.EventsReply, error) {
 		for ; len(profiles) > profilesAWrite; profiles = profiles[profilesAWrite:] {
 			if err := d.Update(ctx, d.home, func(w *store.Write) error { return v.put(ctx, d, w, profiles[:profilesAWrite]) }); err != nil {
 				return reply, err
@@ -133,7 +132,7 @@ func (v *Service) Send(ctx context.Context, name string, receipt resource.Receip
 	})
 }
 
-func (v *Service) put(ctx context.Context, d deck, w *store.Write, profiles []client.Profile) error {
+func (v *Service) put(ctx context.Context, d deck, w *store.Write, profiles []api.Profile) error {
 	ids := make([][]byte, len(profiles))
 	for i, p := range profiles {
 		ids[i] = []byte(p.ID)
@@ -142,7 +141,7 @@ func (v *Service) put(ctx context.Context, d deck, w *store.Write, profiles []cl
 	if err != nil {
 		return err
 	}
-	latest := map[uint64]*client.Profile{}
+	latest := map[uint64]*api.Profile{}
 	for i, ordinal := range ordinals {
 		latest[ordinal] = &profiles[i]
 	}
@@ -164,7 +163,7 @@ func (v *Service) find(ctx context.Context, d deck, id []byte) (m member, err er
 		m.profile, m.stored = profile{p.point, bytes.Clone(p.id), bytes.Clone(p.tags)}, bytes.Clone(value)
 	})
 	if err == nil && m.stored == nil {
-		err = fault.New(fault.ErrNotFound, "the deck %q has no profile %.200q", d.Name, id)
+		err = api.Errorf(api.ErrNotFound, "the deck %q has no profile %.200q", d.Name, id)
 	}
 	return m, err
 }
@@ -179,9 +178,9 @@ func (v *Service) openMember(ctx context.Context, name, id string) (d deck, m me
 }
 
 // Profile returns a profile, with its exact position.
-func (v *Service) Profile(ctx context.Context, name, id string) (client.Profile, error) {
+func (v *Service) Profile(ctx context.Context, name, id string) (api.Profile, error) {
 	_, m, err := v.openMember(ctx, name, id)
-	p := client.Profile{ID: string(m.id), Lat: m.lat, Lon: m.lon, Tags: []string{}}
+	p := api.Profile{ID: string(m.id), Lat: m.lat, Lon: m.lon, Tags: []string{}}
 	for tags := (store.Fields{Rest: m.tags}); len(tags.Rest) > 0; {
 		p.Tags = append(p.Tags, string(tags.Text()))
 	}
@@ -196,6 +195,6 @@ func (v *Service) DeleteProfile(ctx context.Context, name, id string) error {
 	}
 	return d.Update(ctx, d.home, func(w *store.Write) error {
 		w.Frees = true
-		return d.replace(ctx, w, map[uint64]*client.Profile{m.ordinal: nil})
+		return d.replace(ctx, w, map[uint64]*api.Profile{m.ordinal: nil})
 	})
 }

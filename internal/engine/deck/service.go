@@ -5,11 +5,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -20,18 +19,18 @@ import (
 //	queueKind     the queue's period | subject       a queue, in the shard of the subject's seen items
 const profileKind, indexKind, queueKind = 'p', 'g', 'q'
 
-type record = resource.Record[client.DeckSettings]
+type record = resource.Record[api.DeckSettings]
 
 // Service is the decks of one store. It is safe for concurrent use.
 type Service struct {
-	decks      *resource.Table[client.DeckSettings]
+	decks      *resource.Table[api.DeckSettings]
 	dictionary *idset.Dictionary
 	seen       *seen.Service
 }
 
 // New returns the service of a catalog.
 func New(c *resource.Catalog, dictionary *idset.Dictionary, filters *seen.Service) *Service {
-	return &Service{decks: resource.NewTable[client.DeckSettings](c, 'd', "deck"), dictionary: dictionary, seen: filters}
+	return &Service{decks: resource.NewTable[api.DeckSettings](c, 'd', "deck"), dictionary: dictionary, seen: filters}
 }
 
 // deck is a record made ready for one call.
@@ -53,16 +52,16 @@ func (v *Service) open(ctx context.Context, name string) (deck, error) {
 	return resource.ShowOne(ctx, v.decks, name, v.deckOf)
 }
 
-func show(r *record) client.Deck { return client.Deck{Name: r.Name, DeckSettings: r.State} }
+func show(r *record) api.Deck { return api.Deck{Name: r.Name, DeckSettings: r.State} }
 
 // Put makes a deck.
-func (v *Service) Put(ctx context.Context, name string, settings client.DeckSettings) (client.Deck, error) {
+func (v *Service) Put(ctx context.Context, name string, settings api.DeckSettings) (api.Deck, error) {
 	if settings.Seen == "" {
-		return client.Deck{}, fault.Invalid("seen: name the seen filter that the cards pass through")
+		return api.Deck{}, api.InvalidSetting("seen", "name the seen filter that the cards pass through")
 	}
-	r, err := v.decks.Put(ctx, name, func(old *record, _ *store.Write) (client.DeckSettings, error) {
+	r, err := v.decks.Put(ctx, name, func(old *record, _ *store.Write) (api.DeckSettings, error) {
 		if !old.IsNew() && old.State != settings {
-			return settings, fault.New(fault.ErrConflict, "the deck exists with the seen filter %q; with another, its cards would come again", old.State.Seen)
+			return settings, api.Errorf(api.ErrConflict, "the deck exists with the seen filter %q; with another, its cards would come again", old.State.Seen)
 		}
 		return settings, v.seen.Require(ctx, settings.Seen)
 	})
@@ -70,12 +69,12 @@ func (v *Service) Put(ctx context.Context, name string, settings client.DeckSett
 }
 
 // Get returns a deck's settings.
-func (v *Service) Get(ctx context.Context, name string) (client.Deck, error) {
+func (v *Service) Get(ctx context.Context, name string) (api.Deck, error) {
 	return resource.ShowOne(ctx, v.decks, name, show)
 }
 
 // List returns the decks in the order of their names.
-func (v *Service) List(ctx context.Context) ([]client.Deck, error) {
+func (v *Service) List(ctx context.Context) ([]api.Deck, error) {
 	return resource.ShowAll(ctx, v.decks, show)
 }
 
@@ -89,7 +88,7 @@ func (v *Service) Delete(ctx context.Context, name string) error {
 
 // FilterUsers finds a deck that uses a seen filter.
 func (v *Service) FilterUsers() resource.Users {
-	return v.decks.UsersBy(func(s client.DeckSettings, name string) bool { return s.Seen == name })
+	return v.decks.UsersBy(func(s api.DeckSettings, name string) bool { return s.Seen == name })
 }
 
 // Sweep deletes the queues that have expired. Sweeps may overlap.

@@ -9,7 +9,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 )
 
 // The sizes of a page of ids.
@@ -21,7 +21,7 @@ const MaxPageIDs, UsualPageIDs = 100_000, 1000
 // A cursor is an ordinal, which never changes, and a hash of it with the name of the listing.
 func (d *Dictionary) Paged(ctx context.Context, listing, cursor string, limit int, read func(from uint64, limit int) ([]uint64, error)) (ids []string, next *string, err error) {
 	if limit = cmp.Or(limit, UsualPageIDs); limit < 1 || limit > MaxPageIDs {
-		return nil, nil, fault.Invalid("limit: %d is not from 1 to %d", limit, MaxPageIDs)
+		return nil, nil, api.InvalidSetting("limit", "%d is not from 1 to %d", limit, MaxPageIDs)
 	}
 	signed := func(ordinal []byte) []byte {
 		sum := sha256.Sum256(slices.Concat(ordinal, []byte(listing)))
@@ -31,7 +31,7 @@ func (d *Dictionary) Paged(ctx context.Context, listing, cursor string, limit in
 	if cursor != "" {
 		raw, err := base64.RawURLEncoding.DecodeString(cursor)
 		if err != nil || len(raw) < 8 || !bytes.Equal(raw, signed(raw[:8])) {
-			return nil, nil, fault.Invalid("cursor: it is damaged, or belongs to another listing")
+			return nil, nil, api.InvalidSetting("cursor", "it is damaged, or belongs to another listing")
 		}
 		from = binary.BigEndian.Uint64(raw)
 	}

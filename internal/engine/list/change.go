@@ -4,11 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -44,7 +43,7 @@ type change struct {
 }
 
 // Change applies all of a file to a list, or none of it.
-func (v *Service) Change(ctx context.Context, name string, operation Operation, file upload.File) (reply client.UploadReply, err error) {
+func (v *Service) Change(ctx context.Context, name string, operation Operation, file upload.File) (reply api.UploadReply, err error) {
 	c := &change{Service: v, ctx: ctx, name: name, operation: operation}
 	defer c.closeStages()
 	old, err := c.read()
@@ -67,7 +66,7 @@ func (v *Service) Change(ctx context.Context, name string, operation Operation, 
 	c.held = idset.Sort(c.held)
 	err = v.locks.With(ctx, name, func() (err error) {
 		at := resource.Target{Scope: old.Incarnation + string(operation)}
-		reply, err = resource.Change(ctx, v.Table.Catalog, at, result.Receipt, func(w *store.Write) (_ client.UploadReply, err error) {
+		reply, err = resource.Change(ctx, v.Table.Catalog, at, result.Receipt, func(w *store.Write) (_ api.UploadReply, err error) {
 			result.Reply.Size, err = c.apply(w)
 			return result.Reply, err
 		})
@@ -86,7 +85,7 @@ func (c *change) read() (*Record, error) {
 
 func (c *change) checkRules(old *Record) error {
 	if !old.IsNew() && !slices.Equal(old.State.Rules, c.rules) {
-		return fault.New(fault.ErrConflict, "the list %q was made with %s, which cannot change; delete it and put it again", c.name, idrule.Spelling{Rules: old.State.Rules})
+		return api.Errorf(api.ErrConflict, "the list %q was made with %s, which cannot change; delete it and put it again", c.name, idrule.Spelling{Rules: old.State.Rules})
 	}
 	return nil
 }

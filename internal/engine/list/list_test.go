@@ -12,7 +12,7 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/enginetest"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 	"github.com/uniques-dev/uniques/internal/testkit"
@@ -20,7 +20,7 @@ import (
 
 func members(w *enginetest.World, name string) (all []string) {
 	for cursor := new(""); cursor != nil; {
-		page := enginetest.Must(w.ListMembers(w.Ctx, name, client.Page{Limit: 1500, Cursor: *cursor}))
+		page := enginetest.Must(w.ListMembers(w.Ctx, name, api.Page{Limit: 1500, Cursor: *cursor}))
 		all, cursor = append(all, page.IDs...), page.Cursor
 	}
 	slices.Sort(all)
@@ -37,11 +37,11 @@ func TestAgainstAMap(t *testing.T) {
 					ids[i] = enginetest.ID(random.IntN(500))
 				}
 			}
-			key, u := fmt.Sprint(step), client.Upload{NoHeader: true}
-			call := func() (client.UploadReply, error) { return w.AddToList(w.Ctx, "l", key, enginetest.Lines(ids...), u) }
+			key, u := fmt.Sprint(step), api.Upload{NoHeader: true}
+			call := func() (api.UploadReply, error) { return w.AddToList(w.Ctx, "l", key, enginetest.Lines(ids...), u) }
 			if step%8 == 0 {
 				clear(want)
-				call = func() (client.UploadReply, error) { return w.PutList(w.Ctx, "l", enginetest.Lines(ids...), u) }
+				call = func() (api.UploadReply, error) { return w.PutList(w.Ctx, "l", enginetest.Lines(ids...), u) }
 			}
 			for _, id := range ids {
 				if want[id] = true; step%2 == 1 {
@@ -49,7 +49,7 @@ func TestAgainstAMap(t *testing.T) {
 				}
 			}
 			if step%2 == 1 {
-				call = func() (client.UploadReply, error) {
+				call = func() (api.UploadReply, error) {
 					return w.RemoveFromList(w.Ctx, "l", key, enginetest.Lines(ids...), u)
 				}
 			}
@@ -63,7 +63,7 @@ func TestAgainstAMap(t *testing.T) {
 
 func TestAFailedUploadChangesNothing(t *testing.T) {
 	enginetest.OnEach(t, func(w *enginetest.World) {
-		phones := client.Upload{Normalize: []string{"phone:US"}}
+		phones := api.Upload{Normalize: []string{"phone:US"}}
 		enginetest.Is(w, enginetest.Must(w.PutList(w.Ctx, "l", enginetest.Lines("(202) 555-0143", "+1 202 555 0143"), phones)).Size, "1")
 		w.Wait(24 * time.Hour)
 		before := w.Bytes()
@@ -74,7 +74,7 @@ func TestAFailedUploadChangesNothing(t *testing.T) {
 		zipped.WriteString(testkit.Gzipped(many.String()))
 		for _, c := range []struct {
 			file   func() io.Reader
-			upload client.Upload
+			upload api.Upload
 			status int
 			words  string
 		}{
@@ -87,9 +87,9 @@ func TestAFailedUploadChangesNothing(t *testing.T) {
 			{func() io.Reader { return bytes.NewReader(zipped.Bytes()[:zipped.Len()-9]) }, phones, 422, "nothing was changed"},
 			{func() io.Reader { return strings.NewReader(many.String() + "1.20256E+10\n") }, phones, 422, "100001"},
 			{func() io.Reader { return enginetest.Lines("name,phone", "a,2025550100") }, phones, 422, "--id"},
-			{func() io.Reader { return enginetest.Lines("name,phone", "a,2025550100") }, client.Upload{ID: "tel"}, 422, "phone"},
-			{func() io.Reader { return enginetest.Lines("a") }, client.Upload{Normalize: []string{"lower"}}, 409, "phone:US"},
-			{func() io.Reader { return enginetest.Lines("a") }, client.Upload{Format: "pdf"}, 422, "--format"},
+			{func() io.Reader { return enginetest.Lines("name,phone", "a,2025550100") }, api.Upload{ID: "tel"}, 422, "phone"},
+			{func() io.Reader { return enginetest.Lines("a") }, api.Upload{Normalize: []string{"lower"}}, 409, "phone:US"},
+			{func() io.Reader { return enginetest.Lines("a") }, api.Upload{Format: "pdf"}, 422, "--format"},
 		} {
 			w.Refuses(c.status, c.words, enginetest.Err(w.PutList(w.Ctx, "l", c.file(), c.upload)))
 			w.Refuses(c.status, c.words, enginetest.Err(w.AddToList(w.Ctx, "l", "", c.file(), c.upload)))
@@ -98,39 +98,39 @@ func TestAFailedUploadChangesNothing(t *testing.T) {
 		if enginetest.Is(w, members(w, "l"), "[+12025550143]"); w.Bytes() > before {
 			w.Errorf("%d bytes became %d", before, w.Bytes())
 		}
-		reply := enginetest.Must(w.AddToList(w.Ctx, "l", "", enginetest.Lines("202.555.0144", "1.20256E+10", "202.555.0145"), client.Upload{Strict: new(false)}))
+		reply := enginetest.Must(w.AddToList(w.Ctx, "l", "", enginetest.Lines("202.555.0144", "1.20256E+10", "202.555.0145"), api.Upload{Strict: new(false)}))
 		enginetest.Is(w, []int64{reply.Size, reply.Skipped}, "[3 1]")
 	})
 }
 
 func TestARepeatedKeyChangesNothing(t *testing.T) {
 	w := enginetest.New(t, storetest.NewMemory(2))
-	w.Refuses(404, "no list", enginetest.Err(w.AddToList(w.Ctx, "l", "", enginetest.Lines("1"), client.Upload{})))
-	enginetest.Must(w.PutList(w.Ctx, "l", enginetest.Lines("1", "2"), client.Upload{}))
-	enginetest.Must(w.RemoveFromList(w.Ctx, "l", "k", enginetest.Lines("1"), client.Upload{}))
-	enginetest.Must(w.AddToList(w.Ctx, "l", "", enginetest.Lines("1"), client.Upload{}))
-	enginetest.Is(w, enginetest.Must(w.RemoveFromList(w.Ctx, "l", "k", enginetest.Lines("1"), client.Upload{})).Size, "1")
-	w.Refuses(422, "another request", enginetest.Err(w.RemoveFromList(w.Ctx, "l", "k", enginetest.Lines("2"), client.Upload{})))
+	w.Refuses(404, "no list", enginetest.Err(w.AddToList(w.Ctx, "l", "", enginetest.Lines("1"), api.Upload{})))
+	enginetest.Must(w.PutList(w.Ctx, "l", enginetest.Lines("1", "2"), api.Upload{}))
+	enginetest.Must(w.RemoveFromList(w.Ctx, "l", "k", enginetest.Lines("1"), api.Upload{}))
+	enginetest.Must(w.AddToList(w.Ctx, "l", "", enginetest.Lines("1"), api.Upload{}))
+	enginetest.Is(w, enginetest.Must(w.RemoveFromList(w.Ctx, "l", "k", enginetest.Lines("1"), api.Upload{})).Size, "1")
+	w.Refuses(422, "another request", enginetest.Err(w.RemoveFromList(w.Ctx, "l", "k", enginetest.Lines("2"), api.Upload{})))
 	enginetest.Is(w, members(w, "l"), "[1 2]")
 }
 
 func TestInExpressions(t *testing.T) {
 	enginetest.OnEach(t, func(w *enginetest.World) {
 		for name, ids := range map[string][]string{"site": {"a", "b", "7", "x"}, "shop": {"b"}, "rough": {"a", "y"}} {
-			mode := map[bool]string{true: client.ModeApprox, false: client.ModeExact}[name == "rough"]
-			enginetest.Must(w.PutStream(w.Ctx, name, client.StreamSettings{Mode: mode}))
+			mode := map[bool]string{true: api.ModeApprox, false: api.ModeExact}[name == "rough"]
+			enginetest.Must(w.PutStream(w.Ctx, name, api.StreamSettings{Mode: mode}))
 			for _, id := range ids {
-				enginetest.Must(w.Send(w.Ctx, name, "", client.Event{"id": id}))
+				enginetest.Must(w.Send(w.Ctx, name, "", api.Event{"id": id}))
 			}
 		}
-		enginetest.Must(w.PutList(w.Ctx, "vip", enginetest.Lines("user,tier", "a,1", "b,1", "c,1", "7,1", "x,2"), client.Upload{ID: "user", Where: []string{"tier=1"}}))
-		enginetest.Must(w.PutList(w.Ctx, "lower", enginetest.Lines("a"), client.Upload{Normalize: []string{"lower"}}))
-		vip := client.Set{List: "vip"}
-		set := client.Set{All: []client.Set{vip, {Stream: "site", Selection: client.Selection{Last: "1mo"}}}, None: []client.Set{{Stream: "shop"}}}
-		enginetest.Is(w, enginetest.Must(w.Members(w.Ctx, set, client.Page{})).IDs, "[7 a]")
-		enginetest.Is(w, enginetest.Must(w.CountSet(w.Ctx, client.Set{Any: []client.Set{vip, {Stream: "rough"}}})).Uniques, "5")
-		w.Refuses(422, "normalized differently", enginetest.Err(w.CountSet(w.Ctx, client.Set{Any: []client.Set{vip, {List: "lower"}}})))
-		w.Refuses(422, "either", enginetest.Err(w.CountSet(w.Ctx, client.Set{List: "vip", Selection: client.Selection{Last: "7d"}})))
-		w.Refuses(404, "no list", enginetest.Err(w.CountSet(w.Ctx, client.Set{List: "none"})))
+		enginetest.Must(w.PutList(w.Ctx, "vip", enginetest.Lines("user,tier", "a,1", "b,1", "c,1", "7,1", "x,2"), api.Upload{ID: "user", Where: []string{"tier=1"}}))
+		enginetest.Must(w.PutList(w.Ctx, "lower", enginetest.Lines("a"), api.Upload{Normalize: []string{"lower"}}))
+		vip := api.Set{List: "vip"}
+		set := api.Set{All: []api.Set{vip, {Stream: "site", Selection: api.Selection{Last: "1mo"}}}, None: []api.Set{{Stream: "shop"}}}
+		enginetest.Is(w, enginetest.Must(w.Members(w.Ctx, set, api.Page{})).IDs, "[7 a]")
+		enginetest.Is(w, enginetest.Must(w.CountSet(w.Ctx, api.Set{Any: []api.Set{vip, {Stream: "rough"}}})).Uniques, "5")
+		w.Refuses(422, "normalized differently", enginetest.Err(w.CountSet(w.Ctx, api.Set{Any: []api.Set{vip, {List: "lower"}}})))
+		w.Refuses(422, "either", enginetest.Err(w.CountSet(w.Ctx, api.Set{List: "vip", Selection: api.Selection{Last: "7d"}})))
+		w.Refuses(404, "no list", enginetest.Err(w.CountSet(w.Ctx, api.Set{List: "none"})))
 	})
 }

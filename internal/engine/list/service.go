@@ -4,7 +4,7 @@ package list
 import (
 	"context"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
@@ -61,17 +61,17 @@ func (v *Service) Bind(ctx context.Context, name string) (stream.Bound, error) {
 	return resource.ShowOne(ctx, v.Table, name, v.Bound)
 }
 
-func show(r *Record) client.List {
-	return client.List{Name: r.Name, Normalize: append([]string{}, r.State.Rules...), Size: r.State.Size}
+func show(r *Record) api.List {
+	return api.List{Name: r.Name, Normalize: append([]string{}, r.State.Rules...), Size: r.State.Size}
 }
 
 // Get returns a list's size and rules.
-func (v *Service) Get(ctx context.Context, name string) (client.List, error) {
+func (v *Service) Get(ctx context.Context, name string) (api.List, error) {
 	return resource.ShowOne(ctx, v.Table, name, show)
 }
 
 // List returns the lists in the order of their names.
-func (v *Service) List(ctx context.Context) ([]client.List, error) {
+func (v *Service) List(ctx context.Context) ([]api.List, error) {
 	return resource.ShowAll(ctx, v.Table, show)
 }
 

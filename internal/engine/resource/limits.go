@@ -1,7 +1,7 @@
 package resource
 
 import (
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 )
 
@@ -11,7 +11,7 @@ const MaxIDBytes = 1 << 10
 // CheckID returns an id with no space around it. An error names the field that it came from.
 func CheckID(field string, id []byte) ([]byte, error) {
 	if id = idrule.Trim(id); len(id) == 0 || len(id) > MaxIDBytes {
-		return nil, fault.Invalid("%s: an id has 1 to %d bytes, not %d", field, MaxIDBytes, len(id))
+		return nil, api.InvalidSetting(field, "an id has 1 to %d bytes, not %d", MaxIDBytes, len(id))
 	}
 	return id, nil
 }
@@ -22,7 +22,7 @@ func CheckLimit(limit *int, usual, most int) (int, error) {
 		return usual, nil
 	}
 	if *limit < 1 || *limit > most {
-		return 0, fault.Invalid("limit: %d is not from 1 to %d", *limit, most)
+		return 0, api.InvalidSetting("limit", "%d is not from 1 to %d", *limit, most)
 	}
 	return *limit, nil
 }

@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -74,7 +74,7 @@ func Replay[Reply any](s *Slot) (reply Reply, seen bool, err error) {
 			return reply, false, f.Err(s.Keys[i])
 		case s.now-at > period.DaySeconds:
 		case !bytes.Equal(body, s.body):
-			return reply, false, fault.Invalid("this Idempotency-Key was used with another request; give each a key of its own")
+			return reply, false, api.Invalid("this Idempotency-Key was used with another request; give each a key of its own")
 		case json.Unmarshal(f.Rest, &reply) != nil:
 			return reply, false, store.Damaged(s.Keys[i], store.ErrPayload)
 		default:

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -81,7 +81,7 @@ func (t *Table[State]) Get(ctx context.Context, name string) (r *Record[State], 
 	})
 	if err == nil && r == nil {
 		t.decoded.Delete(name)
-		return nil, fault.New(fault.ErrNotFound, "there is no %s %.200q", t.noun, name)
+		return nil, api.NotFound(t.noun, name)
 	}
 	return r, err
 }
@@ -89,8 +89,8 @@ func (t *Table[State]) Get(ctx context.Context, name string) (r *Record[State], 
 // Named is Get for a resource that another's settings name, where a missing one is the caller's mistake.
 func (t *Table[State]) Named(ctx context.Context, name string) (*Record[State], error) {
 	r, err := t.Get(ctx, name)
-	if errors.Is(err, fault.ErrNotFound) {
-		return nil, fault.Invalid("%v; make it first", err)
+	if errors.Is(err, api.ErrNotFound) {
+		return nil, api.Invalid("%v; make it first", err)
 	}
 	return r, err
 }
@@ -98,10 +98,10 @@ func (t *Table[State]) Named(ctx context.Context, name string) (*Record[State], 
 // GetOrNew reads a resource, or returns a new one that is not stored until it is set.
 func (t *Table[State]) GetOrNew(ctx context.Context, name string) (*Record[State], error) {
 	if name == "" || len(name) > MaxNameBytes || !utf8.ValidString(name) {
-		return nil, fault.Invalid("a %s's name is 1 to %d bytes of UTF-8", t.noun, MaxNameBytes)
+		return nil, api.Invalid("a %s's name is 1 to %d bytes of UTF-8", t.noun, MaxNameBytes)
 	}
 	r, err := t.Get(ctx, name)
-	if errors.Is(err, fault.ErrNotFound) {
+	if errors.Is(err, api.ErrNotFound) {
 		return &Record[State]{Name: name, Incarnation: NewIncarnation(), key: store.Key{Group: t.group, Name: name}}, nil
 	}
 	return r, err
@@ -197,7 +197,7 @@ func (t *Table[State]) Delete(ctx context.Context, name string, groups func(*Rec
 			if user, err := find(ctx, name); err != nil {
 				return err
 			} else if user != "" {
-				return fault.New(fault.ErrConflict, "the %s %q is in use by %s", t.noun, name, user)
+				return api.Errorf(api.ErrConflict, "the %s %q is in use by %s", t.noun, name, user)
 			}
 		}
 		r.Guard(w)

@@ -5,9 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -35,7 +34,7 @@ func (v *Service) check(ctx context.Context, name string, q Query) (a asked, err
 		return a, err
 	}
 	if len(q.Items) > MaxItems {
-		return a, fault.Invalid("items: %d are more than the limit of %d in one call", len(q.Items), MaxItems)
+		return a, api.InvalidSetting("items", "%d are more than the limit of %d in one call", len(q.Items), MaxItems)
 	}
 	a.subject, a.items = string(subject), q.Items
 	for i, item := range q.Items {
@@ -72,7 +71,7 @@ func (a asked) look(ctx context.Context, read func(*History) error) error {
 }
 
 // Unseen returns the first items that the subject has not seen, each once and as it was given, and marks them.
-func (v *Service) Unseen(ctx context.Context, name string, q Query, receipt resource.Receipt) (reply client.UnseenReply, err error) {
+func (v *Service) Unseen(ctx context.Context, name string, q Query, receipt resource.Receipt) (reply api.UnseenReply, err error) {
 	limit, err := resource.CheckLimit(q.Limit, MaxItems, MaxItems)
 	if err != nil {
 		return reply, err
@@ -93,7 +92,7 @@ func (v *Service) Unseen(ctx context.Context, name string, q Query, receipt reso
 		err = a.look(ctx, func(h *History) error { _, err := choose(h); return err })
 		return reply, err
 	}
-	return change(ctx, a, "unseen", receipt, func(h *History, w *store.Write) (client.UnseenReply, error) {
+	return change(ctx, a, "unseen", receipt, func(h *History, w *store.Write) (api.UnseenReply, error) {
 		unseen, err := choose(h)
 		if err == nil {
 			err = v.mark(h, w, unseen)
@@ -134,27 +133,27 @@ func (v *Service) mark(h *History, w *store.Write, items [][]byte) error {
 }
 
 // Mark marks items as seen today, whether or not they were before.
-func (v *Service) Mark(ctx context.Context, name string, q Query, receipt resource.Receipt) (client.MarkReply, error) {
+func (v *Service) Mark(ctx context.Context, name string, q Query, receipt resource.Receipt) (api.MarkReply, error) {
 	a, err := v.check(ctx, name, q)
 	if err != nil {
-		return client.MarkReply{}, err
+		return api.MarkReply{}, err
 	}
-	return change(ctx, a, "mark", receipt, func(h *History, w *store.Write) (client.MarkReply, error) {
+	return change(ctx, a, "mark", receipt, func(h *History, w *store.Write) (api.MarkReply, error) {
 		unseen, err := v.firstUnseen(h, a.items, MaxItems)
 		if err == nil {
 			err = v.mark(h, w, a.items)
 		}
-		return client.MarkReply{Marked: int64(len(unseen))}, err
+		return api.MarkReply{Marked: int64(len(unseen))}, err
 	})
 }
 
 // Unmark makes items unseen again.
-func (v *Service) Unmark(ctx context.Context, name string, q Query, receipt resource.Receipt) (client.UnmarkReply, error) {
+func (v *Service) Unmark(ctx context.Context, name string, q Query, receipt resource.Receipt) (api.UnmarkReply, error) {
 	a, err := v.check(ctx, name, q)
 	if err != nil {
-		return client.UnmarkReply{}, err
+		return api.UnmarkReply{}, err
 	}
-	return change(ctx, a, "unmark", receipt, func(h *History, w *store.Write) (reply client.UnmarkReply, err error) {
+	return change(ctx, a, "unmark", receipt, func(h *History, w *store.Write) (reply api.UnmarkReply, err error) {
 		ordinals, err := v.dictionary.FindAll(ctx, a.items)
 		if err != nil {
 			return reply, err
@@ -171,12 +170,12 @@ func (v *Service) Unmark(ctx context.Context, name string, q Query, receipt reso
 				seen = append(seen, ordinal)
 			}
 		}
-		return client.UnmarkReply{Unmarked: int64(len(seen))}, h.set(w, seen, unmarked)
+		return api.UnmarkReply{Unmarked: int64(len(seen))}, h.set(w, seen, unmarked)
 	})
 }
 
 // Count returns how many items a subject has seen.
-func (v *Service) Count(ctx context.Context, name, subject string) (count client.SeenCount, err error) {
+func (v *Service) Count(ctx context.Context, name, subject string) (count api.SeenCount, err error) {
 	a, err := v.check(ctx, name, Query{Subject: []byte(subject)})
 	if err != nil {
 		return count, err
@@ -190,7 +189,7 @@ func (v *Service) Count(ctx context.Context, name, subject string) (count client
 }
 
 // Members returns a page of a subject's items, in the order of their ordinals.
-func (v *Service) Members(ctx context.Context, name, subject string, page client.Page) (reply client.MembersPage, err error) {
+func (v *Service) Members(ctx context.Context, name, subject string, page api.Page) (reply api.MembersPage, err error) {
 	a, err := v.check(ctx, name, Query{Subject: []byte(subject)})
 	if err != nil {
 		return reply, err

@@ -12,7 +12,7 @@ import (
 
 	"github.com/anishathalye/porcupine"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/enginetest"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
@@ -21,23 +21,23 @@ import (
 type filter struct{ *enginetest.World }
 
 func newFilter(w *enginetest.World, keep string) filter {
-	enginetest.Persist(func() (client.SeenFilter, error) { return w.PutSeenFilter(w.Ctx, "f", client.SeenSettings{Keep: keep}) })
+	enginetest.Persist(func() (api.SeenFilter, error) { return w.PutSeenFilter(w.Ctx, "f", api.SeenSettings{Keep: keep}) })
 	return filter{w}
 }
 
 func (f filter) unseen(key, subject string, limit int, items ...string) []string {
 	return enginetest.Persist(func() ([]string, error) {
-		return f.Unseen(f.Ctx, "f", key, client.UnseenQuery{Subject: subject, Items: items, Limit: &limit})
+		return f.Unseen(f.Ctx, "f", key, api.UnseenQuery{Subject: subject, Items: items, Limit: &limit})
 	})
 }
 
 func (f filter) peek(subject string, items ...string) []string {
-	return enginetest.Must(f.Unseen(f.Ctx, "f", "", client.UnseenQuery{Subject: subject, Items: items, Mark: new(false)}))
+	return enginetest.Must(f.Unseen(f.Ctx, "f", "", api.UnseenQuery{Subject: subject, Items: items, Mark: new(false)}))
 }
 
 func (f filter) members(subject string) (all []string) {
 	for cursor := new(""); cursor != nil; {
-		page := enginetest.Must(f.SeenMembers(f.Ctx, "f", subject, client.Page{Limit: 7000, Cursor: *cursor}))
+		page := enginetest.Must(f.SeenMembers(f.Ctx, "f", subject, api.Page{Limit: 7000, Cursor: *cursor}))
 		all, cursor = append(all, page.IDs...), page.Cursor
 	}
 	slices.Sort(all)
@@ -63,7 +63,7 @@ func TestCases(t *testing.T) {
 		is(f.unseen("key", "lost", 1, "a", "b"), "[a]")
 		is(f.unseen("key", "lost", 1, "a", "b"), "[a]")
 		for subject := range 8 { // in whichever shard
-			w.Refuses(422, "another request", enginetest.Err(w.Unseen(w.Ctx, "f", "key", client.UnseenQuery{Subject: fmt.Sprint(subject), Items: []string{"a"}})))
+			w.Refuses(422, "another request", enginetest.Err(w.Unseen(w.Ctx, "f", "key", api.UnseenQuery{Subject: fmt.Sprint(subject), Items: []string{"a"}})))
 		}
 		w.Wait(24*time.Hour + time.Second)
 		is(f.unseen("key", "lost", 1, "a", "b"), "[b]")
@@ -126,7 +126,7 @@ func TestSpaceComesBack(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	w := enginetest.New(t, storetest.NewMemory(1))
 	newFilter(w, "")
-	for words, q := range map[string]client.UnseenQuery{
+	for words, q := range map[string]api.UnseenQuery{
 		"limit: 10001": {Subject: "u", Limit: new(10_001)}, "limit: 0": {Subject: "u", Limit: new(0)}, "subject": {Items: []string{"a"}},
 		"limit of 10000": {Subject: "u", Items: series(0, 10_001)}, "not 0": {Subject: "u", Items: []string{"a", " "}},
 		"not 1025": {Subject: "u", Items: []string{strings.Repeat("x", 1025)}},
@@ -134,10 +134,10 @@ func TestRefusals(t *testing.T) {
 		w.Refuses(422, words, enginetest.Err(w.Unseen(w.Ctx, "f", "", q)))
 	}
 	for _, keep := range []string{"36h", "0d", "d", "-1d", "1.5d"} {
-		w.Refuses(422, "whole days", enginetest.Err(w.PutSeenFilter(w.Ctx, "f", client.SeenSettings{Keep: keep})))
+		w.Refuses(422, "whole days", enginetest.Err(w.PutSeenFilter(w.Ctx, "f", api.SeenSettings{Keep: keep})))
 	}
-	w.Refuses(404, "no seen filter", enginetest.Err(w.Unseen(w.Ctx, "g", "", client.UnseenQuery{Subject: "u"})))
-	w.Refuses(422, "cursor", enginetest.Err(w.SeenMembers(w.Ctx, "f", "u", client.Page{Cursor: "AAAAAAAAAAAAAAAA"})))
+	w.Refuses(404, "no seen filter", enginetest.Err(w.Unseen(w.Ctx, "g", "", api.UnseenQuery{Subject: "u"})))
+	w.Refuses(422, "cursor", enginetest.Err(w.SeenMembers(w.Ctx, "f", "u", api.Page{Cursor: "AAAAAAAAAAAAAAAA"})))
 	enginetest.Is(w, enginetest.Must(w.CountSeen(w.Ctx, "f", "u")), "0")
 }
 
@@ -151,7 +151,7 @@ func TestDamageIsAnError(t *testing.T) {
 				value[len(value)/2] ^= 1
 			}
 		})
-		w.Refuses(500, "damaged", enginetest.Err(w.Unseen(w.Ctx, "f", "", client.UnseenQuery{Subject: "u", Items: series(0, 9)})))
+		w.Refuses(500, "damaged", enginetest.Err(w.Unseen(w.Ctx, "f", "", api.UnseenQuery{Subject: "u", Items: series(0, 9)})))
 	}
 }
 

@@ -7,11 +7,10 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/cache"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -22,7 +21,7 @@ const (
 )
 
 type state struct {
-	client.SeenSettings
+	api.SeenSettings
 	// Horizon is the first day that was still kept when keep last changed. A longer keep revives nothing.
 	Horizon int64 `json:"horizon"`
 }
@@ -50,7 +49,7 @@ func keepDays(keep string) (int64, error) {
 	n, err := strconv.ParseUint(keep[:len(keep)-1], 10, 16)
 	unit := map[byte]int64{'d': 1, 'w': 7}[keep[len(keep)-1]]
 	if err != nil || n == 0 || unit == 0 {
-		return 0, fault.Invalid("keep: cannot read %.40q: want forever, or whole days such as 1d, 30d or 4w", keep)
+		return 0, api.InvalidSetting("keep", "cannot read %.40q: want forever, or whole days such as 1d, 30d or 4w", keep)
 	}
 	return int64(n) * unit, nil
 }
@@ -92,15 +91,15 @@ func (v *Service) Require(ctx context.Context, name string) error {
 	return err
 }
 
-func show(r *record) client.SeenFilter {
-	return client.SeenFilter{Name: r.Name, SeenSettings: r.State.SeenSettings}
+func show(r *record) api.SeenFilter {
+	return api.SeenFilter{Name: r.Name, SeenSettings: r.State.SeenSettings}
 }
 
 // Put makes a filter, or changes its keep.
-func (v *Service) Put(ctx context.Context, name string, settings client.SeenSettings) (client.SeenFilter, error) {
+func (v *Service) Put(ctx context.Context, name string, settings api.SeenSettings) (api.SeenFilter, error) {
 	settings.Keep = cmp.Or(settings.Keep, forever)
 	if _, err := keepDays(settings.Keep); err != nil {
-		return client.SeenFilter{}, err
+		return api.SeenFilter{}, err
 	}
 	r, err := v.filters.Put(ctx, name, func(old *record, _ *store.Write) (state, error) {
 		f, err := v.filterOf(old)
@@ -110,12 +109,12 @@ func (v *Service) Put(ctx context.Context, name string, settings client.SeenSett
 }
 
 // Get returns a filter's settings.
-func (v *Service) Get(ctx context.Context, name string) (client.SeenFilter, error) {
+func (v *Service) Get(ctx context.Context, name string) (api.SeenFilter, error) {
 	return resource.ShowOne(ctx, v.filters, name, show)
 }
 
 // List returns the filters in the order of their names.
-func (v *Service) List(ctx context.Context) ([]client.SeenFilter, error) {
+func (v *Service) List(ctx context.Context) ([]api.SeenFilter, error) {
 	return resource.ShowAll(ctx, v.filters, show)
 }
 

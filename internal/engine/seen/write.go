@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -25,7 +25,7 @@ func (h *History) Mark(w *store.Write, ordinals []uint64) error {
 		held += p.count
 	}
 	if len(ordinals) > 0 && held > MaxSubjectItems {
-		return fault.Invalid("a subject has at most %d items; to check a whole population, make each id a subject", MaxSubjectItems)
+		return api.Invalid("a subject has at most %d items; to check a whole population, make each id a subject", MaxSubjectItems)
 	}
 	return h.set(w, ordinals, h.filter.today)
 }

@@ -3,9 +3,8 @@ package stream
 import (
 	"context"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -13,10 +12,10 @@ import (
 const MaxCohorts = 1000
 
 // Cohorts returns, for each period, those first seen in it and how many of them came back in each later one.
-func (v *Service) Cohorts(ctx context.Context, name string, selection client.Selection, perName string) (reply client.CohortsReply, err error) {
+func (v *Service) Cohorts(ctx context.Context, name string, selection api.Selection, perName string) (reply api.CohortsReply, err error) {
 	per, err := period.ParseGrain(perName)
 	if err != nil || per == "" || per == period.Hour {
-		return reply, fault.Invalid("per: want day, week or month, not %.40q", perName)
+		return reply, api.InvalidSetting("per", "want day, week or month, not %.40q", perName)
 	}
 	q, err := v.newScope(ctx, name, selection, nil, coarsestFor(per))
 	if err != nil {
@@ -26,7 +25,7 @@ func (v *Service) Cohorts(ctx context.Context, name string, selection client.Sel
 		return reply, err
 	}
 	calendar, starts, err := q.periods(per, MaxCohorts)
-	if reply.Cohorts = make([]client.Cohort, len(starts)); err != nil || len(starts) == 0 {
+	if reply.Cohorts = make([]api.Cohort, len(starts)); err != nil || len(starts) == 0 {
 		return reply, err
 	}
 	earlier, err := q.earlierSet()
@@ -50,7 +49,7 @@ func (v *Service) Cohorts(ctx context.Context, name string, selection client.Sel
 		return reply, err
 	}
 	for i, start := range starts {
-		reply.Cohorts[i] = client.Cohort{Period: calendar.Label(start), Size: met[i+1][i+1], Returned: met[i+1][i+2:]}
+		reply.Cohorts[i] = api.Cohort{Period: calendar.Label(start), Size: met[i+1][i+1], Returned: met[i+1][i+2:]}
 	}
 	reply.Warnings = q.warnings
 	return reply, nil

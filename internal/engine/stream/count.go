@@ -7,32 +7,31 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/parallel"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
 // counting is one count in progress.
 type counting struct {
 	*scope
-	query client.CountQuery
+	query api.CountQuery
 	names []string // of the fields in by, as they were asked for
-	rows  []client.Row
+	rows  []api.Row
 }
 
 // Count returns the events and uniques of a selection, in all and in rows.
-func (v *Service) Count(ctx context.Context, name string, query client.CountQuery) (reply client.CountReply, err error) {
+func (v *Service) Count(ctx context.Context, name string, query api.CountQuery) (reply api.CountReply, err error) {
 	per, err := period.ParseGrain(query.Per)
 	switch {
 	case err != nil:
-		return reply, fault.Invalid("per: %w", err)
+		return reply, api.InvalidSetting("per", "%w", err)
 	case query.Top < 0 || query.Top > 0 && query.By == "":
-		return reply, fault.Invalid("top takes a number from 1, and needs by")
+		return reply, api.Invalid("top takes a number from 1, and needs by")
 	case query.Rolling < 0 || query.Rolling > period.MaxCount || query.Rolling > 0 && per == "":
-		return reply, fault.Invalid("rolling takes a number from 1 to %d, and needs per", period.MaxCount)
+		return reply, api.Invalid("rolling takes a number from 1 to %d, and needs per", period.MaxCount)
 	}
-	c := counting{query: query, rows: []client.Row{}}
+	c := counting{query: query, rows: []api.Row{}}
 	if query.By != "" {
 		c.names = Fields(query.By)
 	}
@@ -53,7 +52,7 @@ func (v *Service) Count(ctx context.Context, name string, query client.CountQuer
 	return reply, err
 }
 
-func (c *counting) addTotal(reply *client.CountReply) (*window, error) {
+func (c *counting) addTotal(reply *api.CountReply) (*window, error) {
 	dim := 0
 	if c.isFiltered() {
 		dim = c.dim
@@ -70,7 +69,7 @@ func (c *counting) addTotal(reply *client.CountReply) (*window, error) {
 }
 
 // count takes choices as the values of the dimension's fields that were asked for.
-func (c *counting) count(w *window, values []*value, choices [][]string) (client.Count, error) {
+func (c *counting) count(w *window, values []*value, choices [][]string) (api.Count, error) {
 	count, err := w.count(values)
 	if err == nil {
 		err = c.markPartial(w, &count, choices)
@@ -79,19 +78,19 @@ func (c *counting) count(w *window, values []*value, choices [][]string) (client
 }
 
 // count is safe for concurrent use.
-func (w *window) count(values []*value) (client.Count, error) {
+func (w *window) count(values []*value) (api.Count, error) {
 	uniques, exact, err := w.uniques(values)
 	// This also hides ids whose events are still on their way to the ledger.
 	most := mostUniques(values)
 	uniques = uniques.AtMost(most)
-	count := client.Count{Uniques: uniques.Count, Exact: exact, Low: uniques.Low, High: &uniques.High}
+	count := api.Count{Uniques: uniques.Count, Exact: exact, Low: uniques.Low, High: &uniques.High}
 	if most != unbounded {
 		count.Events = &most
 	}
 	return count, err
 }
 
-func (c *counting) markPartial(w *window, count *client.Count, choices [][]string) error {
+func (c *counting) markPartial(w *window, count *api.Count, choices [][]string) error {
 	partial, err := w.mayMiss(choices)
 	if partial {
 		count.Exact, count.High = false, nil
@@ -135,7 +134,7 @@ func (c *counting) addRows(span period.Span, label string) error {
 		return c.addGroups(w, label)
 	}
 	count, err := c.count(w, w.values, c.where)
-	c.rows = append(c.rows, client.Row{Period: label, Count: count})
+	c.rows = append(c.rows, api.Row{Period: label, Count: count})
 	return err
 }
 
@@ -144,7 +143,7 @@ type group struct {
 	parts  []string // the row's value for each field of by; nil for the other row
 	values []*value
 	events int64
-	count  client.Count
+	count  api.Count
 }
 
 func (c *counting) groupsOf(w *window) []*group {
@@ -208,11 +207,11 @@ func (c *counting) addGroups(w *window, label string) error {
 	groups := c.groupsOf(w)
 	top := min(cmp.Or(c.query.Top, len(groups)), len(groups))
 	if len(c.rows)+top > MaxRows {
-		return fault.Invalid("the reply would have more than %d rows; ask for the top ones, or a shorter range", MaxRows)
+		return api.Invalid("the reply would have more than %d rows; ask for the top ones, or a shorter range", MaxRows)
 	}
 	best, err := w.topGroups(groups, top)
 	for i := 0; i < len(best) && err == nil; i++ {
-		row := client.Row{Period: label, Other: best[i].parts == nil, Count: best[i].count}
+		row := api.Row{Period: label, Other: best[i].parts == nil, Count: best[i].count}
 		if !row.Other {
 			choices := slices.Clone(c.where)
 			row.By = make(map[string]string, len(c.by))

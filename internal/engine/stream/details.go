@@ -4,20 +4,20 @@ import (
 	"context"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // Details returns a stream with what it stores. It reads all of that.
-func (v *Service) Details(ctx context.Context, name string) (details client.StreamDetails, err error) {
+func (v *Service) Details(ctx context.Context, name string) (details api.StreamDetails, err error) {
 	q, err := v.openScope(ctx, name)
 	if err != nil {
 		return details, err
 	}
-	details.Stream = client.Stream{Name: name, StreamSettings: q.s.Settings}
+	details.Stream = api.Stream{Name: name, StreamSettings: q.s.Settings}
 	for dim, fields := range q.s.dims {
 		for grain := range grainCount {
-			storage := client.Storage{Grain: string(grains[grain]), By: strings.Join(fields, ",")}
+			storage := api.Storage{Grain: string(grains[grain]), By: strings.Join(fields, ",")}
 			if err := q.measure(&storage, grain, dim); err != nil {
 				return details, err
 			}
@@ -36,7 +36,7 @@ func (v *Service) Details(ctx context.Context, name string) (details client.Stre
 	return details, nil
 }
 
-func (q *scope) measure(storage *client.Storage, grain, dim int) error {
+func (q *scope) measure(storage *api.Storage, grain, dim int) error {
 	span, err := q.keptRange(grain, dim)
 	if calendar := q.s.calendar(grain); !span.IsEmpty() {
 		storage.First, storage.Last = new(calendar.Label(span.Start)), new(calendar.Label(span.End-1))

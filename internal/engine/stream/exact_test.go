@@ -9,14 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/fault"
 )
 
-func (w *world) allMembers(set client.Set, limit int) (ids []string) {
+func (w *world) allMembers(set api.Set, limit int) (ids []string) {
 	w.Helper()
-	for q := (client.MembersQuery{Set: set, Limit: &limit}); ; {
+	for q := (api.MembersQuery{Set: set, Limit: &limit}); ; {
 		page, err := w.Members(w.Context(), q)
 		w.must(err)
 		if ids = append(ids, page.IDs...); page.Cursor == nil {
@@ -34,8 +33,8 @@ func (w *world) isMember(name, query, value string) bool {
 	return member
 }
 
-func (w *world) countSet(expression string) (client.SetCount, error) {
-	return w.CountSet(w.Context(), fromJSON[client.Set](expression))
+func (w *world) countSet(expression string) (api.SetCount, error) {
+	return w.CountSet(w.Context(), fromJSON[api.Set](expression))
 }
 
 func TestAnyKindOfID(t *testing.T) {
@@ -47,8 +46,8 @@ func TestAnyKindOfID(t *testing.T) {
 		ids := []string{"0", "4294967295", "4294967296", "9223372036854775807", "-1", "007", "7", "+8613800138000", "123e4567-e89b-42d3-a456-426614174000", "用户",
 			"123E4567-E89B-42D3-A456-426614174000", "+0", "+07", "+", "1", "4000000000"}
 		w.post("s", "", ids...)
-		if slices.Sort(ids); !slices.Equal(w.allMembers(client.Set{Stream: "s"}, 3), ids) || w.storedBytes() > 4000 {
-			w.Errorf("got %q in %d bytes", w.allMembers(client.Set{Stream: "s"}, 3), w.storedBytes())
+		if slices.Sort(ids); !slices.Equal(w.allMembers(api.Set{Stream: "s"}, 3), ids) || w.storedBytes() > 4000 {
+			w.Errorf("got %q in %d bytes", w.allMembers(api.Set{Stream: "s"}, 3), w.storedBytes())
 		}
 		before := w.storedBytes()
 		for i := range 1000 {
@@ -96,32 +95,32 @@ func TestSetRefusals(t *testing.T) {
 			`{"any":[` + strings.Repeat(`{"stream":"few"},`, MaxSets) + `{"stream":"few"}]}`:           "at most 256 sets",
 		} {
 			_, err := w.countSet(expression)
-			w.refuses(fault.ErrInvalid, text, err)
+			w.refuses(api.ErrInvalid, text, err)
 		}
 		_, err := w.countSet(`{"all":[{"stream":"big"}],"none":[{"stream":"gone"}]}`)
-		w.refuses(fault.ErrNotFound, "gone", err)
-		_, err = w.Member(w.Context(), "a", client.Selection{}, []string{"1"})
-		w.refuses(fault.ErrInvalid, "needs exact mode", err)
-		_, err = w.Cohorts(w.Context(), "a", client.Selection{}, "day")
-		w.refuses(fault.ErrInvalid, "needs exact mode", err)
+		w.refuses(api.ErrNotFound, "gone", err)
+		_, err = w.Member(w.Context(), "a", api.Selection{}, []string{"1"})
+		w.refuses(api.ErrInvalid, "needs exact mode", err)
+		_, err = w.Cohorts(w.Context(), "a", api.Selection{}, "day")
+		w.refuses(api.ErrInvalid, "needs exact mode", err)
 
-		page, err := w.Members(w.Context(), client.MembersQuery{Set: client.Set{Stream: "big"}})
+		page, err := w.Members(w.Context(), api.MembersQuery{Set: api.Set{Stream: "big"}})
 		w.must(err)
-		for text, q := range map[string]client.MembersQuery{
-			"exact mode": {Set: client.Set{Stream: "a"}}, "limit": {Set: client.Set{Stream: "big"}, Limit: new(idset.MaxPageIDs + 1)},
-			"another listing": {Set: client.Set{Stream: "few"}, Cursor: *page.Cursor}, "damaged": {Set: client.Set{Stream: "big"}, Cursor: "B" + (*page.Cursor)[1:]},
+		for text, q := range map[string]api.MembersQuery{
+			"exact mode": {Set: api.Set{Stream: "a"}}, "limit": {Set: api.Set{Stream: "big"}, Limit: new(idset.MaxPageIDs + 1)},
+			"another listing": {Set: api.Set{Stream: "few"}, Cursor: *page.Cursor}, "damaged": {Set: api.Set{Stream: "big"}, Cursor: "B" + (*page.Cursor)[1:]},
 		} {
 			_, err := w.Members(w.Context(), q)
-			w.refuses(fault.ErrInvalid, text, err)
+			w.refuses(api.ErrInvalid, text, err)
 		}
 		// Ids that join before the cursor do not shift the next page.
 		w.post("big", "", "0")
-		if next, err := w.Members(w.Context(), client.MembersQuery{Set: client.Set{Stream: "big"}, Cursor: *page.Cursor}); err != nil || next.IDs[0] != "1001" {
+		if next, err := w.Members(w.Context(), api.MembersQuery{Set: api.Set{Stream: "big"}, Cursor: *page.Cursor}); err != nil || next.IDs[0] != "1001" {
 			w.Errorf("%.3q, %v", next.IDs, err)
 		}
 		gone, hangUp := context.WithCancel(w.Context())
 		hangUp()
-		_, err = w.CountSet(gone, client.Set{Stream: "big"})
+		_, err = w.CountSet(gone, api.Set{Stream: "big"})
 		w.refuses(context.Canceled, "", err)
 	})
 }
@@ -141,14 +140,14 @@ func TestExpressionsAgreeWithMaps(t *testing.T) {
 				w.must(w.folder.Settle(w.Context()))
 			}
 		}
-		var build func(depth int) (client.Set, map[string]bool)
-		build = func(depth int) (set client.Set, ids map[string]bool) {
+		var build func(depth int) (api.Set, map[string]bool)
+		build = func(depth int) (set api.Set, ids map[string]bool) {
 			if p := random.IntN(len(pages)); depth == 0 || random.IntN(3) == 0 {
-				return client.Set{Stream: "s", Selection: client.Selection{Where: []string{fmt.Sprint("page=", p)}}}, pages[p]
+				return api.Set{Stream: "s", Selection: api.Selection{Where: []string{fmt.Sprint("page=", p)}}}, pages[p]
 			}
 			var parts [3][]map[string]bool
 			ids = map[string]bool{}
-			for i, sets := range []*[]client.Set{&set.All, &set.Any, &set.None} {
+			for i, sets := range []*[]api.Set{&set.All, &set.Any, &set.None} {
 				for n := random.IntN(3); n > 0 || i == 1 && len(set.All)+len(set.Any) == 0; n-- {
 					inner, members := build(depth - 1)
 					*sets, parts[i] = append(*sets, inner), append(parts[i], members)

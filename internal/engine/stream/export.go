@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -19,30 +18,30 @@ const exportPageBytes, exportPageIDs = 1 << 20, 50_000_000
 // exporting is a page of an export being filled. Its cursor is the next cell's period and label.
 type exporting struct {
 	*scope
-	page       client.ExportPage
+	page       api.ExportPage
 	bytes, ids int
 }
 
 // Export returns a page of the cells that have ids, in the order of their periods and values.
-func (v *Service) Export(ctx context.Context, name string, query client.ExportQuery) (page client.ExportPage, err error) {
+func (v *Service) Export(ctx context.Context, name string, query api.ExportQuery) (page api.ExportPage, err error) {
 	per, _ := period.ParseGrain(query.Per)
 	if !slices.Contains(grains[:], per) {
-		return page, fault.Invalid("per: want hour, day or month, not %.40q", query.Per)
+		return page, api.InvalidSetting("per", "want hour, day or month, not %.40q", query.Per)
 	}
 	cursor, err := base64.RawURLEncoding.DecodeString(query.Cursor)
 	if err != nil || len(cursor) > 0 && len(cursor) <= periodBytes {
-		return page, fault.Invalid("cursor: it is damaged")
+		return page, api.InvalidSetting("cursor", "it is damaged")
 	}
 	var by []string
 	if query.By != "" {
 		by = Fields(query.By)
 	}
-	e := exporting{page: client.ExportPage{Cells: []client.Cell{}}}
+	e := exporting{page: api.ExportPage{Cells: []api.Cell{}}}
 	if e.scope, err = v.newScope(ctx, name, query.Selection, by, coarsestFor(per)); err != nil {
 		return page, err
 	}
 	if len(by) != len(e.s.dims[e.dim]) {
-		return page, fault.Invalid("where: an export's conditions must be on the fields of by")
+		return page, api.InvalidSetting("where", "an export's conditions must be on the fields of by")
 	}
 	calendar, starts, err := e.periods(per, MaxRows)
 	for i := 0; i < len(starts) && err == nil && e.page.Cursor == nil; i++ {
@@ -78,7 +77,7 @@ func (e *exporting) addPeriod(calendar period.Calendar, start int64, from string
 		} else if sketch.Estimate().Count == 0 {
 			continue
 		}
-		cell := client.Cell{Period: calendar.Label(start)}
+		cell := api.Cell{Period: calendar.Label(start)}
 		cell.Sketch, _ = sketch.MarshalBinary() // it never fails
 		for _, at := range e.by {
 			cell.Values = append(cell.Values, []byte(w.parts(v)[at]))

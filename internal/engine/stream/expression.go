@@ -5,9 +5,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 )
 
@@ -39,7 +38,7 @@ type expression struct {
 }
 
 // Bind makes an exact set ready to be read.
-func (v *Service) Bind(ctx context.Context, set client.Set, lists Lists) (Bound, error) {
+func (v *Service) Bind(ctx context.Context, set api.Set, lists Lists) (Bound, error) {
 	e := expression{Service: v, ctx: ctx, lists: lists}
 	bound, err := e.bind(set, 1, false)
 	e.whole.Set = bound
@@ -47,10 +46,10 @@ func (v *Service) Bind(ctx context.Context, set client.Set, lists Lists) (Bound,
 }
 
 // bind returns the exact part of a set. Approx streams may take part only if approxOK.
-func (e *expression) bind(set client.Set, depth int, approxOK bool) (idset.Set, error) {
+func (e *expression) bind(set api.Set, depth int, approxOK bool) (idset.Set, error) {
 	parts := len(set.All) + len(set.Any) + len(set.None)
 	if e.sets++; e.sets > MaxSets || depth > MaxDepth {
-		return nil, fault.Invalid("an expression has at most %d sets, nested at most %d deep", MaxSets, MaxDepth)
+		return nil, api.Invalid("an expression has at most %d sets, nested at most %d deep", MaxSets, MaxDepth)
 	}
 	switch selects := !reflect.ValueOf(set.Selection).IsZero(); {
 	case set.Stream != "" && parts == 0 && set.List == "":
@@ -62,12 +61,12 @@ func (e *expression) bind(set client.Set, depth int, approxOK bool) (idset.Set, 
 		}
 		return list.Set, e.include(set.List, list)
 	case set.Stream != "" || set.List != "" || selects:
-		return nil, fault.Invalid("a set is either a stream with its id, where and range, or a list, or all, any and none")
+		return nil, api.Invalid("a set is either a stream with its id, where and range, or a list, or all, any and none")
 	case parts == len(set.None):
-		return nil, fault.Invalid("an expression needs a set in all or in any; none alone would be everybody else")
+		return nil, api.Invalid("an expression needs a set in all or in any; none alone would be everybody else")
 	}
 	var bound [3][]idset.Set
-	for i, sets := range [][]client.Set{set.All, set.Any, set.None} {
+	for i, sets := range [][]api.Set{set.All, set.Any, set.None} {
 		for _, inner := range sets {
 			part, err := e.bind(inner, depth+1, approxOK && parts == len(set.Any))
 			if err != nil {
@@ -79,7 +78,7 @@ func (e *expression) bind(set client.Set, depth int, approxOK bool) (idset.Set, 
 	return &idset.Expression{All: bound[0], Any: bound[1], None: bound[2]}, nil
 }
 
-func (e *expression) bindStream(set client.Set, approxOK bool) (idset.Set, error) {
+func (e *expression) bindStream(set api.Set, approxOK bool) (idset.Set, error) {
 	q, err := e.newScope(e.ctx, set.Stream, set.Selection, nil, months)
 	if err != nil {
 		return nil, err
@@ -105,7 +104,7 @@ func (e *expression) include(name string, part Bound) error {
 	if e.first == "" {
 		e.first, e.whole.Spelling = name, part.Spelling
 	} else if !part.Spelling.Equal(e.whole.Spelling) {
-		return fault.Invalid("the ids of %.200q (%s) and of %.200q (%s) are normalized differently, so they cannot be compared",
+		return api.Invalid("the ids of %.200q (%s) and of %.200q (%s) are normalized differently, so they cannot be compared",
 			e.first, e.whole.Spelling, name, part.Spelling)
 	}
 	e.whole.Incarnations += part.Incarnations

@@ -13,7 +13,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -77,12 +77,12 @@ func fromJSON[T any](text string) (value T) {
 }
 
 func (w *world) put(name, settings string) error {
-	_, err := w.Put(w.Context(), name, fromJSON[client.StreamSettings](settings))
+	_, err := w.Put(w.Context(), name, fromJSON[api.StreamSettings](settings))
 	return err
 }
 
 // post sends an event for each id, with these further members.
-func (w *world) post(name, rest string, ids ...string) client.EventsReply {
+func (w *world) post(name, rest string, ids ...string) api.EventsReply {
 	w.Helper()
 	var body []byte
 	for _, id := range ids {
@@ -91,9 +91,9 @@ func (w *world) post(name, rest string, ids ...string) client.EventsReply {
 	return w.postJSON(name, string(body))
 }
 
-func (w *world) postJSON(name, body string) client.EventsReply {
+func (w *world) postJSON(name, body string) api.EventsReply {
 	w.Helper()
-	reply, _, err := w.Ingest(w.Context(), name, client.Batch{JSON: []byte(body)})
+	reply, _, err := w.Ingest(w.Context(), name, api.Batch{JSON: []byte(body)})
 	w.must(err)
 	return reply
 }
@@ -105,16 +105,16 @@ func numbers(from, to int) (ids []string) {
 	return ids
 }
 
-func queryOf(text string) client.CountQuery {
+func queryOf(text string) api.CountQuery {
 	v, _ := url.ParseQuery(text)
 	top, _ := strconv.Atoi(v.Get("top"))
 	rolling, _ := strconv.Atoi(v.Get("rolling"))
-	selection := client.Selection{ID: v.Get("id"), Where: v["where"], From: v.Get("from"), To: v.Get("to"), Last: v.Get("last")}
-	return client.CountQuery{Selection: selection, By: v.Get("by"), Per: v.Get("per"), Top: top, Rolling: rolling}
+	selection := api.Selection{ID: v.Get("id"), Where: v["where"], From: v.Get("from"), To: v.Get("to"), Last: v.Get("last")}
+	return api.CountQuery{Selection: selection, By: v.Get("by"), Per: v.Get("per"), Top: top, Rolling: rolling}
 }
 
 // brief is events/uniques, with ~ for an estimate and + where there is no upper bound.
-func brief(c client.Count) string {
+func brief(c api.Count) string {
 	mark := ""
 	if c.High == nil {
 		mark = "+"

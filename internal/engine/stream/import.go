@@ -11,9 +11,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -50,7 +49,7 @@ type importing struct {
 
 // Import unites cells with the stream's own, and with the coarser cells and the total that hold them.
 // Sets take a repeat without change, and no event is counted, so it needs no receipt.
-func (v *Service) Import(ctx context.Context, name string, in client.Import) (reply client.ImportReply, err error) {
+func (v *Service) Import(ctx context.Context, name string, in api.Import) (reply api.ImportReply, err error) {
 	ids := 0
 	for _, cell := range in.Cells {
 		ids += len(cell.IDs)
@@ -59,7 +58,7 @@ func (v *Service) Import(ctx context.Context, name string, in client.Import) (re
 		}
 	}
 	if len(in.Cells) > MaxImportCells || ids > MaxImportIDs {
-		return reply, fault.New(fault.ErrTooLarge, "an import has at most %d cells and %d ids; send less at a time", MaxImportCells, MaxImportIDs)
+		return reply, api.Errorf(api.ErrTooLarge, "an import has at most %d cells and %d ids; send less at a time", MaxImportCells, MaxImportIDs)
 	}
 	if _, err := v.load(ctx, name); err != nil {
 		return reply, err
@@ -69,10 +68,10 @@ func (v *Service) Import(ctx context.Context, name string, in client.Import) (re
 		if err := im.bind(in); err != nil {
 			return nil, err
 		}
-		reply.Errors = []client.EventError{}
+		reply.Errors = []api.EventError{}
 		for i := range in.Cells {
-			if err := im.add(&in.Cells[i]); errors.Is(err, fault.ErrInvalid) {
-				reply.Errors = append(reply.Errors, client.EventError{Line: i + 1, Reason: err.Error()})
+			if err := im.add(&in.Cells[i]); errors.Is(err, api.ErrInvalid) {
+				reply.Errors = append(reply.Errors, api.EventError{Line: i + 1, Reason: err.Error()})
 			} else if err != nil {
 				return nil, err
 			}
@@ -83,22 +82,22 @@ func (v *Service) Import(ctx context.Context, name string, in client.Import) (re
 }
 
 // CheckImport returns the place of an id in complete settings, if it can be imported by these fields.
-func CheckImport(settings client.StreamSettings, id string, fields []string) (int, error) {
+func CheckImport(settings api.StreamSettings, id string, fields []string) (int, error) {
 	at := IndexOf(settings.ID, cmp.Or(id, settings.ID[0]))
 	switch {
 	case at < 0:
-		return 0, fault.Invalid("the stream has no id %.200q to import to; its ids are %q", id, settings.ID)
+		return 0, api.Invalid("the stream has no id %.200q to import to; its ids are %q", id, settings.ID)
 	case len(Fields(settings.ID[at])) > 1:
-		return 0, fault.Invalid("the id %q is composed of several fields, so no id from elsewhere would equal it", settings.ID[at])
+		return 0, api.Invalid("the id %q is composed of several fields, so no id from elsewhere would equal it", settings.ID[at])
 	case len(fields) > 0 && !slices.ContainsFunc(settings.By, func(by string) bool {
 		return len(Fields(by)) == len(fields) && identity(Fields(by)) == identity(fields)
 	}):
-		return 0, fault.Invalid("the stream is not counted by %.200q; its dimensions are %q, and stream update --by adds one", identity(fields), settings.By)
+		return 0, api.Invalid("the stream is not counted by %.200q; its dimensions are %q, and stream update --by adds one", identity(fields), settings.By)
 	}
 	return at, nil
 }
 
-func (im *importing) bind(in client.Import) (err error) {
+func (im *importing) bind(in api.Import) (err error) {
 	if in.By != "" {
 		im.fields = Fields(in.By)
 	}
@@ -112,7 +111,7 @@ func (im *importing) bind(in client.Import) (err error) {
 }
 
 // add returns an ErrInvalid if it leaves out the cell, or some of its ids.
-func (im *importing) add(cell *client.Cell) error {
+func (im *importing) add(cell *api.Cell) error {
 	grain, span, err := im.place(cell)
 	if err != nil {
 		return err
@@ -120,14 +119,14 @@ func (im *importing) add(cell *client.Cell) error {
 	b := bundle{hour: span.Start, finest: grain, imports: 1, members: make([][]uint64, len(im.s.idNames))}
 	if len(cell.Sketch) > 0 {
 		if im.s.isExact() {
-			return fault.Invalid("a HyperLogLog has no ids to give to an exact stream; import it to an approx one")
+			return api.Invalid("a HyperLogLog has no ids to give to an exact stream; import it to an approx one")
 		} else if err := new(hll.Sketch).UnmarshalBinary(cell.Sketch); err != nil {
-			return fault.Invalid("%w", err)
+			return api.Invalid("%w", err)
 		}
 		b.sketches = store.AppendFrame(nil, store.TagImported, cell.Sketch)
 	}
 	members, leftOut := im.membersOf(cell)
-	if leftOut != nil && (!errors.Is(leftOut, fault.ErrInvalid) || len(members) == 0) {
+	if leftOut != nil && (!errors.Is(leftOut, api.ErrInvalid) || len(members) == 0) {
 		return leftOut
 	}
 	b.members[im.id] = members
@@ -145,35 +144,35 @@ func (im *importing) add(cell *client.Cell) error {
 	return leftOut
 }
 
-func (im *importing) place(cell *client.Cell) (grain int, span period.Span, err error) {
+func (im *importing) place(cell *api.Cell) (grain int, span period.Span, err error) {
 	if len(cell.Values) != len(im.fields) || slices.ContainsFunc(cell.Values, func(value []byte) bool { return len(value) > MaxValueBytes }) {
-		return 0, span, fault.Invalid("want a value of up to %d bytes for each of %q", MaxValueBytes, im.fields)
+		return 0, span, api.Invalid("want a value of up to %d bytes for each of %q", MaxValueBytes, im.fields)
 	}
 	now := im.now()
 	if span, err = period.ParseRange(cell.Period, cell.Period, "", im.s.zone, now); err != nil {
-		return 0, span, fault.Invalid("%.300s", err.Error())
+		return 0, span, api.Invalid("%.300s", err.Error())
 	}
 	for grain < grainCount && (cell.Period == "" || im.s.calendar(grain).At(span.Start) != span) {
 		grain++
 	}
 	if grain == grainCount {
-		return 0, span, fault.Invalid("the period %.40q is not an hour, a day or a month", cell.Period)
+		return 0, span, api.Invalid("the period %.40q is not an hour, a day or a month", cell.Period)
 	}
 	if span.Start > now.Add(maxAheadSeconds*time.Second).Unix() {
-		return 0, span, fault.Invalid("%s is more than 24 hours ahead", cell.Period)
+		return 0, span, api.Invalid("%s is more than 24 hours ahead", cell.Period)
 	}
 	for g, horizon := range im.s.horizonsAt(now.Unix()) {
 		if g >= grain && im.s.calendar(g).At(span.Start).Start >= horizon {
 			return grain, span, nil
 		}
 	}
-	return 0, span, fault.Invalid("%s is older than all that is kept", cell.Period)
+	return 0, span, api.Invalid("%s is older than all that is kept", cell.Period)
 }
 
 // membersOf takes ids as it would an event's.
-func (im *importing) membersOf(cell *client.Cell) (members []uint64, err error) {
+func (im *importing) membersOf(cell *api.Cell) (members []uint64, err error) {
 	if cell.FirstID < 0 || cell.FirstID > 1<<62 {
-		return nil, fault.Invalid("first_id: %d is not from 0 to 2^62", cell.FirstID)
+		return nil, api.InvalidSetting("first_id", "%d is not from 0 to 2^62", cell.FirstID)
 	}
 	rules, ids, digits := im.s.ids[im.id].Rules, slices.Clip(cell.IDs), make([]byte, 0, 20)
 	for at, b := range cell.Bitmap {
@@ -199,7 +198,7 @@ func (im *importing) membersOf(cell *client.Cell) (members []uint64, err error) 
 		if err == nil {
 			usable = append(usable, id)
 		} else if leftOut == nil {
-			leftOut = fault.Invalid("some ids are left out, such as %.40q: %w", given, err)
+			leftOut = api.Invalid("some ids are left out, such as %.40q: %w", given, err)
 		}
 	}
 	others, err := im.members(im.ctx, im.s, usable)

@@ -4,13 +4,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
-	"github.com/uniques-dev/uniques/internal/fault"
 )
 
-func cellOf(period string, ids []string, values ...string) client.Cell {
-	cell := client.Cell{Period: period}
+func cellOf(period string, ids []string, values ...string) api.Cell {
+	cell := api.Cell{Period: period}
 	for _, id := range ids {
 		cell.IDs = append(cell.IDs, []byte(id))
 	}
@@ -20,7 +20,7 @@ func cellOf(period string, ids []string, values ...string) client.Cell {
 	return cell
 }
 
-func sketched(cell client.Cell) client.Cell {
+func sketched(cell api.Cell) api.Cell {
 	var sketch hll.Sketch
 	for _, id := range cell.IDs {
 		sketch.Add(id)
@@ -33,7 +33,7 @@ func sketched(cell client.Cell) client.Cell {
 // imports returns the reasons for what was left out.
 func (w *world) imports(name, id, by string, cells ...client.Cell) (reasons string) {
 	w.Helper()
-	reply, err := w.Import(w.Context(), name, client.Import{ID: id, By: by, Cells: cells})
+	reply, err := w.Import(w.Context(), name, api.Import{ID: id, By: by, Cells: cells})
 	w.must(err)
 	for _, e := range reply.Errors {
 		reasons += e.Reason + "\n"
@@ -63,7 +63,7 @@ func TestImportedPeriodsHaveUnknownEvents(t *testing.T) {
 			w.expect("s", "where=country=&from=2026-07-14&to=2026-07-14", "2/2 !")
 			w.expect("s", "from=2026-07-14T08:00&to=2026-07-14T08:00", "2/2 !")
 			w.expect("s", "id=device&from=2026-07-15", "5/0")
-			if got, err := w.CountSet(w.Context(), client.Set{Stream: "s"}); err != nil || got.Uniques != 21 {
+			if got, err := w.CountSet(w.Context(), api.Set{Stream: "s"}); err != nil || got.Uniques != 21 {
 				w.Errorf("%+v, %v", got, err)
 			}
 		}
@@ -77,7 +77,7 @@ func TestImportLeavesOutWhatItCannotTake(t *testing.T) {
 	onEachStore(t, func(w *world) {
 		w.must(w.put("s", `{"id":["id","ip,agent"],"mode":"exact","by":["page"],"max_values":2,"normalize":{"id":["lower"]},"keep":{"day":"30d","month":"60d"}}`))
 		one := []string{"1"}
-		for want, cell := range map[string]client.Cell{
+		for want, cell := range map[string]api.Cell{
 			"older than":    cellOf("2026-01-01", one, "a"),
 			"24 hours":      cellOf("2026-07-20", one, "a"),
 			"not an hour":   cellOf("2026-W27", one, "a"),
@@ -95,19 +95,19 @@ func TestImportLeavesOutWhatItCannotTake(t *testing.T) {
 		w.imports("s", "", "page", cellOf("2026-06-01", numbers(1, 3), "a"), cellOf("2026-07-01", one, "b"), cellOf("2026-07-01", numbers(5, 9), "c"))
 		w.expect("s", "from=2026-06&to=2026-06", "?/3") // its days have expired
 		w.expect("s", "by=page&from=2026-07", "?/7 *=?/5 a=?/1 b=?/1")
-		for want, in := range map[string]client.Import{"no id": {ID: "user"}, "composed": {ID: "ip,agent"}, "not counted by": {By: "page,page"}} {
+		for want, in := range map[string]api.Import{"no id": {ID: "user"}, "composed": {ID: "ip,agent"}, "not counted by": {By: "page,page"}} {
 			_, err := w.Import(w.Context(), "s", in)
-			w.refuses(fault.ErrInvalid, want, err)
+			w.refuses(api.ErrInvalid, want, err)
 		}
-		_, err := w.Import(w.Context(), "s", client.Import{Cells: []client.Cell{{Bitmap: []byte(strings.Repeat("\xff", MaxImportIDs/8+1))}}})
-		w.refuses(fault.ErrTooLarge, "at most", err)
+		_, err := w.Import(w.Context(), "s", api.Import{Cells: []api.Cell{{Bitmap: []byte(strings.Repeat("\xff", MaxImportIDs/8+1))}}})
+		w.refuses(api.ErrTooLarge, "at most", err)
 	})
 }
 
 func TestDeletingAStreamSweepsItsOffsets(t *testing.T) {
 	onEachStore(t, func(w *world) {
 		w.must(w.put("s", `{}`))
-		_, err := w.Consume(w.Context(), "s", "t", []client.TopicStep{{From: -1}}, []client.Message{{JSON: []byte(`{"id":1}`)}})
+		_, err := w.Consume(w.Context(), "s", "t", []api.TopicStep{{From: -1}}, []api.Message{{JSON: []byte(`{"id":1}`)}})
 		w.must(err)
 		w.must(w.Delete(w.Context(), "s"))
 		w.clock.Add(2 * 3600)

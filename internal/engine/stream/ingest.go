@@ -7,10 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/period"
 )
@@ -29,35 +28,35 @@ type request struct {
 	events  input.Batch
 	members [][]uint64       // for each id and event: its hash or its ordinal
 	receipt *resource.Digest // nil with no idempotency key
-	step    *client.FileStep
+	step    *api.FileStep
 	topic   topicSteps
-	counted client.EventsReply
+	counted api.EventsReply
 	// importing is set in place of all the above. Such a request has a write to itself.
 	importing *importing
 
 	// The outcome, which is set before done is closed.
-	reply    client.EventsReply
+	reply    api.EventsReply
 	replayed bool
 	err      error
 	done     chan struct{}
 }
 
 // errReshaped means that a batch was read for other ids or dimensions than the stream now has.
-var errReshaped = fault.New(fault.ErrUnavailable, "the stream's settings keep changing; try again")
+var errReshaped = api.Errorf(api.ErrUnavailable, "the stream's settings keep changing; try again")
 
 // Ingest counts a batch, and returns once it is stored for good. replayed means
 // that its idempotency key had been seen, and the reply is the first one.
-func (v *Service) Ingest(ctx context.Context, name string, batch client.Batch) (reply client.EventsReply, replayed bool, err error) {
+func (v *Service) Ingest(ctx context.Context, name string, batch api.Batch) (reply api.EventsReply, replayed bool, err error) {
 	if err := checkStep(batch.Step); err != nil {
 		return reply, false, err
 	}
 	r, err := v.submit(ctx, name, func(s *stream) (*request, error) {
 		r := &request{stream: s, step: batch.Step, receipt: digestOf(batch)}
-		r.counted.Errors = []client.EventError{}
+		r.counted.Errors = []api.EventError{}
 		return r, v.read(r, func(reader *input.EventReader, now int64) error {
 			_, err := reader.Read(batch.JSON, now, s.timeCheck(now), func(line int, err error) {
 				if r.counted.Rejected++; len(r.counted.Errors) < maxErrors {
-					r.counted.Errors = append(r.counted.Errors, client.EventError{Line: line, Reason: err.Error()})
+					r.counted.Errors = append(r.counted.Errors, api.EventError{Line: line, Reason: err.Error()})
 				}
 			})
 			return err
@@ -104,9 +103,9 @@ func (v *Service) read(r *request, fill func(reader *input.EventReader, now int6
 	}
 	defer s.readers.Put(reader)
 	if err := fill(reader, v.now().Unix()); errors.Is(err, input.ErrTooManyEvents) {
-		return fault.New(fault.ErrTooLarge, "%w", err)
+		return api.Errorf(api.ErrTooLarge, "%w", err)
 	} else if err != nil {
-		return fault.Invalid("%w", err)
+		return api.Invalid("%w", err)
 	}
 	r.events = reader.Batch()
 	r.counted.Accepted = int64(r.events.Len)

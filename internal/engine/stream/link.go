@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -109,5 +109,5 @@ func (v *Service) personsOf(ctx context.Context, s *stream, value string) ([][]b
 		// A device counted under its own name until its first login.
 		return [][]byte{append([]byte(s.idNames[column]+":"), id...), persons[kind+string(id)]}, nil
 	}
-	return nil, fault.Invalid("value: name a person by one of their ids, as in %s:ID or %s:ID", s.idNames[userColumn], s.idNames[deviceColumn])
+	return nil, api.InvalidSetting("value", "name a person by one of their ids, as in %s:ID or %s:ID", s.idNames[userColumn], s.idNames[deviceColumn])
 }

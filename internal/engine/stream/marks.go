@@ -4,9 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -17,18 +16,18 @@ const (
 	maxFileMarks   = 20_000
 )
 
-func checkStep(step *client.FileStep) error {
+func checkStep(step *api.FileStep) error {
 	if step != nil && (step.File == "" || max(len(step.File), len(step.To.Hash)) > maxMarkBytes || step.To.Offset < 1 || step.To.Passed) {
-		return fault.Invalid("%s: want a file and a hash of up to %d bytes, and an offset from 1", client.FileStepHeader, maxMarkBytes)
+		return api.InvalidSetting(api.FileStepHeader, "want a file and a hash of up to %d bytes, and an offset from 1", maxMarkBytes)
 	}
 	return nil
 }
 
 // FileMarks returns how far the files with this hash of their first record have been counted.
-func (v *Service) FileMarks(ctx context.Context, name, file string) (client.FileMarks, error) {
+func (v *Service) FileMarks(ctx context.Context, name, file string) (api.FileMarks, error) {
 	s, err := v.load(ctx, name)
 	if err != nil {
-		return client.FileMarks{}, err
+		return api.FileMarks{}, err
 	}
 	marks, _, err := v.readMarks(ctx, s, store.Key{Group: s.group(fileKind), Name: file})
 	if err == nil {
@@ -38,31 +37,31 @@ func (v *Service) FileMarks(ctx context.Context, name, file string) (client.File
 	return marks, err
 }
 
-func (v *Service) readMarks(ctx context.Context, s *stream, key store.Key) (marks client.FileMarks, stored []byte, err error) {
+func (v *Service) readMarks(ctx context.Context, s *stream, key store.Key) (marks api.FileMarks, stored []byte, err error) {
 	values, err := store.ReadAll(ctx, v.store, s.home, key)
 	if err != nil {
 		return marks, nil, err
 	}
-	if marks, err = resource.Decode[client.FileMarks](key, values[0], store.TagFileMarks); marks.Marks == nil {
-		marks.Marks = []client.FileMark{}
+	if marks, err = resource.Decode[api.FileMarks](key, values[0], store.TagFileMarks); marks.Marks == nil {
+		marks.Marks = []api.FileMark{}
 	}
 	return marks, values[0], err
 }
 
-func (c *commit) takeStep(step *client.FileStep) error {
+func (c *commit) takeStep(step *api.FileStep) error {
 	key := store.Key{Group: c.s.group(fileKind), Name: step.File}
 	marks, stored, err := c.readMarks(c.ctx, c.s, key)
 	if err != nil {
 		return err
 	}
-	from := slices.IndexFunc(marks.Marks, func(m client.FileMark) bool {
+	from := slices.IndexFunc(marks.Marks, func(m api.FileMark) bool {
 		return step.From != nil && !m.Passed && m.Offset == step.From.Offset && m.Hash == step.From.Hash
 	})
 	switch {
 	case step.From != nil && from < 0, step.From == nil && step.Version != marks.Version:
-		return fault.New(fault.ErrConflict, "another ingest has moved on in this file; read its marks again")
+		return api.Errorf(api.ErrConflict, "another ingest has moved on in this file; read its marks again")
 	case from < 0 && len(marks.Marks) >= maxFileMarks:
-		return fault.Invalid("%d different files that start with this same record have been counted, which is the limit", maxFileMarks)
+		return api.Invalid("%d different files that start with this same record have been counted, which is the limit", maxFileMarks)
 	case from >= 0 && marks.Marks[from].Ended:
 		marks.Marks[from].Passed = true
 	case from >= 0:
@@ -70,7 +69,7 @@ func (c *commit) takeStep(step *client.FileStep) error {
 	}
 	passed := 0
 	slices.Reverse(marks.Marks)
-	marks.Marks = slices.DeleteFunc(marks.Marks, func(m client.FileMark) bool {
+	marks.Marks = slices.DeleteFunc(marks.Marks, func(m api.FileMark) bool {
 		if m.Passed {
 			passed++
 		}

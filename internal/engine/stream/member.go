@@ -3,8 +3,7 @@ package stream
 import (
 	"context"
 
-	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 )
@@ -13,7 +12,7 @@ func (q *scope) needExact(what string) error {
 	if q.s.isExact() {
 		return nil
 	}
-	return fault.Invalid("%s needs exact mode, and the stream %.200q is approx; make one with \"mode\":\"exact\"", what, q.s.name)
+	return api.Invalid("%s needs exact mode, and the stream %.200q is approx; make one with \"mode\":\"exact\"", what, q.s.name)
 }
 
 // wholeWindow is for answers that have no way to say that they may be too small.
@@ -24,7 +23,7 @@ func (q *scope) wholeWindow(cells []cell) (*window, error) {
 	}
 	partial, err := w.mayMiss(q.where)
 	if partial {
-		err = fault.Invalid("%s had more than max_values values on a day of the range, so the ids of this value may not all be known", q.s.Settings.By[q.dim-1])
+		err = api.Invalid("%s had more than max_values values on a day of the range, so the ids of this value may not all be known", q.s.Settings.By[q.dim-1])
 	}
 	return w, err
 }
@@ -40,27 +39,27 @@ func (q *scope) wholeSelection() (*window, error) {
 // normalized returns an id as the stream's sets have it, given a value for each of its fields.
 func (s *stream) normalized(id int, values []string) ([]byte, error) {
 	if len(values) != len(s.ids[id].Fields) {
-		return nil, fault.Invalid("value: give it once for each field of the id %s", s.idNames[id])
+		return nil, api.InvalidSetting("value", "give it once for each field of the id %s", s.idNames[id])
 	}
 	parts, empty := make([][]byte, len(values)), true
 	for i, value := range values {
 		if len(value) > MaxValueBytes {
-			return nil, fault.Invalid("value: it has %d bytes, and the limit is %d", len(value), MaxValueBytes)
+			return nil, api.InvalidSetting("value", "it has %d bytes, and the limit is %d", len(value), MaxValueBytes)
 		}
 		var err error
 		if parts[i], err = s.ids[id].Rules.Apply(idrule.Trim([]byte(value)), new([]byte)); err != nil {
-			return nil, fault.Invalid("value: %w", err)
+			return nil, api.InvalidSetting("value", "%w", err)
 		}
 		empty = empty && len(parts[i]) == 0
 	}
 	if empty {
-		return nil, fault.Invalid("value: it is empty")
+		return nil, api.InvalidSetting("value", "it is empty")
 	}
 	return input.AppendComposed(nil, parts), nil
 }
 
 // Member reports whether an exact stream has seen an id. It stores nothing.
-func (v *Service) Member(ctx context.Context, name string, selection client.Selection, values []string) (bool, error) {
+func (v *Service) Member(ctx context.Context, name string, selection api.Selection, values []string) (bool, error) {
 	q, err := v.newScope(ctx, name, selection, nil, months)
 	if err != nil {
 		return false, err
@@ -75,7 +74,7 @@ func (v *Service) Member(ctx context.Context, name string, selection client.Sele
 	case len(values) == 1:
 		ids, err = v.personsOf(ctx, q.s, values[0])
 	default:
-		err = fault.Invalid("value: give it once")
+		err = api.InvalidSetting("value", "give it once")
 	}
 	if err != nil {
 		return false, err

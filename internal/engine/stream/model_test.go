@@ -13,7 +13,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
@@ -42,7 +42,7 @@ func modelCount(events []modelEvent, from, to time.Time, page string, estimates 
 	return total, uniques, fmt.Sprintf("%d/%d", total, uniques)
 }
 
-func modelReply(events []modelEvent, from time.Time, days int, q client.CountQuery, estimates bool) string {
+func modelReply(events []modelEvent, from time.Time, days int, q api.CountQuery, estimates bool) string {
 	page := strings.TrimPrefix(strings.Join(q.Where, ""), "page=")
 	_, _, text := modelCount(events, from, from.AddDate(0, 0, days), page, estimates)
 	for day := 0; day < days && (q.Per != "" || day == 0 && q.By != ""); day++ {
@@ -106,14 +106,14 @@ func runModel(t *testing.T, seed uint64) {
 	})
 	w.clock.Store(time.Date(2026, 9, 20, 0, 0, 0, 0, time.UTC).Unix()) // before the clocks change
 	var events []modelEvent
-	var last client.Batch
+	var last api.Batch
 	for step := range 250 {
 		now := time.Unix(w.clock.Load(), 0).In(zone)
 		send := func() error { _, _, err := w.Ingest(t.Context(), "s", last); return err }
 		switch random.IntN(12) {
 		case 0:
 			w.clock.Add(random.Int64N(5 * 86400))
-			last = client.Batch{} // its key may have expired
+			last = api.Batch{} // its key may have expired
 		case 1:
 			persist(func() error { return errors.Join(w.Sweep(t.Context()), w.folder.Settle(t.Context())) })
 		case 2:
@@ -125,7 +125,7 @@ func runModel(t *testing.T, seed uint64) {
 			w.restart(w.store)
 			persist(send)
 		case 3, 4, 5, 6:
-			last = client.Batch{IdempotencyKey: fmt.Sprint(step)}
+			last = api.Batch{IdempotencyKey: fmt.Sprint(step)}
 			for range random.IntN(150) {
 				n := random.IntN(900)
 				e := modelEvent{[]string{"", fmt.Sprint(n * 9973), fmt.Sprint("u", n)}[min(n%9, 1+n%2)], string(rune('a' + random.IntN(1+random.IntN(8)))),
@@ -157,7 +157,7 @@ func TestConcurrentServers(t *testing.T) {
 		for writer := range 8 {
 			writers.Go(func() {
 				for i := range 80 {
-					batch := client.Batch{JSON: fmt.Appendf(nil, `{"id":"u%d","page":%d}`, i, (i*7)%40)}
+					batch := api.Batch{JSON: fmt.Appendf(nil, `{"id":"u%d","page":%d}`, i, (i*7)%40)}
 					if i%2 == 0 {
 						batch.IdempotencyKey = fmt.Sprint(i)
 					}

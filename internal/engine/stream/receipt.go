@@ -1,13 +1,13 @@
 package stream
 
 import (
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // digestOf returns nil for a batch with no idempotency key.
-func digestOf(batch client.Batch) *resource.Digest {
+func digestOf(batch api.Batch) *resource.Digest {
 	if batch.IdempotencyKey == "" {
 		return nil
 	}
@@ -34,8 +34,8 @@ func (c *commit) checkReceipts(group []*request) (live []*request, err error) {
 			slot.Stored, values = values[:len(slot.Keys)], values[len(slot.Keys):]
 		}
 		if r.err == nil && slot != nil {
-			var first client.EventsReply
-			if first, r.replayed, r.err = resource.Replay[client.EventsReply](slot); r.replayed {
+			var first api.EventsReply
+			if first, r.replayed, r.err = resource.Replay[api.EventsReply](slot); r.replayed {
 				r.reply = first
 				continue
 			}

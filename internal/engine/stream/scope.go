@@ -7,8 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -42,7 +41,7 @@ func (v *Service) openScope(ctx context.Context, name string) (*scope, error) {
 }
 
 // newScope closes an open range with the periods of the grains up to coarsest.
-func (v *Service) newScope(ctx context.Context, name string, selection client.Selection, by []string, coarsest int) (*scope, error) {
+func (v *Service) newScope(ctx context.Context, name string, selection api.Selection, by []string, coarsest int) (*scope, error) {
 	q, err := v.openScope(ctx, name)
 	if err != nil {
 		return nil, err
@@ -50,11 +49,11 @@ func (v *Service) newScope(ctx context.Context, name string, selection client.Se
 	s := q.s
 	if selection.ID != "" {
 		if q.id = IndexOf(s.idNames, selection.ID); q.id < 0 {
-			return nil, fault.Invalid("the stream has no id %.200q; its ids are %q", selection.ID, s.idNames)
+			return nil, api.Invalid("the stream has no id %.200q; its ids are %q", selection.ID, s.idNames)
 		}
 	}
 	if q.asked, err = period.ParseRange(selection.From, selection.To, selection.Last, s.zone, v.now()); err != nil {
-		return nil, fault.Invalid("%w", err)
+		return nil, api.Invalid("%w", err)
 	}
 	if err := q.chooseDimension(selection.Where, by); err != nil {
 		return nil, err
@@ -81,13 +80,13 @@ func (q *scope) warn(warning string) {
 func (q *scope) chooseDimension(conditions, by []string) error {
 	const maxConditions = 1000
 	if len(conditions) > maxConditions {
-		return fault.Invalid("where: there are %d conditions, and the limit is %d", len(conditions), maxConditions)
+		return api.InvalidSetting("where", "there are %d conditions, and the limit is %d", len(conditions), maxConditions)
 	}
 	fields, values := slices.Clone(by), make([]string, len(conditions))
 	for i, condition := range conditions {
 		field, value, ok := strings.Cut(condition, "=")
 		if field = strings.TrimSpace(field); !ok || field == "" || strings.HasSuffix(field, "!") {
-			return fault.Invalid("where: cannot read %.200q: a stream takes only FIELD=VALUE", condition)
+			return api.InvalidSetting("where", "cannot read %.200q: a stream takes only FIELD=VALUE", condition)
 		}
 		fields, values[i] = append(fields, field), string(idrule.Trim([]byte(value)))
 	}
@@ -95,17 +94,17 @@ func (q *scope) chooseDimension(conditions, by []string) error {
 		return nil
 	}
 	if len(q.s.Settings.By) == 0 {
-		return fault.Invalid("the stream has no dimensions; add %.200q to its by, which counts from then on", identity(fields))
+		return api.Invalid("the stream has no dimensions; add %.200q to its by, which counts from then on", identity(fields))
 	}
 	if q.dim = slices.IndexFunc(q.s.dims, func(dim []string) bool { return dim != nil && identity(dim) == identity(fields) }); q.dim < 0 {
-		return fault.Invalid("the stream is not counted by %.200q; where and by together must be one of its dimensions: %q", identity(fields), q.s.Settings.By)
+		return api.Invalid("the stream is not counted by %.200q; where and by together must be one of its dimensions: %q", identity(fields), q.s.Settings.By)
 	}
 	q.where = make([][]string, len(q.s.dims[q.dim]))
 	for i, field := range fields {
 		at := IndexOf(q.s.dims[q.dim], field)
 		switch {
 		case at < 0:
-			return fault.Invalid("where: %.200q is several fields; give a condition for each", field)
+			return api.InvalidSetting("where", "%.200q is several fields; give a condition for each", field)
 		case i < len(by):
 			q.by = append(q.by, at)
 		case !slices.Contains(q.where[at], values[i-len(by)]):
@@ -180,7 +179,7 @@ type cell struct {
 func (q *scope) cover(span period.Span) ([]cell, error) {
 	cells, gap := q.coverKept(span)
 	if len(cells) > period.MaxCount {
-		return nil, fault.Invalid("the range has more than %d periods", period.MaxCount)
+		return nil, api.Invalid("the range has more than %d periods", period.MaxCount)
 	}
 	if gap == nil {
 		return cells, nil
@@ -193,7 +192,7 @@ func (q *scope) cover(span period.Span) ([]cell, error) {
 			kept = append(kept, fmt.Sprintf("%ss from %s", grains[grain], q.s.calendar(grain).Label(horizon)))
 		}
 	}
-	return nil, fault.Invalid("the kept periods cannot cover the range at %s; the stream keeps %s", q.s.calendar(hours).Label(*gap), strings.Join(kept, ", "))
+	return nil, api.Invalid("the kept periods cannot cover the range at %s; the stream keeps %s", q.s.calendar(hours).Label(*gap), strings.Join(kept, ", "))
 }
 
 // coverKept covers what it can, and returns the first moment that it cannot.
@@ -222,7 +221,7 @@ func (q *scope) periods(per period.Grain, limit int) (period.Calendar, []int64, 
 	calendar := period.Calendar{Grain: per, Zone: q.s.zone}
 	starts, err := calendar.Starts(q.span, limit)
 	if err != nil {
-		err = fault.Invalid("%w; narrow it with from and to", err)
+		err = api.Invalid("%w; narrow it with from and to", err)
 	}
 	return calendar, starts, err
 }

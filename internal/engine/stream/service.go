@@ -11,10 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -48,7 +47,7 @@ func (v *Service) load(ctx context.Context, name string) (*stream, error) {
 	}
 	if values[0] == nil {
 		v.forget(name)
-		return nil, fault.New(fault.ErrNotFound, "there is no stream %.200q", name)
+		return nil, api.NotFound("stream", name)
 	}
 	f := v.flow(name)
 	s := f.stream.Load()
@@ -98,9 +97,9 @@ func (v *Service) replace(ctx context.Context, s *stream, next state) error {
 }
 
 // Put makes a stream, or changes what may be changed. It returns the settings in force.
-func (v *Service) Put(ctx context.Context, name string, settings client.StreamSettings) (client.StreamSettings, error) {
+func (v *Service) Put(ctx context.Context, name string, settings api.StreamSettings) (api.StreamSettings, error) {
 	if name == "" || len(name) > MaxNameBytes {
-		return settings, fault.Invalid("a stream's name has 1 to %d bytes, not %d", MaxNameBytes, len(name))
+		return settings, api.Invalid("a stream's name has 1 to %d bytes, not %d", MaxNameBytes, len(name))
 	}
 	wanted, err := Complete(settings)
 	if err != nil {
@@ -129,7 +128,7 @@ func (v *Service) Put(ctx context.Context, name string, settings client.StreamSe
 	return settings, err
 }
 
-func (v *Service) create(ctx context.Context, name string, settings client.StreamSettings) error {
+func (v *Service) create(ctx context.Context, name string, settings api.StreamSettings) error {
 	first := period.Always.Start
 	st := state{Settings: settings, Incarnation: []byte(resource.NewIncarnation()), Horizons: [grainCount]int64{first, first, first}, Since: make([]int64, len(settings.By))}
 	var w store.Write
@@ -139,20 +138,20 @@ func (v *Service) create(ctx context.Context, name string, settings client.Strea
 }
 
 // Settings returns the settings in force.
-func (v *Service) Settings(ctx context.Context, name string) (client.StreamSettings, error) {
+func (v *Service) Settings(ctx context.Context, name string) (api.StreamSettings, error) {
 	s, err := v.load(ctx, name)
 	if err != nil {
-		return client.StreamSettings{}, err
+		return api.StreamSettings{}, err
 	}
 	return s.Settings, nil
 }
 
 // List returns the streams in the order of their names.
-func (v *Service) List(ctx context.Context) ([]client.Stream, error) {
+func (v *Service) List(ctx context.Context) ([]api.Stream, error) {
 	all, err := v.all(ctx, streamsGroup)
-	list := make([]client.Stream, len(all))
+	list := make([]api.Stream, len(all))
 	for i, s := range all {
-		list[i] = client.Stream{Name: s.name, StreamSettings: s.Settings}
+		list[i] = api.Stream{Name: s.name, StreamSettings: s.Settings}
 	}
 	return list, err
 }

@@ -4,29 +4,29 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 )
 
 // CountSet returns the size of a set.
-func (v *Service) CountSet(ctx context.Context, set client.Set) (client.SetCount, error) {
+func (v *Service) CountSet(ctx context.Context, set api.Set) (api.SetCount, error) {
 	e := expression{Service: v, ctx: ctx, lists: v.lists}
 	exact, err := e.bind(set, 1, true)
 	if err != nil {
-		return client.SetCount{}, err
+		return api.SetCount{}, err
 	}
 	if len(e.approx) == 0 {
 		n, err := idset.Count(ctx, exact)
-		return client.SetCount{Uniques: n, Exact: true, Low: n, High: n, Warnings: e.whole.Warnings}, err
+		return api.SetCount{Uniques: n, Exact: true, Low: n, High: n, Warnings: e.whole.Warnings}, err
 	}
 	u := newUnion()
 	defer u.release()
 	var events int64
 	for _, w := range e.approx {
 		if err := w.unite(u, w.values); err != nil {
-			return client.SetCount{}, err
+			return api.SetCount{}, err
 		}
 		events += mostUniques(w.values)
 	}
@@ -42,11 +42,11 @@ func (v *Service) CountSet(ctx context.Context, set client.Set) (client.SetCount
 		u.settle()
 	})
 	if err != nil {
-		return client.SetCount{}, err
+		return api.SetCount{}, err
 	}
 	estimate, isExact := u.count()
 	estimate = estimate.AtMost(events)
-	return client.SetCount{Uniques: estimate.Count, Exact: isExact, Low: estimate.Low, High: estimate.High, Warnings: e.whole.Warnings}, nil
+	return api.SetCount{Uniques: estimate.Count, Exact: isExact, Low: estimate.Low, High: estimate.High, Warnings: e.whole.Warnings}, nil
 }
 
 func (v *Service) eachPageOfIDs(ctx context.Context, set idset.Set, visit func(ids []string)) error {
@@ -64,7 +64,7 @@ func (v *Service) eachPageOfIDs(ctx context.Context, set idset.Set, visit func(i
 }
 
 // Members returns a page of a set's ids, in the order of their ordinals, which never change.
-func (v *Service) Members(ctx context.Context, query client.MembersQuery) (page client.MembersPage, err error) {
+func (v *Service) Members(ctx context.Context, query api.MembersQuery) (page api.MembersPage, err error) {
 	limit, err := resource.CheckLimit(query.Limit, idset.UsualPageIDs, idset.MaxPageIDs)
 	if err != nil {
 		return page, err

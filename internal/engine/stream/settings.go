@@ -9,8 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/period"
 )
@@ -33,7 +32,7 @@ const PersonID = "person"
 const forever = "forever"
 
 // Complete checks settings, and returns them with their defaults and in one spelling.
-func Complete(s client.StreamSettings) (_ client.StreamSettings, err error) {
+func Complete(s api.StreamSettings) (_ api.StreamSettings, err error) {
 	if s.ID == nil {
 		s.ID = []string{"id"}
 	}
@@ -43,12 +42,12 @@ func Complete(s client.StreamSettings) (_ client.StreamSettings, err error) {
 	if s.By, err = completeNames("by", s.By, 0, maxDimensions); err != nil {
 		return s, err
 	}
-	s.Time, s.Mode = cmp.Or(strings.TrimSpace(s.Time), "time"), cmp.Or(s.Mode, client.ModeApprox)
+	s.Time, s.Mode = cmp.Or(strings.TrimSpace(s.Time), "time"), cmp.Or(s.Mode, api.ModeApprox)
 	s.ExactBelow, s.MaxValues = cmp.Or(s.ExactBelow, new(1500)), cmp.Or(s.MaxValues, new(100_000))
-	s.Keep = client.Keep{Hour: cmp.Or(s.Keep.Hour, "7d"), Day: cmp.Or(s.Keep.Day, forever), Month: cmp.Or(s.Keep.Month, forever)}
+	s.Keep = api.Keep{Hour: cmp.Or(s.Keep.Hour, "7d"), Day: cmp.Or(s.Keep.Day, forever), Month: cmp.Or(s.Keep.Month, forever)}
 	zone, err := period.LoadZone(s.TZ)
 	if err != nil {
-		return s, fault.Invalid("tz: %w", err)
+		return s, api.InvalidSetting("tz", "%w", err)
 	}
 	s.TZ = zone.String()
 	if _, err := parseKeep(s.Keep); err != nil {
@@ -56,13 +55,13 @@ func Complete(s client.StreamSettings) (_ client.StreamSettings, err error) {
 	}
 	switch {
 	case len(s.Time) > MaxNameBytes:
-		return s, fault.Invalid("time: a field's name has at most %d bytes", MaxNameBytes)
-	case s.Mode != client.ModeApprox && s.Mode != client.ModeExact:
-		return s, fault.Invalid("mode: %q is not approx or exact", s.Mode)
+		return s, api.InvalidSetting("time", "a field's name has at most %d bytes", MaxNameBytes)
+	case s.Mode != api.ModeApprox && s.Mode != api.ModeExact:
+		return s, api.InvalidSetting("mode", "%q is not approx or exact", s.Mode)
 	case *s.ExactBelow < 0 || *s.ExactBelow > maxExactBelow:
-		return s, fault.Invalid("exact_below: %d is not from 0 to %d", *s.ExactBelow, maxExactBelow)
+		return s, api.InvalidSetting("exact_below", "%d is not from 0 to %d", *s.ExactBelow, maxExactBelow)
 	case *s.MaxValues < 1 || *s.MaxValues > maxMaxValues:
-		return s, fault.Invalid("max_values: %d is not from 1 to %d", *s.MaxValues, maxMaxValues)
+		return s, api.InvalidSetting("max_values", "%d is not from 1 to %d", *s.MaxValues, maxMaxValues)
 	}
 	if s.Normalize, err = completeRules(s.ID, s.Normalize); err != nil {
 		return s, err
@@ -98,19 +97,19 @@ func IndexOf(names []string, name string) int {
 
 func completeNames(setting string, names []string, least, most int) ([]string, error) {
 	if len(names) < least || len(names) > most {
-		return nil, fault.Invalid("%s: it has %d entries, want %d to %d", setting, len(names), least, most)
+		return nil, api.InvalidSetting(setting, "it has %d entries, want %d to %d", len(names), least, most)
 	}
 	complete := []string{}
 	for _, name := range names {
 		fields := Fields(name)
 		if len(fields) > maxFields || slices.ContainsFunc(fields, func(field string) bool { return field == "" || len(field) > MaxNameBytes }) {
-			return nil, fault.Invalid("%s: %.100q is not 1 to %d fields of 1 to %d bytes", setting, name, maxFields, MaxNameBytes)
+			return nil, api.InvalidSetting(setting, "%.100q is not 1 to %d fields of 1 to %d bytes", name, maxFields, MaxNameBytes)
 		}
 		if IndexOf(complete, name) >= 0 || strings.Count(identity(fields), ",") != len(fields)-1 {
-			return nil, fault.Invalid("%s: %q is a repeat", setting, name)
+			return nil, api.InvalidSetting(setting, "%q is a repeat", name)
 		}
 		if setting == "by" && strings.Contains(name, "=") {
-			return nil, fault.Invalid("by: %q has a =, so no where could name it", name)
+			return nil, api.InvalidSetting("by", "%q has a =, so no where could name it", name)
 		}
 		complete = append(complete, strings.Join(fields, ","))
 	}
@@ -122,11 +121,11 @@ func completeRules(ids []string, given map[string][]string) (map[string][]string
 	for _, id := range slices.Sorted(maps.Keys(given)) {
 		at := IndexOf(ids, id)
 		if at < 0 || complete[ids[at]] != nil {
-			return nil, fault.Invalid("normalize: %q is repeated, or not one of the ids %q", id, ids)
+			return nil, api.InvalidSetting("normalize", "%q is repeated, or not one of the ids %q", id, ids)
 		}
 		rules, err := idrule.Parse(given[id])
 		if err != nil || len(rules) > maxFields {
-			return nil, fault.Invalid("normalize: %w", cmp.Or(err, fmt.Errorf("an id has at most %d rules", maxFields)))
+			return nil, api.InvalidSetting("normalize", "%w", cmp.Or(err, fmt.Errorf("an id has at most %d rules", maxFields)))
 		}
 		if len(rules) > 0 {
 			complete[ids[at]] = rules.Names()
@@ -135,33 +134,33 @@ func completeRules(ids []string, given map[string][]string) (map[string][]string
 	return complete, nil
 }
 
-func completeLink(ids []string, link *client.Link) (*client.Link, error) {
+func completeLink(ids []string, link *api.Link) (*api.Link, error) {
 	if link == nil {
 		return nil, nil
 	}
 	anonymous, known := IndexOf(ids, link.Anonymous), IndexOf(ids, link.Known)
 	if anonymous < 0 || known < 0 || anonymous == known || IndexOf(ids, PersonID) >= 0 {
-		return nil, fault.Invalid("link: anonymous and known must be two of the ids %q, and no id may be named %s", ids, PersonID)
+		return nil, api.InvalidSetting("link", "anonymous and known must be two of the ids %q, and no id may be named %s", ids, PersonID)
 	}
-	return &client.Link{Anonymous: ids[anonymous], Known: ids[known]}, nil
+	return &api.Link{Anonymous: ids[anonymous], Known: ids[known]}, nil
 }
 
 // parseKeep returns seconds for each grain, or -1 for forever.
-func parseKeep(keep client.Keep) (seconds [grainCount]int64, err error) {
+func parseKeep(keep api.Keep) (seconds [grainCount]int64, err error) {
 	for g, text := range []string{keep.Hour, keep.Day, keep.Month} {
 		n, err := strconv.ParseUint(text[:len(text)-1], 10, 18)
 		unit := map[byte]int64{'h': 3600, 'd': period.DaySeconds, 'w': 7 * period.DaySeconds}[text[len(text)-1]]
 		if seconds[g] = int64(n) * unit; text == forever {
 			seconds[g] = -1
 		} else if err != nil || unit == 0 || seconds[g] > 100*366*period.DaySeconds {
-			return seconds, fault.Invalid("keep.%s: cannot read %q: want forever, or up to 100 years such as 36h, 7d or 4w", grains[g], text)
+			return seconds, api.Invalid("keep.%s: cannot read %q: want forever, or up to 100 years such as 36h, 7d or 4w", grains[g], text)
 		}
 	}
 	return seconds, nil
 }
 
 // change returns the settings after a later PUT. Dimensions keep their places, since those are in the keys.
-func change(old, wanted client.StreamSettings) (client.StreamSettings, error) {
+func change(old, wanted api.StreamSettings) (api.StreamSettings, error) {
 	next := old
 	next.Keep, next.MaxValues, next.By = wanted.Keep, wanted.MaxValues, slices.Clone(old.By)
 	for _, dimension := range wanted.By {
@@ -178,7 +177,7 @@ func change(old, wanted client.StreamSettings) (client.StreamSettings, error) {
 		{"normalize", maps.EqualFunc(old.Normalize, wanted.Normalize, slices.Equal)}, {"link", reflect.DeepEqual(old.Link, wanted.Link)},
 	} {
 		if !setting.same {
-			return old, fault.New(fault.ErrConflict, "the stream exists with another %q; only keep and max_values can change, and by can grow", setting.name)
+			return old, api.Errorf(api.ErrConflict, "the stream exists with another %q; only keep and max_values can change, and by can grow", setting.name)
 		}
 	}
 	return next, nil

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
@@ -28,7 +28,7 @@ var grains = [grainCount]period.Grain{period.Hour, period.Day, period.Month}
 // state is what is stored under a stream's name, as JSON in a TagStream frame.
 // Every write of events is guarded on it.
 type state struct {
-	Settings client.StreamSettings `json:"settings"`
+	Settings api.StreamSettings `json:"settings"`
 	// Incarnation starts every key, so a stream that is deleted and made again starts clean.
 	Incarnation []byte `json:"incarnation"`
 	// Horizons has the start of the first period that is kept, for each grain. They only move forward.
@@ -85,7 +85,7 @@ func decodeStream(key store.Key, stored []byte, home int) (*stream, error) {
 	return s, nil
 }
 
-func (s *stream) isExact() bool { return s.Settings.Mode == client.ModeExact }
+func (s *stream) isExact() bool { return s.Settings.Mode == api.ModeExact }
 
 func (s *stream) calendar(grain int) period.Calendar {
 	return period.Calendar{Grain: grains[grain], Zone: s.zone}

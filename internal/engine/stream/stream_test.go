@@ -7,8 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
@@ -55,7 +54,7 @@ func TestUniquesAreNeverAddedUp(t *testing.T) {
 func TestRetries(t *testing.T) {
 	inEachMode(t, func(w *world, create func(string, string)) {
 		create("s", "")
-		batch := client.Batch{JSON: []byte("{\"id\":1}\n{\"id\":2}\n{\"id\":3}\nnonsense"), IdempotencyKey: "k"}
+		batch := api.Batch{JSON: []byte("{\"id\":1}\n{\"id\":2}\n{\"id\":3}\nnonsense"), IdempotencyKey: "k"}
 		first, _, err := w.Ingest(w.Context(), "s", batch)
 		w.must(err)
 		w.clock.Add(24 * 3600)
@@ -63,8 +62,8 @@ func TestRetries(t *testing.T) {
 		if again, replayed, err := w.Ingest(w.Context(), "s", batch); err != nil || !replayed || !reflect.DeepEqual(first, again) || first.Errors[0].Line != 4 {
 			w.Errorf("%+v, then %+v, %v", first, again, err)
 		}
-		_, _, err = w.Ingest(w.Context(), "s", client.Batch{JSON: []byte("{}"), IdempotencyKey: "k"})
-		w.refuses(fault.ErrInvalid, "another request", err)
+		_, _, err = w.Ingest(w.Context(), "s", api.Batch{JSON: []byte("{}"), IdempotencyKey: "k"})
+		w.refuses(api.ErrInvalid, "another request", err)
 		w.expect("s", "", "3/3")
 		w.clock.Add(1)
 		_, _, err = w.Ingest(w.Context(), "s", batch)
@@ -97,7 +96,7 @@ func TestExpiry(t *testing.T) {
 		w.clock.Add(100 * 86400)
 		w.must(w.Sweep(w.Context()))
 		details, err := w.Details(w.Context(), "s")
-		if err != nil || details.First != nil || slices.ContainsFunc(details.Storage, func(s client.Storage) bool { return s.Bytes > 0 }) {
+		if err != nil || details.First != nil || slices.ContainsFunc(details.Storage, func(s api.Storage) bool { return s.Bytes > 0 }) {
 			w.Errorf("%+v, %v", details, err)
 		}
 		w.expect("s", "", "0/0")
@@ -168,11 +167,11 @@ func TestChangingAndDeleting(t *testing.T) {
 			`{"id":[]}`, `{"id":["a","A"]}`, `{"by":["a,b","b,a"]}`, `{"by":["a,"]}`, `{"tz":"Mars"}`, `{"mode":"x"}`, `{"exact_below":100001}`, `{"max_values":0}`,
 			`{"keep":{"day":"7"}}`, `{"normalize":{"x":["lower"]}}`, `{"normalize":{"id":["upper"]}}`, `{"link":{"anonymous":"id","known":"id"}}`,
 		} {
-			w.refuses(fault.ErrInvalid, "", w.put("s", bad))
+			w.refuses(api.ErrInvalid, "", w.put("s", bad))
 		}
 		w.must(w.put("s", `{"by":["page"]}`))
 		for _, other := range []string{`{}`, `{"by":["page"],"tz":"Asia/Tokyo"}`, `{"by":["page"],"mode":"exact"}`, `{"by":["page"],"id":["u"]}`} {
-			w.refuses(fault.ErrConflict, "", w.put("s", other))
+			w.refuses(api.ErrConflict, "", w.put("s", other))
 		}
 		// The second server has the stream cached through each change.
 		second := newWorld(w.T, w.store)
@@ -186,8 +185,8 @@ func TestChangingAndDeleting(t *testing.T) {
 		second.post("s", `,"ad":"y"`, "3", "4")
 		w.expect("s", "", "2/1")
 		w.must(w.Delete(w.Context(), "s"))
-		_, _, err := second.Ingest(w.Context(), "s", client.Batch{JSON: []byte("{}")})
-		w.refuses(fault.ErrNotFound, "no stream", err)
+		_, _, err := second.Ingest(w.Context(), "s", api.Batch{JSON: []byte("{}")})
+		w.refuses(api.ErrNotFound, "no stream", err)
 		w.clock.Add(3600)
 		if w.must(w.Sweep(w.Context())); w.storedBytes() > 0 {
 			w.Errorf("%d bytes are left", w.storedBytes())
@@ -205,8 +204,8 @@ func TestDamageIsNeverASmallerNumber(t *testing.T) {
 	w.post("e", "", "x", "7")
 	answers := func() []string {
 		w.restart(m)
-		page, err := w.Members(w.Context(), client.MembersQuery{Set: client.Set{Stream: "e"}})
-		member, memberErr := w.Member(w.Context(), "e", client.Selection{}, []string{"x"})
+		page, err := w.Members(w.Context(), api.MembersQuery{Set: api.Set{Stream: "e"}})
+		member, memberErr := w.Member(w.Context(), "e", api.Selection{}, []string{"x"})
 		return []string{w.count("a", "by=page"), w.count("e", ""), fmt.Sprint(page.IDs, err), fmt.Sprint(member, memberErr)}
 	}
 	want, noticed := answers(), 0
@@ -258,13 +257,13 @@ func TestLink(t *testing.T) {
 
 func TestOneLargeBatchMakesSmallCells(t *testing.T) {
 	w := newWorld(t, storetest.NewMemory(1))
-	_, err := w.Put(t.Context(), "s", client.StreamSettings{})
+	_, err := w.Put(t.Context(), "s", api.StreamSettings{})
 	w.must(err)
 	var body []byte
 	for n := range 50_000 {
 		body = fmt.Appendf(body, "{\"id\":%d}\n", n)
 	}
-	_, _, err = w.Ingest(t.Context(), "s", client.Batch{JSON: body})
+	_, _, err = w.Ingest(t.Context(), "s", api.Batch{JSON: body})
 	w.must(err)
 	details, err := w.Details(t.Context(), "s")
 	if w.must(err); len(details.Storage) != grainCount || details.Storage[days].Bytes > 17_000 {

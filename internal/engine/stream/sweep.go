@@ -5,12 +5,12 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-func isNotFound(err error) bool { return errors.Is(err, fault.ErrNotFound) }
+func isNotFound(err error) bool { return errors.Is(err, api.ErrNotFound) }
 
 // Sweep deletes what has expired, and the data of deleted streams. Sweeps may overlap.
 func (v *Service) Sweep(ctx context.Context) error {

@@ -8,14 +8,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// A partition's offset is its receipt: a client.TopicOffset as JSON in a TagPosition frame.
+// A partition's offset is its receipt: a api.TopicOffset as JSON in a TagPosition frame.
 // The consumer group is no part of its name, so even two groups count a record once.
 
 const maxTopicBytes = 249 // Kafka's own limit
@@ -23,7 +22,7 @@ const maxTopicBytes = 249 // Kafka's own limit
 // topicSteps is the offsets that a request moves.
 type topicSteps struct {
 	topic string
-	steps []client.TopicStep
+	steps []api.TopicStep
 }
 
 func topicPrefix(topic string) string { return string([]byte{byte(len(topic))}) + topic }
@@ -35,32 +34,32 @@ func (t topicSteps) name(i int) string {
 
 func (t topicSteps) check() error {
 	if len(t.topic) > maxTopicBytes {
-		return fault.Invalid("a topic's name has at most %d bytes, not %d", maxTopicBytes, len(t.topic))
+		return api.Invalid("a topic's name has at most %d bytes, not %d", maxTopicBytes, len(t.topic))
 	}
 	names := map[string]bool{}
 	for i, step := range t.steps {
 		if step.From < -1 || min(int64(step.To.Partition), step.To.Offset, step.To.Rejected) < 0 || len(step.To.TopicID) > maxMarkBytes || names[t.name(i)] {
-			return fault.Invalid("step %d: want a partition of its own, numbers from 0, and a topic_id of up to %d bytes", i+1, maxMarkBytes)
+			return api.Invalid("step %d: want a partition of its own, numbers from 0, and a topic_id of up to %d bytes", i+1, maxMarkBytes)
 		}
 		names[t.name(i)] = true
 	}
 	return nil
 }
 
-func decodeOffset(key store.Key, value []byte) (client.TopicOffset, error) {
+func decodeOffset(key store.Key, value []byte) (api.TopicOffset, error) {
 	if value == nil {
-		return client.TopicOffset{Offset: -1}, nil
+		return api.TopicOffset{Offset: -1}, nil
 	}
-	return resource.Decode[client.TopicOffset](key, value, store.TagPosition)
+	return resource.Decode[api.TopicOffset](key, value, store.TagPosition)
 }
 
 // TopicOffsets returns how far the topics that have had a name have been counted, by partition.
-func (v *Service) TopicOffsets(ctx context.Context, name, topic string) ([]client.TopicOffset, error) {
+func (v *Service) TopicOffsets(ctx context.Context, name, topic string) ([]api.TopicOffset, error) {
 	s, err := v.load(ctx, name)
 	if err = cmp.Or(err, topicSteps{topic: topic}.check()); err != nil {
 		return nil, err
 	}
-	offsets, r := []client.TopicOffset{}, store.Prefixed(s.group(topicKind), topicPrefix(topic))
+	offsets, r := []api.TopicOffset{}, store.Prefixed(s.group(topicKind), topicPrefix(topic))
 	err = store.Walk(ctx, v.store, s.home, r, func(name, value []byte) error {
 		offset, err := decodeOffset(store.Key{Group: r.Group, Name: string(name)}, value)
 		offsets = append(offsets, offset)
@@ -75,10 +74,10 @@ func (v *Service) TopicOffsets(ctx context.Context, name, topic string) ([]clien
 
 // Consume counts a topic's messages and moves its offsets, in one write. If any message cannot be counted
 // whole, it does neither and names those. So the caller can put them somewhere before an offset passes them.
-func (v *Service) Consume(ctx context.Context, name, topic string, steps []client.TopicStep, messages []client.Message) (reply client.MessagesReply, err error) {
+func (v *Service) Consume(ctx context.Context, name, topic string, steps []api.TopicStep, messages []api.Message) (reply api.MessagesReply, err error) {
 	moves := topicSteps{topic, steps}
 	if len(steps) == 0 {
-		return reply, fault.Invalid("messages need a step, or they could count twice")
+		return reply, api.Invalid("messages need a step, or they could count twice")
 	} else if err := moves.check(); err != nil {
 		return reply, err
 	}
@@ -89,14 +88,14 @@ func (v *Service) Consume(ctx context.Context, name, topic string, steps []clien
 	errHeld := errors.New("some messages cannot be counted")
 	r, err := v.submit(ctx, name, func(s *stream) (*request, error) {
 		r := &request{stream: s, topic: moves}
-		reply.Errors = []client.EventError{}
+		reply.Errors = []api.EventError{}
 		err := v.read(r, func(reader *input.EventReader, now int64) error {
 			reader.Begin(s.timeCheck(now), len(messages))
 			for i, m := range messages {
 				if err := readMessage(reader, m.JSON, cmp.Or(m.Time, now)); errors.Is(err, input.ErrTooManyEvents) {
 					return err
 				} else if err != nil {
-					reply.Errors = append(reply.Errors, client.EventError{Line: i + 1, Reason: err.Error()})
+					reply.Errors = append(reply.Errors, api.EventError{Line: i + 1, Reason: err.Error()})
 				}
 			}
 			return nil
@@ -145,7 +144,7 @@ func (c *commit) moveOffsets(t topicSteps) error {
 		if stored, err := decodeOffset(keys[i], values[i]); err != nil {
 			return err
 		} else if stored.Offset != step.From {
-			return fault.New(fault.ErrConflict, "partition %d is at offset %d, not %d; read the offsets again", step.To.Partition, stored.Offset, step.From)
+			return api.Errorf(api.ErrConflict, "partition %d is at offset %d, not %d; read the offsets again", step.To.Partition, stored.Offset, step.From)
 		}
 	}
 	for i, step := range t.steps {

@@ -4,10 +4,10 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/parallel"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -138,7 +138,7 @@ func (l *ledgerShare) add(at int, key store.Key, stored []byte) error {
 		}
 	})
 	if len(l.byLabel) > l.maxLabels {
-		return fault.Invalid("%s has more than %d values in the range; ask for a shorter one", l.s.Settings.By[l.dim-1], MaxWindowValues)
+		return api.Invalid("%s has more than %d values in the range; ask for a shorter one", l.s.Settings.By[l.dim-1], MaxWindowValues)
 	}
 	return err
 }

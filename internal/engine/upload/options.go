@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/timestamp"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
 // Options checks how a file is to be read, whether flags or parameters say so. Errors name the flags.
-func Options(u client.Upload) (input.Options, error) {
+func Options(u api.Upload) (input.Options, error) {
 	options := input.Options{
 		Encoding: u.Encoding, Sheet: u.Sheet, Header: u.Header, NoHeader: u.NoHeader, Raw: u.Raw, Strict: u.Strict == nil || *u.Strict,
 		TimeLayout: u.TimeFormat,

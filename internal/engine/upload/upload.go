@@ -13,10 +13,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/memory/spill"
@@ -25,7 +24,7 @@ import (
 
 // File is an upload, and how to read it.
 type File struct {
-	client.Upload
+	api.Upload
 	Body io.Reader
 	Key  string // the idempotency key, if any
 }
@@ -37,7 +36,7 @@ func (f File) Rules(known []string) ([]string, error) {
 	}
 	rules, err := idrule.Parse(f.Normalize)
 	if err != nil {
-		return nil, fault.Invalid("--normalize: %w", err)
+		return nil, api.Invalid("--normalize: %w", err)
 	}
 	return rules.Names(), nil
 }
@@ -54,7 +53,7 @@ type Job struct {
 
 // Result is what there is to say of a file that was read whole.
 type Result struct {
-	Reply   client.UploadReply // its size is the rows with an id
+	Reply   api.UploadReply // its size is the rows with an id
 	Receipt resource.Receipt
 }
 
@@ -113,7 +112,7 @@ func (f File) Read(ctx context.Context, job Job) (Result, error) {
 	if failed := cmp.Or(in.failure(), s.failed, context.Cause(ctx)); failed != nil {
 		return Result{}, failed
 	} else if err != nil {
-		return Result{}, fault.Invalid("%w; nothing was changed", err)
+		return Result{}, api.Invalid("%w; nothing was changed", err)
 	}
 	result := Result{Reply: s.reply, Receipt: resource.Receipt{Key: f.Key}}
 	if in.hash != nil {
@@ -125,7 +124,7 @@ func (f File) Read(ctx context.Context, job Job) (Result, error) {
 type scan struct {
 	Job
 	mu     sync.Mutex
-	reply  client.UploadReply
+	reply  api.UploadReply
 	failed error // of the store, not of the file
 }
 

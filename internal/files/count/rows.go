@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/files/distinct"
 	"github.com/uniques-dev/uniques/internal/input"
@@ -60,13 +60,13 @@ func (r *rowSorter) add(index int, group []byte, events int64, uniques hll.Estim
 	return r.sorter.Add(r.key, interval[:])
 }
 
-func (r *rowSorter) each(ctx context.Context, visit func(client.Row) error) error {
+func (r *rowSorter) each(ctx context.Context, visit func(api.Row) error) error {
 	q := r.query
 	current, inPeriod, label := r.firstShown-1, 0, ""
 	// moveTo gives the periods that it passes over a row of zeros.
 	moveTo := func(index int) error {
 		for current++; current < index && len(q.By) == 0; current++ {
-			if err := visit(client.Row{Period: q.calendar().Label(r.starts[current]), Count: newCount(0, exactly(0), true)}); err != nil {
+			if err := visit(api.Row{Period: q.calendar().Label(r.starts[current]), Count: newCount(0, exactly(0), true)}); err != nil {
 				return err
 			}
 		}
@@ -86,7 +86,7 @@ func (r *rowSorter) each(ctx context.Context, visit func(client.Row) error) erro
 			return nil
 		}
 		uniques := hll.Estimate{Count: int64(^be.Uint64(key[4:])), Low: int64(be.Uint64(value)), High: int64(be.Uint64(value[8:]))}
-		row := client.Row{Period: label, Count: newCount(int64(^be.Uint64(key[12:])), uniques, !q.Approx)}
+		row := api.Row{Period: label, Count: newCount(int64(^be.Uint64(key[12:])), uniques, !q.Approx)}
 		if len(q.By) > 0 {
 			row.By = make(map[string]string, len(q.By))
 			for i, part := range input.Split(string(key[20:]), len(q.By)) {

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/files"
 	"github.com/uniques-dev/uniques/internal/files/distinct"
@@ -63,13 +63,13 @@ func (q *Query) selection() input.Selection {
 // Result is a finished count. It must be closed.
 type Result struct {
 	// Reply has all but the rows, which may be more than fit in memory.
-	Reply  client.CountReply
+	Reply  api.CountReply
 	Sketch *hll.Sketch // if it was wanted
 	rows   *rowSorter
 }
 
 // EachRow visits the rows in order. It can be called once.
-func (r *Result) EachRow(ctx context.Context, visit func(client.Row) error) error {
+func (r *Result) EachRow(ctx context.Context, visit func(api.Row) error) error {
 	if r.rows == nil {
 		return nil
 	}
@@ -192,7 +192,7 @@ func (c *counter) newConsumer() input.Consumer {
 }
 
 func (c *counter) finish(ctx context.Context, summary input.Summary) (*Result, error) {
-	result := &Result{Sketch: new(hll.Sketch), Reply: client.CountReply{
+	result := &Result{Sketch: new(hll.Sketch), Reply: api.CountReply{
 		TZ: c.Read.Zone.String(), NoID: c.noID.Load(), Skipped: summary.Skipped, Warnings: summary.Warnings,
 	}}
 	for _, sketch := range c.sketches {
@@ -230,6 +230,6 @@ func (c *counter) finish(ctx context.Context, summary input.Summary) (*Result, e
 func exactly(n int64) hll.Estimate { return hll.Estimate{Count: n, Low: n, High: n} }
 
 // newCount also calls an empty sketch exact, since any id would have set a register.
-func newCount(events int64, uniques hll.Estimate, exact bool) client.Count {
-	return client.Count{Events: &events, Uniques: uniques.Count, Exact: exact || uniques.Count == 0, Low: uniques.Low, High: &uniques.High}
+func newCount(events int64, uniques hll.Estimate, exact bool) api.Count {
+	return api.Count{Events: &events, Uniques: uniques.Count, Exact: exact || uniques.Count == 0, Low: uniques.Low, High: &uniques.High}
 }

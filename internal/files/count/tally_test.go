@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/files"
 	"github.com/uniques-dev/uniques/internal/input"
@@ -176,7 +176,7 @@ func TestAgreesWithMaps(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		got := []string{fmt.Sprint(*result.Reply.Total.Events, result.Reply.Total.Uniques)}
-		err = result.EachRow(t.Context(), func(r client.Row) error {
+		err = result.EachRow(t.Context(), func(r api.Row) error {
 			got = append(got, fmt.Sprintln(r.Period, r.By["page"], *r.Events, r.Uniques))
 			return nil
 		})

@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/render"
 	"github.com/uniques-dev/uniques/internal/serve/dashboard"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
@@ -25,14 +25,14 @@ import (
 
 var number = render.Grouped
 
-func shown(count client.Count) string {
+func shown(count api.Count) string {
 	if count.Exact {
 		return number(count.Uniques)
 	}
 	return "~" + number(count.Uniques)
 }
 
-func interval(count client.Count) string {
+func interval(count api.Count) string {
 	if count.Exact {
 		return "exact"
 	}
@@ -40,19 +40,19 @@ func interval(count client.Count) string {
 }
 
 // expectOverview holds the page to the API, for a selection with a range in days and the days before it.
-func (s *site) expectOverview(b *tab, name string, selected client.Selection, beforeFrom, beforeTo string, groupings ...string) {
+func (s *site) expectOverview(b *tab, name string, selected api.Selection, beforeFrom, beforeTo string, groupings ...string) {
 	b.t.Helper()
-	count := func(q client.CountQuery, from, to, last string) client.CountReply {
+	count := func(q api.CountQuery, from, to, last string) api.CountReply {
 		if q.Selection = selected; from+last != "" {
 			q.From, q.To, q.Last = from, to, last
 		}
 		return must(s.Count(b.ctx, name, q))
 	}
-	figures := func(c client.Count) []string {
+	figures := func(c api.Count) []string {
 		mark := strings.TrimRight(shown(c), "0123456789,")
 		return []string{shown(c), number(*c.Events), fmt.Sprintf("%s%.2f", mark, float64(*c.Events)/float64(c.Uniques))}
 	}
-	total, before := count(client.CountQuery{}, "", "", "").Total, count(client.CountQuery{}, beforeFrom, beforeTo, "").Total
+	total, before := count(api.CountQuery{}, "", "", "").Total, count(api.CountQuery{}, beforeFrom, beforeTo, "").Total
 	b.expect("#totals .value", figures(total)...)
 	if note := b.texts("#totals .note")[0]; !strings.HasSuffix(strings.ToLower(note), interval(total)) {
 		b.t.Errorf("the note is %q, want %s", note, interval(total))
@@ -65,10 +65,10 @@ func (s *site) expectOverview(b *tab, name string, selected client.Selection, be
 	rise := 100 * float64(*total.Events-*before.Events) / float64(*before.Events)
 	b.expect("#totals .figures > :nth-child(2) b", strings.NewReplacer("+", "↑ ", "-", "↓ ").Replace(fmt.Sprintf("%+.*f%%", map[bool]int{true: 1}[rise*rise < 100], rise)))
 
-	days := count(client.CountQuery{Per: "day"}, "", "", "").Rows
+	days := count(api.CountQuery{Per: "day"}, "", "", "").Rows
 	var cells, actives []string
 	for _, row := range days {
-		if cells = append(cells, shown(row.Count)); slices.ContainsFunc(days, func(row client.Row) bool { return !row.Exact }) {
+		if cells = append(cells, shown(row.Count)); slices.ContainsFunc(days, func(row api.Row) bool { return !row.Exact }) {
 			cells = append(cells, interval(row.Count))
 		}
 		cells = append(cells, number(*row.Events))
@@ -80,14 +80,14 @@ func (s *site) expectOverview(b *tab, name string, selected client.Selection, be
 		}
 	}
 	for _, n := range []int{1, 7, 30} {
-		rolling := count(client.CountQuery{Per: "day", Rolling: n}, "", "", "").Rows
+		rolling := count(api.CountQuery{Per: "day", Rolling: n}, "", "", "").Rows
 		actives = append(actives, shown(rolling[len(rolling)-1].Count))
 	}
 	b.expect("#actives .value", actives...)
 
 	var tops []string
 	for _, by := range groupings {
-		for _, row := range count(client.CountQuery{By: by, Top: 10}, "", "", "").Rows {
+		for _, row := range count(api.CountQuery{By: by, Top: 10}, "", "", "").Rows {
 			value := strings.NewReplacer("page", row.By["page"], "channel", row.By["channel"], "os", row.By["os"], ",", " · ").Replace(by)
 			tops = append(tops, value+"|"+shown(row.Count)+"|"+number(*row.Events))
 		}
@@ -133,7 +133,7 @@ func signIn(s *site, b *tab) {
 	if b.query() != "?last=7d" || evaluate[string](b, "document.cookie") != "" {
 		b.t.Errorf("the address is %s, or a script can read the cookie", b.query())
 	}
-	s.expectOverview(b, "approx", client.Selection{Last: "7d"}, "2026-07-02", "2026-07-08", "page", "channel", "page,channel", "os")
+	s.expectOverview(b, "approx", api.Selection{Last: "7d"}, "2026-07-02", "2026-07-08", "page", "channel", "page,channel", "os")
 	if n := evaluate[int](b, `performance.getEntries().reduce((sum, e) => sum + (e.transferSize ?? 0), 0)`); n == 0 || n > 200_000 {
 		b.t.Errorf("the first view took %d bytes", n)
 	}
@@ -141,7 +141,7 @@ func signIn(s *site, b *tab) {
 
 func changeRangeAndFilter(s *site, b *tab) {
 	b.click(`.ranges a[href*="last=30d"]`)
-	s.expectOverview(b, "approx", client.Selection{Last: "30d"}, "2026-05-17", "2026-06-15", "page", "channel", "page,channel", "os")
+	s.expectOverview(b, "approx", api.Selection{Last: "30d"}, "2026-05-17", "2026-06-15", "page", "channel", "page,channel", "os")
 	if drawn := len(b.texts("path.band, path.partial, circle.partial, #estimates")); drawn != 4 {
 		b.t.Errorf("of the band, the unfinished day's line and dot, and the note on estimates, there are %d", drawn)
 	}
@@ -152,14 +152,14 @@ func changeRangeAndFilter(s *site, b *tab) {
 	b.do(chromedp.Focus(chromedp.CSS(`.values a[title*="onerror"]`)))
 	b.follow(chromedp.KeyEvent(kb.Enter))
 	b.expect(".filters bdi", "page is "+pages[2])
-	selected := client.Selection{ID: "device", Where: []string{"page=" + pages[2]}, Last: "30d"}
+	selected := api.Selection{ID: "device", Where: []string{"page=" + pages[2]}, Last: "30d"}
 	s.expectOverview(b, "approx", selected, "2026-05-17", "2026-06-15", "page", "channel")
 
 	b.click(`.values a[title="ads"]`)
 	b.do(chromedp.Click(chromedp.CSS(".ranges summary")), chromedp.SetValue(chromedp.CSS("[name=from]"), "2026-06-11"), chromedp.SetValue(chromedp.CSS("[name=to]"), "2026-06-30"))
 	b.click(".ranges button")
 	b.do(chromedp.Reload()) // the address holds the view
-	selected = client.Selection{ID: "device", Where: append(selected.Where, "channel=ads"), From: "2026-06-11", To: "2026-06-30"}
+	selected = api.Selection{ID: "device", Where: append(selected.Where, "channel=ads"), From: "2026-06-11", To: "2026-06-30"}
 	s.expectOverview(b, "approx", selected, "2026-05-22", "2026-06-10", "page,channel")
 	b.click(".filters a")
 	b.expect(".filters bdi", "channel is ads")
@@ -172,8 +172,8 @@ func download(s *site, b *tab) {
 	b.click(`.pers a[href*="per=week"]`)
 	for _, c := range []struct {
 		link, name string
-		query      client.CountQuery
-	}{{"#totals .download", "week", client.CountQuery{Per: "week"}}, {".top .download", "page", client.CountQuery{By: "page"}}} {
+		query      api.CountQuery
+	}{{"#totals .download", "week", api.CountQuery{Per: "week"}}, {".top .download", "page", api.CountQuery{By: "page"}}} {
 		c.query.Last = "30d"
 		var want [][]string
 		for _, row := range must(s.Count(b.ctx, "approx", c.query)).Rows {
@@ -189,7 +189,7 @@ func download(s *site, b *tab) {
 func useExactViews(s *site, b *tab) {
 	b.click(`.tabs a[href*="view=retention"]`)
 	var sizes, returned []string
-	for _, cohort := range must(s.Cohorts(b.ctx, "exact", client.Selection{Last: "30d"}, "week")).Cohorts {
+	for _, cohort := range must(s.Cohorts(b.ctx, "exact", api.Selection{Last: "30d"}, "week")).Cohorts {
 		sizes = append(sizes, number(cohort.Size))
 		for _, n := range cohort.Returned {
 			returned = append(returned, number(n))
@@ -200,17 +200,17 @@ func useExactViews(s *site, b *tab) {
 
 	b.click(`.tabs a[href*="view=overlap"]`)
 	b.follow(chromedp.SendKeys(chromedp.CSS("[name=b_where]"), "page==cmd()"), chromedp.Focus(chromedp.CSS("main button")), chromedp.KeyEvent(kb.Enter))
-	both := []client.Set{
-		{Stream: "exact", Selection: client.Selection{From: "2026-05-17", To: "2026-06-15"}},
-		{Stream: "exact", Selection: client.Selection{Last: "30d", Where: []string{"page==cmd()"}}},
+	both := []api.Set{
+		{Stream: "exact", Selection: api.Selection{From: "2026-05-17", To: "2026-06-15"}},
+		{Stream: "exact", Selection: api.Selection{Last: "30d", Where: []string{"page==cmd()"}}},
 	}
 	sizes = nil
-	for _, set := range []client.Set{{All: both[:1], None: both[1:]}, {All: both}, {All: both[1:], None: both[:1]}, {Any: both}} {
+	for _, set := range []api.Set{{All: both[:1], None: both[1:]}, {All: both}, {All: both[1:], None: both[:1]}, {Any: both}} {
 		sizes = append(sizes, number(must(s.CountSet(b.ctx, set)).Uniques))
 	}
 	b.expect("#overlap .value", sizes...)
 
-	must(s.Send(b.ctx, "exact", "", client.Event{"user": "<b>ada", "time": "2026-07-01"}))
+	must(s.Send(b.ctx, "exact", "", api.Event{"user": "<b>ada", "time": "2026-07-01"}))
 	b.click(`.tabs a[href*="view=lookup"]`)
 	b.follow(chromedp.SendKeys(chromedp.CSS("[name=value]"), "<b>ada"+kb.Enter))
 	b.expect("#answer p", "Yes", "<b>ada was seen in this range.")
@@ -219,11 +219,11 @@ func useExactViews(s *site, b *tab) {
 }
 
 func showCampaigns(s *site, b *tab) {
-	must(s.PutList(b.ctx, "blocked", strings.NewReader("1\n2\n3\n4\n5\n6\n7\n8\n9\n"), client.Upload{}))
-	must(s.PutChannel(b.ctx, "sms", client.ChannelSettings{Blocklists: []string{"blocked"}}))
+	must(s.PutList(b.ctx, "blocked", strings.NewReader("1\n2\n3\n4\n5\n6\n7\n8\n9\n"), api.Upload{}))
+	must(s.PutChannel(b.ctx, "sms", api.ChannelSettings{Blocklists: []string{"blocked"}}))
 	for i, name := range []string{pages[1], "spring"} {
-		must(s.PutCampaign(b.ctx, name, client.CampaignSettings{Channel: "sms", Audience: client.Set{Stream: "exact"}}))
-		must(s.Claim(b.ctx, name, "key", client.ClaimQuery{Limit: new(300 + 200*i)}))
+		must(s.PutCampaign(b.ctx, name, api.CampaignSettings{Channel: "sms", Audience: api.Set{Stream: "exact"}}))
+		must(s.Claim(b.ctx, name, "key", api.ClaimQuery{Limit: new(300 + 200*i)}))
 	}
 	b.click(`.tabs a[href*="view=campaigns"]`)
 	var funnels, progress []string
@@ -260,7 +260,7 @@ func fitPhone(s *site, b *tab) {
 }
 
 func openReport(s *site, b *tab) {
-	reply := must(s.Count(b.ctx, "approx", client.CountQuery{Per: "month", By: "page", Top: 4}))
+	reply := must(s.Count(b.ctx, "approx", api.CountQuery{Per: "month", By: "page", Top: 4}))
 	own := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		if err := dashboard.WritePage(w, pages[1], render.CountOf(reply, true, []string{"page"})); err != nil {
 			panic(err)
@@ -292,13 +292,13 @@ func stayLive(s *site, b *tab) {
 	b.expect("#offline", "The server cannot be reached. These numbers are from 15 Jul 14:30:00 Asia/Shanghai, and are not live. Trying again…")
 
 	s.isGone.Store(false)
-	events := must(s.Count(b.ctx, "approx", client.CountQuery{Selection: client.Selection{Last: "30d"}})).Total.Events
-	must(s.Send(b.ctx, "approx", "", client.Event{"user": "new", "page": "/", "channel": "radio", "os": "linux"}))
+	events := must(s.Count(b.ctx, "approx", api.CountQuery{Selection: api.Selection{Last: "30d"}})).Total.Events
+	must(s.Send(b.ctx, "approx", "", api.Event{"user": "new", "page": "/", "channel": "radio", "os": "linux"}))
 	b.waitUntil(isLive + fmt.Sprintf(` && totals.querySelectorAll(".value")[1].textContent == %q && document.body.textContent.includes("radio")`, number(*events+1)))
 	if old[1] != number(*events) || !evaluate[bool](b, `document.activeElement.parentElement.open === true`) {
 		b.t.Errorf("it had %s events, or the refresh took the focus or closed the table", old[1])
 	}
-	s.expectOverview(b, "approx", client.Selection{Last: "30d"}, "2026-05-17", "2026-06-15", "page", "channel", "page,channel", "os")
+	s.expectOverview(b, "approx", api.Selection{Last: "30d"}, "2026-05-17", "2026-06-15", "page", "channel", "page,channel", "os")
 	b.expectQuietConsole("net::ERR_")
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 )
 
@@ -19,8 +20,8 @@ type campaigns struct {
 
 // funnel is a campaign's reach, or else why that is not known.
 type funnel struct {
-	client.Campaign
-	client.Reach
+	api.Campaign
+	api.Reach
 	Losses   []loss
 	Obstacle string
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/render/chart"
 )
 
@@ -27,14 +27,14 @@ type table struct {
 const unfinished = "unfinished"
 
 type tableRow struct {
-	client.Row
+	api.Row
 	Value   string
 	Link    string  // may be empty
 	Partial string  // why the period is not whole, if it is not
 	Bar     float64 // in percent of the largest row
 }
 
-func newTable(rows []client.Row, hasPeriod bool, by []string) table {
+func newTable(rows []api.Row, hasPeriod bool, by []string) table {
 	t := table{HasPeriod: hasPeriod, By: by}
 	var most int64
 	for _, row := range rows {

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -44,7 +45,7 @@ type page struct {
 	Overlap   *overlap
 	Lookup    *lookup
 	Campaigns *campaigns
-	Storage   []client.StreamDetails
+	Storage   []api.StreamDetails
 }
 
 // visit is one request while its page is made.
@@ -55,10 +56,10 @@ type visit struct {
 	origin  string
 	address address
 	now     time.Time
-	streams []client.Stream
+	streams []api.Stream
 
 	// These are set in the views of a stream.
-	stream    client.Stream
+	stream    api.Stream
 	zone      *time.Location
 	id        string
 	where     []string
@@ -84,7 +85,7 @@ var views = []view{
 
 // mistake is an error in the address, of the same kind as the API's.
 func mistake(status int, format string, args ...any) error {
-	return &client.Error{Status: status, Detail: fmt.Sprintf(format, args...)}
+	return &api.Error{Status: status, Detail: fmt.Sprintf(format, args...)}
 }
 
 // isRefusal reports whether the API found a question to be one that it cannot answer.
@@ -137,7 +138,7 @@ func (v *visit) open(query string) (current view, err error) {
 	}
 	v.address, v.IsLive = address{values}, true
 	name := v.address.Get("stream")
-	if at := slices.IndexFunc(v.streams, func(s client.Stream) bool { return s.Name == name || name == "" }); at >= 0 {
+	if at := slices.IndexFunc(v.streams, func(s api.Stream) bool { return s.Name == name || name == "" }); at >= 0 {
 		v.stream = v.streams[at]
 		v.address = v.address.with("stream", v.stream.Name)
 	}
@@ -160,7 +161,7 @@ func (v *visit) open(query string) (current view, err error) {
 	case v.stream.Name == "":
 		v.Start = v.firstSteps()
 		return current, nil
-	case current.needsExact && v.stream.Mode != client.ModeExact:
+	case current.needsExact && v.stream.Mode != api.ModeExact:
 		return current, mistake(http.StatusUnprocessableEntity, "this view needs an exact stream; %.200q is approx, and does not keep who came", v.stream.Name)
 	}
 	return current, v.openStream()
@@ -168,10 +169,10 @@ func (v *visit) open(query string) (current view, err error) {
 
 // tabs leads to the first exact stream from those views that this one cannot have.
 func (v *visit) tabs() (tabs []choice) {
-	exact := slices.IndexFunc(v.streams, func(s client.Stream) bool { return s.Mode == client.ModeExact })
+	exact := slices.IndexFunc(v.streams, func(s api.Stream) bool { return s.Mode == api.ModeExact })
 	for _, view := range views {
 		to := v.address.keeping("stream", "id", "where", "last", "from", "to")
-		if view.needsExact && v.stream.Mode != client.ModeExact {
+		if view.needsExact && v.stream.Mode != api.ModeExact {
 			if exact < 0 {
 				continue
 			}
@@ -186,7 +187,7 @@ func (v *visit) streamMenu(current view) *menu {
 	m := &menu{Label: "Stream", Current: cmp.Or(v.stream.Name, "Choose a stream")}
 	for _, s := range v.streams {
 		to := v.address.keeping(rangeParameters...).with("stream", s.Name)
-		if s.Mode == client.ModeExact {
+		if s.Mode == api.ModeExact {
 			to = to.with("view", current.name)
 		}
 		m.Choices = append(m.Choices, choice{s.Name, to.link(), s.Name == v.stream.Name})
@@ -216,12 +217,12 @@ func (v *visit) openStream() error {
 	return v.chooseRange()
 }
 
-func (v *visit) selection(within client.Selection) client.Selection {
+func (v *visit) selection(within api.Selection) api.Selection {
 	within.ID, within.Where = v.id, withRawBytes(v.where)
 	return within
 }
 
-func (v *visit) count(query client.CountQuery) (client.CountReply, error) {
+func (v *visit) count(query api.CountQuery) (api.CountReply, error) {
 	query.Selection = v.selection(query.Selection)
 	return v.API.Count(v.ctx, v.stream.Name, query)
 }

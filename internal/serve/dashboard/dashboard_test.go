@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
@@ -22,13 +22,13 @@ func wordsOf(page string) string {
 
 func TestAddresses(t *testing.T) {
 	s := newSite(t, httpapi.Tokens{}).fill()
-	s.stream("old", client.StreamSettings{By: []string{"page"}, MaxValues: new(2)},
-		client.Event{"id": "1", "page": "/\xff", "time": "2015-05-17T10:00:00Z"}, client.Event{"id": "2", "time": "2015-05-17T10:00:00Z"},
-		client.Event{"id": "3", "page": "/late", "time": "2015-05-17T11:00:00Z"}, client.Event{"time": "2015-05-20T10:00:00Z"})
-	s.stream("months", client.StreamSettings{Keep: client.Keep{Day: "1d", Hour: "1h"}}, client.Event{"id": "1", "time": "2026-03-10T10:00:00Z"}, client.Event{"id": "1"})
-	s.stream("pair", client.StreamSettings{Mode: "exact", ID: []string{"ip,agent"}}, client.Event{"ip": "a", "agent": "b"})
-	s.stream("imported", client.StreamSettings{})
-	must(s.Import(t.Context(), "imported", client.Import{Cells: []client.Cell{{Period: "2026-07-14", IDs: [][]byte{{1}, {2}}}}}))
+	s.stream("old", api.StreamSettings{By: []string{"page"}, MaxValues: new(2)},
+		api.Event{"id": "1", "page": "/\xff", "time": "2015-05-17T10:00:00Z"}, api.Event{"id": "2", "time": "2015-05-17T10:00:00Z"},
+		api.Event{"id": "3", "page": "/late", "time": "2015-05-17T11:00:00Z"}, api.Event{"time": "2015-05-20T10:00:00Z"})
+	s.stream("months", api.StreamSettings{Keep: api.Keep{Day: "1d", Hour: "1h"}}, api.Event{"id": "1", "time": "2026-03-10T10:00:00Z"}, api.Event{"id": "1"})
+	s.stream("pair", api.StreamSettings{Mode: "exact", ID: []string{"ip,agent"}}, api.Event{"ip": "a", "agent": "b"})
+	s.stream("imported", api.StreamSettings{})
+	must(s.Import(t.Context(), "imported", api.Import{Cells: []api.Cell{{Period: "2026-07-14", IDs: [][]byte{{1}, {2}}}}}))
 	for query, want := range map[string]string{
 		"":                                        "200 16 Jun – 15 Jul 2026 against 17 May – 15 Jun 2026",
 		"utm_source=mail&last=1d":                 "200 15 Jul 2026 against 14 Jul 2026, 00:00 – 14:59|Uniques by hour hour 0|14:00 unfinished",
@@ -89,7 +89,7 @@ func TestTheCommandForAnEmptyStreamWorks(t *testing.T) {
 		t.Errorf("with no stream: %s", wordsOf(page))
 	}
 	const name = `it's $(echo x) "新"`
-	s.stream(name, client.StreamSettings{ID: []string{"user's"}, By: []string{"page", "page,`echo y`"}})
+	s.stream(name, api.StreamSettings{ID: []string{"user's"}, By: []string{"page", "page,`echo y`"}})
 	_, page := s.get("stream=" + url.QueryEscape(name))
 	command := html.UnescapeString(regexp.MustCompile(`<pre>(curl [^<]*)`).FindStringSubmatch(page)[1])
 	if output, err := exec.Command(shell, "-c", command).CombinedOutput(); err != nil {

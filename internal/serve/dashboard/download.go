@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/render"
@@ -15,13 +15,13 @@ import (
 
 // download writes the chart's rows, or with by a dimension's, as `query --csv` does. It writes nothing if it fails.
 func (v *visit) download(w http.ResponseWriter) (err error) {
-	var reply client.CountReply
+	var reply api.CountReply
 	var per period.Grain
 	var fields []string
 	by := v.address.Get("by")
 	if by != "" {
 		fields = stream.Fields(by)
-		reply, err = v.count(client.CountQuery{Selection: v.within.selection(), By: by})
+		reply, err = v.count(api.CountQuery{Selection: v.within.selection(), By: by})
 	} else {
 		reply, per, err = v.countPeriods()
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
@@ -25,7 +25,7 @@ type measure struct {
 func (m measure) isEstimate() bool { return m.low < m.high }
 
 // measuresOf returns uniques, events, and events per visitor. The last leaves out events that have no id.
-func measuresOf(reply client.CountReply) (all [3]measure) {
+func measuresOf(reply api.CountReply) (all [3]measure) {
 	total, high := reply.Total, math.Inf(1)
 	if total.High != nil {
 		high = float64(*total.High)
@@ -48,7 +48,7 @@ func measuresOf(reply client.CountReply) (all [3]measure) {
 }
 
 // headline returns the large numbers of a count. before may be nil.
-func headline(reply client.CountReply, before *client.CountReply) []figure {
+func headline(reply api.CountReply, before *api.CountReply) []figure {
 	figures := []figure{{Name: "Uniques", Note: certainty(reply.Total)}, {Name: "Events", Note: "Exact"}, {Name: "Events per visitor", Note: "Exact"}}
 	if !reply.Total.Exact {
 		figures[2].Note = "Estimate"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/jsontext"
 )
@@ -60,7 +60,7 @@ func (v *visit) groupings() (groupings [][]string, ruledOut []string) {
 }
 
 // filterLink narrows the view to a row's values.
-func (v *visit) filterLink(row client.Row, fields []string) string {
+func (v *visit) filterLink(row api.Row, fields []string) string {
 	where := slices.DeleteFunc(slices.Clone(v.where), func(condition string) bool { return len(unfiltered(fields, []string{condition})) < len(fields) })
 	for _, field := range fields {
 		where = append(where, field+"="+row.By[field])

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/serve/dashboard"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
@@ -27,12 +27,12 @@ var (
 func FuzzAddress(f *testing.F) {
 	const markup = `"'><probe>`
 	clock := func() time.Time { return now }
-	api := httpapi.New(httpapi.Config{Engine: engine.New(storetest.NewMemory(1), clock), Log: slog.New(slog.DiscardHandler)}).Client()
-	for name, mode := range map[string]string{"a": client.ModeApprox, "e": client.ModeExact} {
-		must(api.PutStream(f.Context(), name, client.StreamSettings{Mode: mode, By: []string{"page", "page,os"}, TZ: "America/Santiago"}))
-		must(api.Send(f.Context(), name, "", client.Event{"id": "1", "page": markup}, client.Event{"id": "2", "page": "/", "os": "x", "time": "2026-05-01T10:00:00Z"}))
+	server := httpapi.New(httpapi.Config{Engine: engine.New(storetest.NewMemory(1), clock), Log: slog.New(slog.DiscardHandler)}).Client()
+	for name, mode := range map[string]string{"a": api.ModeApprox, "e": api.ModeExact} {
+		must(server.PutStream(f.Context(), name, api.StreamSettings{Mode: mode, By: []string{"page", "page,os"}, TZ: "America/Santiago"}))
+		must(server.Send(f.Context(), name, "", api.Event{"id": "1", "page": markup}, api.Event{"id": "2", "page": "/", "os": "x", "time": "2026-05-01T10:00:00Z"}))
 	}
-	dashboard := &dashboard.Dashboard{API: api, Now: clock}
+	dashboard := &dashboard.Dashboard{API: server, Now: clock}
 	for _, seed := range []string{
 		"last=all&per=week&where=page%3D/", "from=2026-06&to=2026-W30&by=page", "last=24h&id=id&download=csv", "to=2026-07-14T10&where=page%3D!",
 		"stream=e&view=retention&per=day&last=7d", "stream=e&view=overlap&a_from=today&b_where=os%3D!", "stream=e&view=lookup&value=!&!=!", "view=storage",

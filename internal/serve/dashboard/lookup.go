@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 )
 
@@ -37,7 +37,7 @@ func (v *visit) fillLookup() (err error) {
 	l.InRange, err = v.API.Member(v.ctx, v.stream.Name, v.selection(v.within.selection()), values...)
 	if err == nil && !l.InRange {
 		// Where the API cannot tell, the page says nothing of other times.
-		if l.EverSeen, err = v.API.Member(v.ctx, v.stream.Name, v.selection(client.Selection{}), values...); isRefusal(err) {
+		if l.EverSeen, err = v.API.Member(v.ctx, v.stream.Name, v.selection(api.Selection{}), values...); isRefusal(err) {
 			err = nil
 		}
 	}

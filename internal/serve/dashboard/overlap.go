@@ -3,7 +3,7 @@ package dashboard
 import (
 	"net/url"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/render"
@@ -38,13 +38,13 @@ func (v *visit) fillOverlap() error {
 	for _, dimension := range v.stream.By {
 		blanks = max(blanks, len(stream.Fields(dimension)))
 	}
-	var sets [2]client.Set
+	var sets [2]api.Set
 	for i, usual := range []timeRange{before, v.within} {
 		s := side{Name: "AB"[i : i+1], Prefix: "ab"[i:i+1] + "_", Where: v.where}
 		if s.From, s.To = usual.dates(); v.address.Has(s.Prefix+"from") || v.address.Has(s.Prefix+"where") {
 			s.From, s.To, s.Where = v.address.Get(s.Prefix+"from"), v.address.Get(s.Prefix+"to"), nonEmpty(v.address.Values[s.Prefix+"where"])
 		}
-		sets[i] = client.Set{Stream: v.stream.Name, Selection: client.Selection{ID: v.id, Where: withRawBytes(s.Where), From: s.From, To: s.To}}
+		sets[i] = api.Set{Stream: v.stream.Name, Selection: api.Selection{ID: v.id, Where: withRawBytes(s.Where), From: s.From, To: s.To}}
 		s.Where = append(make([]string, 0, blanks), s.Where...)
 		s.Where = s.Where[:max(blanks, len(s.Where))]
 		o.Sides[i] = s
@@ -55,7 +55,7 @@ func (v *visit) fillOverlap() error {
 	// Each part is counted by itself. A difference of two counts could go below 0 while events arrive.
 	a, b := sets[:1], sets[1:]
 	var sizes [3]int64
-	for i, set := range []client.Set{{All: a, None: b}, {All: sets[:]}, {All: b, None: a}} {
+	for i, set := range []api.Set{{All: a, None: b}, {All: sets[:]}, {All: b, None: a}} {
 		count, err := v.API.CountSet(v.ctx, set)
 		if err != nil {
 			return err
@@ -80,7 +80,7 @@ func (v *visit) suggestConditions(o *overlap) error {
 	const most = 20
 	seen := map[string]bool{}
 	for _, by := range v.stream.By {
-		reply, err := v.API.Count(v.ctx, v.stream.Name, client.CountQuery{Selection: v.within.selection(), By: by, Top: most})
+		reply, err := v.API.Count(v.ctx, v.stream.Name, api.CountQuery{Selection: v.within.selection(), By: by, Top: most})
 		if err != nil && !isRefusal(err) {
 			return err
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/period"
 )
@@ -44,7 +44,7 @@ func (v *visit) fillOverview() error {
 		}
 		return err
 	}
-	total, err := v.count(client.CountQuery{Selection: v.within.selection()})
+	total, err := v.count(api.CountQuery{Selection: v.within.selection()})
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (v *visit) fillOverview() error {
 
 // countBefore returns nil if there is nothing to compare with. An unfinished range is
 // compared with as much of the one before, as finely as the stream still has it.
-func (v *visit) countBefore(o *overview) (*client.CountReply, error) {
+func (v *visit) countBefore(o *overview) (*api.CountReply, error) {
 	whole, ok := v.within.before()
 	if !ok {
 		return nil, nil
@@ -101,7 +101,7 @@ func (v *visit) countBefore(o *overview) (*client.CountReply, error) {
 		}
 	}
 	for _, before := range tries {
-		reply, err := v.count(client.CountQuery{Selection: before.selection()})
+		reply, err := v.count(api.CountQuery{Selection: before.selection()})
 		switch {
 		case isRefusal(err):
 			continue
@@ -131,7 +131,7 @@ func (v *visit) actives() (figures []figure, _ error) {
 		if n == 1 && last.Contains(v.now.Unix()) {
 			f.When = "Today so far"
 		}
-		reply, err := v.count(client.CountQuery{Selection: window.selection()})
+		reply, err := v.count(api.CountQuery{Selection: window.selection()})
 		if err == nil {
 			f.Value, f.Note = uniquesText(reply.Total), certainty(reply.Total)
 		} else if !isRefusal(err) {
@@ -144,7 +144,7 @@ func (v *visit) actives() (figures []figure, _ error) {
 
 func (v *visit) top(fields []string, most int) (top, error) {
 	by := strings.Join(fields, ",")
-	reply, err := v.count(client.CountQuery{Selection: v.within.selection(), By: by, Top: most + 1})
+	reply, err := v.count(api.CountQuery{Selection: v.within.selection(), By: by, Top: most + 1})
 	v.warn(reply.Warnings...)
 	own := v.address.with("by", by)
 	t := top{table: newTable(reply.Rows[:min(most, len(reply.Rows))], false, fields), CSV: own.with("download", "csv").link()}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -25,8 +25,8 @@ type timeRange struct {
 	isAll    bool
 }
 
-func (r timeRange) selection() client.Selection {
-	return client.Selection{From: r.calendar.Label(r.Start), To: r.calendar.Label(r.End - 1)}
+func (r timeRange) selection() api.Selection {
+	return api.Selection{From: r.calendar.Label(r.Start), To: r.calendar.Label(r.End - 1)}
 }
 
 func (r timeRange) days() int64 { return (r.End - r.Start + period.DaySeconds/2) / period.DaySeconds }
@@ -95,7 +95,7 @@ type rangePicker struct {
 func (v *visit) chooseRange() (err error) {
 	from, to, last := v.address.Get("from"), v.address.Get("to"), v.address.Get("last")
 	defer func() { v.Range = v.rangePicker(last) }()
-	data, err := v.extent(period.Month, client.Selection{})
+	data, err := v.extent(period.Month, api.Selection{})
 	if err != nil {
 		return err
 	}
@@ -156,9 +156,9 @@ func (v *visit) usualLast(data period.Span) (string, error) {
 }
 
 // extent returns the span of the periods with data, which is zero if there are none.
-func (v *visit) extent(grain period.Grain, within client.Selection) (period.Span, error) {
-	reply, err := v.API.Count(v.ctx, v.stream.Name, client.CountQuery{Selection: within, Per: string(grain)})
-	rows := slices.DeleteFunc(reply.Rows, func(row client.Row) bool { return isEmpty(row.Count) })
+func (v *visit) extent(grain period.Grain, within api.Selection) (period.Span, error) {
+	reply, err := v.API.Count(v.ctx, v.stream.Name, api.CountQuery{Selection: within, Per: string(grain)})
+	rows := slices.DeleteFunc(reply.Rows, func(row api.Row) bool { return isEmpty(row.Count) })
 	if err != nil || len(rows) == 0 {
 		return period.Span{}, err
 	}
@@ -175,7 +175,7 @@ func (v *visit) daysWithData(t int64) (period.Span, error) {
 	return days, err
 }
 
-func isEmpty(count client.Count) bool {
+func isEmpty(count api.Count) bool {
 	return count.Uniques == 0 && (count.Events == nil || *count.Events == 0)
 }
 

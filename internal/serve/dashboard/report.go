@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/render"
 )
@@ -22,7 +22,7 @@ type reportPage struct {
 	Title        string
 	CSS          template.CSS
 	CSSHash      string
-	Reply        client.CountReply
+	Reply        api.CountReply
 	Figures      []figure
 	Table        table
 	RowsLeftOut  int64
@@ -41,9 +41,9 @@ func writePage(w io.Writer, title string, count *render.Count, now time.Time) er
 		Title: title, CSS: template.CSS(styles()), CSSHash: base64.StdEncoding.EncodeToString(hash[:]),
 		Reply: count.Reply, Figures: headline(count.Reply, nil),
 	}
-	var rows []client.Row
+	var rows []api.Row
 	if count.HasPeriod || len(count.By) > 0 {
-		err := count.EachRow(func(row client.Row) error {
+		err := count.EachRow(func(row api.Row) error {
 			if len(rows) == maxReportRows {
 				page.RowsLeftOut++
 			} else {
@@ -73,7 +73,7 @@ func writePage(w io.Writer, title string, count *render.Count, now time.Time) er
 }
 
 // cloneRow copies what a source of rows may use again for the next one.
-func cloneRow(row client.Row) client.Row {
+func cloneRow(row api.Row) api.Row {
 	if row.By = maps.Clone(row.By); row.Events != nil {
 		row.Events = new(*row.Events)
 	}

@@ -6,34 +6,34 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
-func exact(events, uniques int64) client.Count {
-	return client.Count{Events: &events, Uniques: uniques, Exact: true, Low: uniques, High: &uniques}
+func exact(events, uniques int64) api.Count {
+	return api.Count{Events: &events, Uniques: uniques, Exact: true, Low: uniques, High: &uniques}
 }
 
-func estimate(events, uniques int64) client.Count {
-	return client.Count{Events: &events, Uniques: uniques, Low: uniques * 98 / 100, High: new(uniques * 102 / 100)}
+func estimate(events, uniques int64) api.Count {
+	return api.Count{Events: &events, Uniques: uniques, Low: uniques * 98 / 100, High: new(uniques * 102 / 100)}
 }
 
 func TestWritePage(t *testing.T) {
 	page := map[string]string{"page": "<script>x</script>"}
-	many := make([]client.Row, maxReportRows+3)
+	many := make([]api.Row, maxReportRows+3)
 	for _, c := range []struct {
-		reply     client.CountReply
+		reply     api.CountReply
 		hasPeriod bool
 		by        []string
 		want      []string
 	}{
-		{client.CountReply{Total: exact(30, 10), NoID: 5, Skipped: 2}, false, nil, []string{">10<", ">30<", ">2.50<", "not counted: 2.", "Every number here is exact"}},
-		{client.CountReply{Total: client.Count{Uniques: 5000, Low: 4900, High: new(int64(5100))}}, false, nil, []string{">~5,000<", "4,900 to 5,100", ">unknown<", "marks an estimate"}},
-		{client.CountReply{Rows: []client.Row{{Period: "2026-W27", Count: estimate(9000, 5000)}, {Period: "2026-W28"}}}, true, nil, []string{"Week of 29 Jun 2026</th>", "Week of 6 Jul 2026 <small>unfinished", `class="band"`, "0 or more"}},
-		{client.CountReply{Rows: []client.Row{{By: page, Count: exact(2, 1)}, {Other: true}}}, false, []string{"page"}, []string{"<bdi>&lt;script&gt;x", "(other)"}},
-		{client.CountReply{Rows: []client.Row{{Period: "2026-07", By: page, Count: exact(2, 1)}}}, true, []string{"page"}, []string{"&lt;/script&gt;, July 2026, unfinished: 1</text>"}},
-		{client.CountReply{}, true, nil, []string{"Period"}},
-		{client.CountReply{Rows: many}, false, []string{"page"}, []string{"leaves out the last 3 rows"}},
+		{api.CountReply{Total: exact(30, 10), NoID: 5, Skipped: 2}, false, nil, []string{">10<", ">30<", ">2.50<", "not counted: 2.", "Every number here is exact"}},
+		{api.CountReply{Total: api.Count{Uniques: 5000, Low: 4900, High: new(int64(5100))}}, false, nil, []string{">~5,000<", "4,900 to 5,100", ">unknown<", "marks an estimate"}},
+		{api.CountReply{Rows: []api.Row{{Period: "2026-W27", Count: estimate(9000, 5000)}, {Period: "2026-W28"}}}, true, nil, []string{"Week of 29 Jun 2026</th>", "Week of 6 Jul 2026 <small>unfinished", `class="band"`, "0 or more"}},
+		{api.CountReply{Rows: []api.Row{{By: page, Count: exact(2, 1)}, {Other: true}}}, false, []string{"page"}, []string{"<bdi>&lt;script&gt;x", "(other)"}},
+		{api.CountReply{Rows: []api.Row{{Period: "2026-07", By: page, Count: exact(2, 1)}}}, true, []string{"page"}, []string{"&lt;/script&gt;, July 2026, unfinished: 1</text>"}},
+		{api.CountReply{}, true, nil, []string{"Period"}},
+		{api.CountReply{Rows: many}, false, []string{"page"}, []string{"leaves out the last 3 rows"}},
 	} {
 		var out strings.Builder
 		if err := writePage(&out, "<script>", render.CountOf(c.reply, c.hasPeriod, c.by), time.Date(2026, 7, 7, 0, 0, 0, 0, time.UTC)); err != nil {
@@ -50,7 +50,7 @@ func TestWritePage(t *testing.T) {
 
 func TestChange(t *testing.T) {
 	for _, c := range []struct {
-		now, before client.Count
+		now, before api.Count
 		want        string
 	}{
 		{exact(1, 110), exact(1, 100), "&{up 10% 100}"},
@@ -59,9 +59,9 @@ func TestChange(t *testing.T) {
 		{exact(1, 100), exact(0, 0), "<nil>"},
 		{estimate(1, 10_100), estimate(1, 10_000), "&{level no clear change ~10,000}"},
 		{estimate(1, 5000), estimate(1, 10_000), "&{down ~50% ~10,000}"},
-		{client.Count{Uniques: 50, Low: 50}, exact(1, 100), "&{level no clear change 100}"},
+		{api.Count{Uniques: 50, Low: 50}, exact(1, 100), "&{level no clear change 100}"},
 	} {
-		if got := fmt.Sprint(headline(client.CountReply{Total: c.now}, &client.CountReply{Total: c.before})[0].Change); got != c.want {
+		if got := fmt.Sprint(headline(api.CountReply{Total: c.now}, &api.CountReply{Total: c.before})[0].Change); got != c.want {
 			t.Errorf("%d after %d: %s, want %s", c.now.Uniques, c.before.Uniques, got, c.want)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -20,7 +20,7 @@ type retention struct {
 }
 
 type cohort struct {
-	client.Cohort
+	api.Cohort
 	Partial string
 	Cells   []returned
 }
@@ -47,7 +47,7 @@ func (v *visit) fillRetention() (err error) {
 		return err
 	}
 	v.warn(reply.Warnings...)
-	cohorts := slices.DeleteFunc(reply.Cohorts, func(c client.Cohort) bool { return v.spanOf(c.Period).Start > v.now.Unix() })
+	cohorts := slices.DeleteFunc(reply.Cohorts, func(c api.Cohort) bool { return v.spanOf(c.Period).Start > v.now.Unix() })
 	var highest float64
 	for i, c := range cohorts {
 		cohorts[i].Returned = c.Returned[:len(cohorts)-1-i]

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
@@ -58,23 +59,23 @@ func newSite(t *testing.T, tokens httpapi.Tokens) *site {
 // fill makes the streams "approx" and "exact", with the same 70 days of visits.
 func (s *site) fill() *site {
 	random := rand.New(rand.NewPCG(1, 2))
-	var events []client.Event
+	var events []api.Event
 	for i := range 6000 {
 		user := random.IntN(1500 + i/4)
-		events = append(events, client.Event{
+		events = append(events, api.Event{
 			"user": fmt.Sprint(user), "device": fmt.Sprint("d", user, i%2), "page": pages[min(random.IntN(len(pages)), random.IntN(len(pages)))],
 			"channel": []string{"ads", "mail"}[i%3/2], "os": "linux", "time": now.Add(-time.Duration(random.Int64N(int64(70 * 24 * time.Hour)))).Format(time.RFC3339),
 		})
 	}
-	for _, mode := range []string{client.ModeApprox, client.ModeExact} {
-		s.stream(mode, client.StreamSettings{
+	for _, mode := range []string{api.ModeApprox, api.ModeExact} {
+		s.stream(mode, api.StreamSettings{
 			Mode: mode, ID: []string{"user", "device"}, By: []string{"page", "channel", "page,channel", "os"}, TZ: "Asia/Shanghai", ExactBelow: new(50),
 		}, events...)
 	}
 	return s
 }
 
-func (s *site) stream(name string, settings client.StreamSettings, events ...client.Event) {
+func (s *site) stream(name string, settings api.StreamSettings, events ...client.Event) {
 	must(s.PutStream(s.t.Context(), name, settings))
 	if len(events) > 0 {
 		must(s.Send(s.t.Context(), name, "", events...))

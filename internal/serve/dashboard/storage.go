@@ -3,6 +3,7 @@ package dashboard
 import (
 	"net/http"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 )
 
@@ -23,7 +24,7 @@ func (v *visit) fillStorage() error {
 	return nil
 }
 
-func storedInAll(details client.StreamDetails) (sum client.Storage) {
+func storedInAll(details api.StreamDetails) (sum api.Storage) {
 	for _, part := range details.Storage {
 		sum.Cells, sum.Bytes = sum.Cells+part.Cells, sum.Bytes+part.Bytes
 	}

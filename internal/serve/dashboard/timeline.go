@@ -3,7 +3,7 @@ package dashboard
 import (
 	"slices"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -18,7 +18,7 @@ type timeline struct {
 }
 
 // countPeriods counts by the period in the address, or else by the finest that suits the range and is kept.
-func (v *visit) countPeriods() (reply client.CountReply, per period.Grain, err error) {
+func (v *visit) countPeriods() (reply api.CountReply, per period.Grain, err error) {
 	tries := []string{"hour", "day", "week", "month"}
 	switch days := v.within.days(); {
 	case v.address.Get("per") != "":
@@ -32,14 +32,14 @@ func (v *visit) countPeriods() (reply client.CountReply, per period.Grain, err e
 	}
 	for _, name := range tries {
 		if per, err = v.checkPer(name, mostPoints); err == nil {
-			reply, err = v.count(client.CountQuery{Selection: v.within.selection(), Per: string(per)})
+			reply, err = v.count(api.CountQuery{Selection: v.within.selection(), Per: string(per)})
 		}
 		if !isRefusal(err) {
 			break
 		}
 	}
 	// A period that has not begun is not one in which nobody came.
-	reply.Rows = slices.DeleteFunc(reply.Rows, func(row client.Row) bool { return isEmpty(row.Count) && v.spanOf(row.Period).Start > v.now.Unix() })
+	reply.Rows = slices.DeleteFunc(reply.Rows, func(row api.Row) bool { return isEmpty(row.Count) && v.spanOf(row.Period).Start > v.now.Unix() })
 	return reply, per, err
 }
 

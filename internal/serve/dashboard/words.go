@@ -5,13 +5,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
 // uniquesText marks an estimate with ~, and a count that may be too low with +.
-func uniquesText(count client.Count) string {
+func uniquesText(count api.Count) string {
 	switch text := render.Grouped(count.Uniques); {
 	case count.Exact:
 		return text
@@ -22,7 +22,7 @@ func uniquesText(count client.Count) string {
 	}
 }
 
-func eventsText(count client.Count) string {
+func eventsText(count api.Count) string {
 	if count.Events == nil {
 		return "unknown"
 	}
@@ -30,7 +30,7 @@ func eventsText(count client.Count) string {
 }
 
 // intervalText says where the true count is likely to be.
-func intervalText(count client.Count) string {
+func intervalText(count api.Count) string {
 	switch {
 	case count.Exact:
 		return "exact"
@@ -41,7 +41,7 @@ func intervalText(count client.Count) string {
 }
 
 // certainty is intervalText for a number that stands alone.
-func certainty(count client.Count) string {
+func certainty(count api.Count) string {
 	if count.Exact {
 		return "Exact"
 	}
@@ -83,7 +83,7 @@ func bytesText(n int64) string {
 }
 
 // valueText is a row's values of some fields.
-func valueText(row client.Row, fields []string) string {
+func valueText(row api.Row, fields []string) string {
 	if row.Other {
 		return "(other)"
 	}

@@ -14,15 +14,15 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 )
 
 // body reads and unzips the request's body. It charges the budget as the bytes
 // come, so a length that is only claimed holds little.
 func (c *call) body(limit int) ([]byte, error) {
 	tooLarge := func() error {
-		return fault.New(fault.ErrTooLarge, "the body is over the limit of %d MiB; send less at a time", limit>>20)
+		return api.Errorf(api.ErrTooLarge, "the body is over the limit of %d MiB; send less at a time", limit>>20)
 	}
 	if c.ContentLength > int64(limit) {
 		return nil, tooLarge()
@@ -90,18 +90,18 @@ func parse[Body any](body []byte) (decoded Body, err error) {
 		return decoded, nil
 	}
 	if !utf8.Valid(body) {
-		return decoded, fault.Invalid("the body is not UTF-8")
+		return decoded, api.Invalid("the body is not UTF-8")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&decoded)
 	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return decoded, fault.Invalid("cannot read the body: %s must be %s, not a JSON %.40s", nameOfField(wrongType.Field), nameOfType(wrongType.Type), wrongType.Value)
+		return decoded, api.Invalid("cannot read the body: %s must be %s, not a JSON %.40s", nameOfField(wrongType.Field), nameOfType(wrongType.Type), wrongType.Value)
 	} else if err != nil {
-		return decoded, fault.Invalid("cannot read the body: %.300s; /openapi.json describes it", strings.TrimPrefix(err.Error(), "json: "))
+		return decoded, api.Invalid("cannot read the body: %.300s; /openapi.json describes it", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	if len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
-		return decoded, fault.Invalid("the body has more than one JSON value")
+		return decoded, api.Invalid("the body has more than one JSON value")
 	}
 	return decoded, nil
 }

@@ -23,9 +23,9 @@ func (s *Server) home(w http.ResponseWriter, r *http.Request) {
 		dashboard.WriteSignIn(w, r.URL.RawQuery, false)
 		return
 	}
-	api := s.Client()
-	api.Token = cmp.Or(s.Tokens.Read, s.Tokens.Admin)
-	(&dashboard.Dashboard{API: api, Now: s.Now, NeedsToken: !s.Tokens.isEmpty()}).ServeHTTP(w, r)
+	server := s.Client()
+	server.Token = cmp.Or(s.Tokens.Read, s.Tokens.Admin)
+	(&dashboard.Dashboard{API: server, Now: s.Now, NeedsToken: !s.Tokens.isEmpty()}).ServeHTTP(w, r)
 }
 
 func asset(c *call) error {

@@ -10,17 +10,17 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 )
 
-// Listen opens an address, with TLS if there are certificate files. An address that it refuses is a [fault.ErrInvalid].
+// Listen opens an address, with TLS if there are certificate files. An address that it refuses is a [api.ErrInvalid].
 func Listen(address string, tokens Tokens, certFile, keyFile string) (net.Listener, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
-		return nil, fault.Invalid("cannot read the address %q: want one such as 127.0.0.1:8647", address)
+		return nil, api.Invalid("cannot read the address %q: want one such as 127.0.0.1:8647", address)
 	}
 	if tokens.isEmpty() && !isLoopback(host) {
-		return nil, fault.Invalid("with no token set, it listens only on loopback, as in 127.0.0.1:%s; set UNIQUES_READ_TOKEN, UNIQUES_WRITE_TOKEN and UNIQUES_ADMIN_TOKEN", port)
+		return nil, api.Invalid("with no token set, it listens only on loopback, as in 127.0.0.1:%s; set UNIQUES_READ_TOKEN, UNIQUES_WRITE_TOKEN and UNIQUES_ADMIN_TOKEN", port)
 	}
 	if certFile == "" {
 		return net.Listen("tcp", address)

@@ -3,7 +3,7 @@ package httpapi
 import (
 	"net/http"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/list"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
 )
@@ -11,12 +11,12 @@ import (
 func (s *Server) listRoutes() []route {
 	const one = "/v1/lists/{name}"
 	changes := func(operation list.Operation) endpoint {
-		return uploads(func(c *call, file upload.File) (client.UploadReply, error) {
+		return uploads(func(c *call, file upload.File) (api.UploadReply, error) {
 			return s.Lists.Change(c.ctx, c.name(), operation, file)
 		})
 	}
 	return []route{
-		lists("/v1/lists", "listLists", "List the lists", s.Lists.List, func(all []client.List) client.ListList { return client.ListList{Lists: all} }),
+		lists("/v1/lists", "listLists", "List the lists", s.Lists.List, func(all []api.List) api.ListList { return api.ListList{Lists: all} }),
 		{http.MethodPut, one, admin, "putList", "Make a list of a file's ids, or replace one", uploadParameters, fileType, changes(list.Replace)},
 		gets(one, "getList", "Show a list's size and id rules", s.Lists.Get),
 		deletes(one, admin, "deleteList", "Delete a list that is not in use", func(c *call) error { return s.Lists.Delete(c.ctx, c.name(), s.Campaigns.ListUsers()...) }),
@@ -26,12 +26,12 @@ func (s *Server) listRoutes() []route {
 	}
 }
 
-func (s *Server) listMembers(c *call) (client.MembersPage, error) {
+func (s *Server) listMembers(c *call) (api.MembersPage, error) {
 	page, err := c.page()
 	if err != nil {
-		return client.MembersPage{}, err
+		return api.MembersPage{}, err
 	}
-	query := client.MembersQuery{Set: client.Set{List: c.name()}, Cursor: page.Cursor}
+	query := api.MembersQuery{Set: api.Set{List: c.name()}, Cursor: page.Cursor}
 	if page.Limit > 0 {
 		query.Limit = &page.Limit
 	}

@@ -9,15 +9,15 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
 )
 
 // These stand for bodies that no schema describes.
 var (
-	eventsType   = reflect.TypeFor[client.Event]()   // events, whose fields are the stream's own
-	messagesType = reflect.TypeFor[client.Message]() // what [client.Client.SendMessages] writes
-	fileType     = reflect.TypeFor[upload.File]()    // any file that the commands read, or a backup
+	eventsType   = reflect.TypeFor[api.Event]()   // events, whose fields are the stream's own
+	messagesType = reflect.TypeFor[api.Message]() // what [client.Client.SendMessages] writes
+	fileType     = reflect.TypeFor[upload.File]() // any file that the commands read, or a backup
 )
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
@@ -44,7 +44,7 @@ func describe(r route, schemas huma.Registry) *huma.Operation {
 		Responses: map[string]*huma.Response{
 			strconv.Itoa(r.status): {Description: http.StatusText(r.status), Content: describeBody(r.reply, schemas)},
 			"default": {Description: "A refusal or a failure", Content: map[string]*huma.MediaType{
-				problemType: {Schema: schemas.Schema(reflect.TypeFor[client.Error](), true, "")},
+				problemType: {Schema: schemas.Schema(reflect.TypeFor[api.Error](), true, "")},
 			}},
 		},
 	}
@@ -90,7 +90,7 @@ func describeParameters(r route) (all []*huma.Param) {
 		all = append(all, p)
 	}
 	if r.request == eventsType {
-		all = append(all, &huma.Param{Name: client.FileStepHeader, In: "header", Schema: text, Description: "Sent by uniques ingest, to keep its place in a file."})
+		all = append(all, &huma.Param{Name: api.FileStepHeader, In: "header", Schema: text, Description: "Sent by uniques ingest, to keep its place in a file."})
 	}
 	// These two take no key: a repeated import changes nothing, and messages are guarded by their offsets.
 	if changes := r.method == http.MethodPost && (r.role == writer || r.role == admin); changes && r.id != "importCells" && r.id != "sendMessages" {

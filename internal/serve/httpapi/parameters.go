@@ -7,8 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 )
 
 // parameter describes a query parameter.
@@ -50,14 +49,14 @@ var parameters = map[string]parameter{
 func checkQuery(raw string, known []string) (url.Values, error) {
 	query, err := url.ParseQuery(raw)
 	if err != nil {
-		return nil, fault.Invalid("cannot read the parameters: %w", err)
+		return nil, api.Invalid("cannot read the parameters: %w", err)
 	}
 	for name, values := range query {
 		if !slices.Contains(known, name) {
-			return nil, fault.Invalid("unknown parameter %.100q; this route takes %s", name, cmp.Or(strings.Join(known, ", "), "none"))
+			return nil, api.Invalid("unknown parameter %.100q; this route takes %s", name, cmp.Or(strings.Join(known, ", "), "none"))
 		}
 		if len(values) > 1 && !parameters[name].repeats {
-			return nil, fault.Invalid("%s: give it once", name)
+			return nil, api.InvalidSetting(name, "give it once")
 		}
 	}
 	return query, nil
@@ -66,22 +65,22 @@ func checkQuery(raw string, known []string) (url.Values, error) {
 // selecting returns the parameters of a selection, after some more.
 func selecting(more ...string) []string { return append(more, "id", "where", "from", "to", "last") }
 
-func (c *call) selection() client.Selection {
-	return client.Selection{ID: c.query.Get("id"), Where: c.query["where"], From: c.query.Get("from"), To: c.query.Get("to"), Last: c.query.Get("last")}
+func (c *call) selection() api.Selection {
+	return api.Selection{ID: c.query.Get("id"), Where: c.query["where"], From: c.query.Get("from"), To: c.query.Get("to"), Last: c.query.Get("last")}
 }
 
 // positive returns 0 for a parameter that is absent.
 func (c *call) positive(name string) (int, error) {
 	n, err := strconv.Atoi(c.query.Get(name))
 	if c.query.Has(name) && (err != nil || n < 1) {
-		return 0, fault.Invalid("%s: %.40q is not a number from 1", name, c.query.Get(name))
+		return 0, api.InvalidSetting(name, "%.40q is not a number from 1", c.query.Get(name))
 	}
 	return n, nil
 }
 
 var pageParameters = []string{"limit", "cursor"}
 
-func (c *call) page() (client.Page, error) {
+func (c *call) page() (api.Page, error) {
 	limit, err := c.positive("limit")
-	return client.Page{Limit: limit, Cursor: c.query.Get("cursor")}, err
+	return api.Page{Limit: limit, Cursor: c.query.Get("cursor")}, err
 }

@@ -1,53 +1,30 @@
 package httpapi
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 
-	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 )
 
 const problemType = "application/problem+json"
 
-// statusClientGone is nginx's status for a caller that hung up. It shows only in logs and metrics.
-const statusClientGone = 499
-
-var statuses = []struct {
-	kind   error
-	status int
-}{
-	{fault.ErrDamaged, http.StatusInternalServerError},
-	{fault.ErrInvalid, http.StatusUnprocessableEntity},
-	{fault.ErrNotFound, http.StatusNotFound},
-	{fault.ErrConflict, http.StatusConflict},
-	{fault.ErrTooLarge, http.StatusRequestEntityTooLarge},
-	{fault.ErrUnavailable, http.StatusServiceUnavailable},
-	{fault.ErrFull, http.StatusInsufficientStorage},
-	{context.DeadlineExceeded, http.StatusGatewayTimeout},
-	{context.Canceled, statusClientGone},
+func refusal(status int, detail string) *api.Error {
+	return &api.Error{Title: http.StatusText(status), Status: status, Detail: detail}
 }
 
-func refusal(status int, detail string) *client.Error {
-	return &client.Error{Title: http.StatusText(status), Status: status, Detail: detail}
-}
-
-func problemOf(err error) *client.Error {
-	if problem, ok := errors.AsType[*client.Error](err); ok {
+func problemOf(err error) *api.Error {
+	if problem, ok := errors.AsType[*api.Error](err); ok && problem.Status != 0 {
 		return problem
 	}
-	for _, s := range statuses {
-		if errors.Is(err, s.kind) {
-			return refusal(s.status, err.Error())
-		}
-	}
-	return refusal(http.StatusInternalServerError, err.Error())
+	problem := refusal(api.StatusFor(err), err.Error())
+	problem.Setting = api.SettingOf(err)
+	return problem
 }
 
-func writeProblem(w http.ResponseWriter, problem *client.Error) {
+func writeProblem(w http.ResponseWriter, problem *api.Error) {
 	if problem.Status == http.StatusServiceUnavailable || problem.Status == http.StatusInsufficientStorage {
 		w.Header().Set("Retry-After", "1")
 	}
@@ -62,7 +39,7 @@ func writeJSON[Reply any](w http.ResponseWriter, contentType string, status int,
 	_ = encoder.Encode(reply) // it fails only if the caller has gone
 }
 
-func refuseIfAllRejected(noun string, reply client.EventsReply) error {
+func refuseIfAllRejected(noun string, reply api.EventsReply) error {
 	if reply.Accepted > 0 || reply.Rejected == 0 {
 		return nil
 	}

@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/memory"
 )
 
@@ -110,13 +110,13 @@ func (s *Server) handler(route route) http.HandlerFunc {
 
 // Loggable returns an error's text, unless that names a key, which may hold an id.
 func Loggable(err error) string {
-	if errors.Is(err, fault.ErrDamaged) {
+	if errors.Is(err, api.ErrDamaged) {
 		return "a stored value is damaged; the reply to a request that reads it names the key"
 	}
 	return err.Error()
 }
 
-var errBusy = fault.New(fault.ErrUnavailable, "too many requests are in flight; try again shortly")
+var errBusy = api.Errorf(api.ErrUnavailable, "too many requests are in flight; try again shortly")
 
 func (s *Server) serve(route *route, c *call) (err error) {
 	if err := s.admit(route.role, c); err != nil {

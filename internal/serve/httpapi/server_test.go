@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 	"github.com/uniques-dev/uniques/internal/testkit"
@@ -27,7 +27,7 @@ import (
 // newServer has the stream "s".
 func newServer(t *testing.T, s store.Store, tokens Tokens, log io.Writer) *Server {
 	e := engine.New(s, time.Now)
-	if _, err := e.Streams.Put(t.Context(), "s", client.StreamSettings{By: []string{"page"}, Mode: "exact"}); err != nil {
+	if _, err := e.Streams.Put(t.Context(), "s", api.StreamSettings{By: []string{"page"}, Mode: "exact"}); err != nil {
 		t.Fatal(err)
 	}
 	return New(Config{Engine: e, Tokens: tokens, Log: slog.New(slog.NewJSONHandler(log, nil))})
@@ -139,7 +139,7 @@ func TestTokens(t *testing.T) {
 		t.Errorf("a token that is not set let an empty one in: %d", code)
 	}
 	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0"} {
-		if _, err := Listen(address, Tokens{}, "", ""); !errors.Is(err, fault.ErrInvalid) {
+		if _, err := Listen(address, Tokens{}, "", ""); !errors.Is(err, api.ErrInvalid) {
 			t.Errorf("%s: %v", address, err)
 		}
 	}
@@ -191,7 +191,7 @@ func TestShutdownLetsRequestsFinish(t *testing.T) {
 	go func() { outcomes <- s.Serve(ctx, listener) }()
 	held.Lock()
 	go func() {
-		_, err := client.New("http://"+listener.Addr().String(), "").Send(t.Context(), "s", "", client.Event{"id": "1"})
+		_, err := client.New("http://"+listener.Addr().String(), "").Send(t.Context(), "s", "", api.Event{"id": "1"})
 		outcomes <- err
 	}()
 	testkit.Eventually(t, "the request is in flight", func() bool { return s.inFlight.Load() == 1 })

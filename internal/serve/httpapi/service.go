@@ -3,7 +3,7 @@ package httpapi
 import (
 	"net/http"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -25,7 +25,7 @@ func (s *Server) ready(c *call) (health, error) {
 	// Counted as in flight, so that the store is not closed under it.
 	defer s.inFlight.Add(-1)
 	if s.inFlight.Add(1); s.stopping.Load() || store.Ping(c.ctx, s.Store) != nil {
-		return health{}, fault.New(fault.ErrUnavailable, "the server is stopping, or cannot read its store")
+		return health{}, api.Errorf(api.ErrUnavailable, "the server is stopping, or cannot read its store")
 	}
 	return health{"ready"}, nil
 }

@@ -5,8 +5,7 @@ import (
 	"net/http"
 	"reflect"
 
-	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/jsontext"
 )
 
@@ -23,34 +22,34 @@ func (s *Server) streamRoutes() []route {
 		{get, one + "/count", reader, "count", "Count events and uniques", selecting("by", "top", "per", "rolling"), nil, replies(s.count)},
 		{get, one + "/member", reader, "member", "Ask whether an id was seen", selecting("value"), nil, replies(s.member)},
 		{get, one + "/cohorts", reader, "cohorts", "Show retention", selecting("per"), nil, replies(s.cohorts)},
-		{post, "/v1/sets/count", reader, "countSet", "Count a set", nil, reflect.TypeFor[client.Set](), replies(s.countSet)},
-		{post, "/v1/sets/members", reader, "listSetMembers", "List a set's ids, a page at a time", nil, reflect.TypeFor[client.MembersQuery](), replies(s.members)},
+		{post, "/v1/sets/count", reader, "countSet", "Count a set", nil, reflect.TypeFor[api.Set](), replies(s.countSet)},
+		{post, "/v1/sets/members", reader, "listSetMembers", "List a set's ids, a page at a time", nil, reflect.TypeFor[api.MembersQuery](), replies(s.members)},
 	}
 }
 
-func (s *Server) listStreams(c *call) (client.StreamList, error) {
+func (s *Server) listStreams(c *call) (api.StreamList, error) {
 	streams, err := s.Streams.List(c.ctx)
 	for i := range streams {
 		streams[i].Name = jsontext.Unicode(streams[i].Name)
 	}
-	return client.StreamList{Streams: streams}, err
+	return api.StreamList{Streams: streams}, err
 }
 
-func (s *Server) getStream(c *call) (client.StreamDetails, error) {
+func (s *Server) getStream(c *call) (api.StreamDetails, error) {
 	details, err := s.Streams.Details(c.ctx, c.name())
 	details.Name = jsontext.Unicode(details.Name)
 	return details, err
 }
 
-func (s *Server) getSettings(c *call) (client.StreamSettings, error) {
+func (s *Server) getSettings(c *call) (api.StreamSettings, error) {
 	return s.Streams.Settings(c.ctx, c.name())
 }
 
-func (s *Server) sendEvents(c *call) (reply client.EventsReply, err error) {
-	batch := client.Batch{IdempotencyKey: c.idempotencyKey()}
-	if step := c.Header.Get(client.FileStepHeader); step != "" {
+func (s *Server) sendEvents(c *call) (reply api.EventsReply, err error) {
+	batch := api.Batch{IdempotencyKey: c.idempotencyKey()}
+	if step := c.Header.Get(api.FileStepHeader); step != "" {
 		if err := json.Unmarshal([]byte(step), &batch.Step); err != nil {
-			return reply, fault.Invalid("%s: %w", client.FileStepHeader, err)
+			return reply, api.InvalidSetting(api.FileStepHeader, "%w", err)
 		}
 	}
 	if batch.JSON, err = c.body(MaxBodyBytes); err != nil {
@@ -70,12 +69,12 @@ func (s *Server) sendEvents(c *call) (reply client.EventsReply, err error) {
 	return reply, refuseIfAllRejected("event", reply)
 }
 
-func (s *Server) getFileMarks(c *call) (client.FileMarks, error) {
+func (s *Server) getFileMarks(c *call) (api.FileMarks, error) {
 	return s.Streams.FileMarks(c.ctx, c.name(), c.PathValue("file"))
 }
 
-func (s *Server) count(c *call) (reply client.CountReply, err error) {
-	query := client.CountQuery{Selection: c.selection(), By: c.query.Get("by"), Per: c.query.Get("per")}
+func (s *Server) count(c *call) (reply api.CountReply, err error) {
+	query := api.CountQuery{Selection: c.selection(), By: c.query.Get("by"), Per: c.query.Get("per")}
 	if query.Top, err = c.positive("top"); err != nil {
 		return reply, err
 	}
@@ -91,27 +90,27 @@ func (s *Server) count(c *call) (reply client.CountReply, err error) {
 	return reply, err
 }
 
-func (s *Server) member(c *call) (client.MemberReply, error) {
+func (s *Server) member(c *call) (api.MemberReply, error) {
 	member, err := s.Streams.Member(c.ctx, c.name(), c.selection(), c.query["value"])
-	return client.MemberReply{Member: member}, err
+	return api.MemberReply{Member: member}, err
 }
 
-func (s *Server) cohorts(c *call) (client.CohortsReply, error) {
+func (s *Server) cohorts(c *call) (api.CohortsReply, error) {
 	return s.Streams.Cohorts(c.ctx, c.name(), c.selection(), c.query.Get("per"))
 }
 
-func (s *Server) countSet(c *call) (client.SetCount, error) {
-	set, err := decode[client.Set](c)
+func (s *Server) countSet(c *call) (api.SetCount, error) {
+	set, err := decode[api.Set](c)
 	if err != nil {
-		return client.SetCount{}, err
+		return api.SetCount{}, err
 	}
 	return s.Streams.CountSet(c.ctx, set)
 }
 
-func (s *Server) members(c *call) (client.MembersPage, error) {
-	query, err := decode[client.MembersQuery](c)
+func (s *Server) members(c *call) (api.MembersPage, error) {
+	query, err := decode[api.MembersQuery](c)
 	if err != nil {
-		return client.MembersPage{}, err
+		return api.MembersPage{}, err
 	}
 	page, err := s.Streams.Members(c.ctx, query)
 	makeUnicode(page.IDs)

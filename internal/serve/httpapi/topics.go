@@ -6,8 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/uniques-dev/uniques/client"
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/input"
 )
 
@@ -19,22 +18,22 @@ func (s *Server) topicRoutes() []route {
 	}
 }
 
-func (s *Server) getTopicOffsets(c *call) (client.TopicOffsets, error) {
+func (s *Server) getTopicOffsets(c *call) (api.TopicOffsets, error) {
 	offsets, err := s.Streams.TopicOffsets(c.ctx, c.name(), c.PathValue("topic"))
-	return client.TopicOffsets{Offsets: offsets}, err
+	return api.TopicOffsets{Offsets: offsets}, err
 }
 
-func (s *Server) sendMessages(c *call) (reply client.MessagesReply, err error) {
+func (s *Server) sendMessages(c *call) (reply api.MessagesReply, err error) {
 	body, err := c.body(MaxBodyBytes)
 	if err != nil {
 		return reply, err
 	}
 	line, body, _ := bytes.Cut(body, []byte("\n"))
-	var steps []client.TopicStep
+	var steps []api.TopicStep
 	if len(line) > maxJSONBytes {
-		return reply, fault.New(fault.ErrTooLarge, "the steps are over the limit of %d MiB", maxJSONBytes>>20)
+		return reply, api.Errorf(api.ErrTooLarge, "the steps are over the limit of %d MiB", maxJSONBytes>>20)
 	} else if err := json.Unmarshal(line, &steps); err != nil {
-		return reply, fault.Invalid("the first line must be the steps, as a JSON array: %.300s", err.Error())
+		return reply, api.Invalid("the first line must be the steps, as a JSON array: %.300s", err.Error())
 	}
 	messages, err := cutMessages(body)
 	if err != nil {
@@ -48,21 +47,21 @@ func (s *Server) sendMessages(c *call) (reply client.MessagesReply, err error) {
 }
 
 // cutMessages reads what [client.Client.SendMessages] writes.
-func cutMessages(body []byte) ([]client.Message, error) {
-	messages := make([]client.Message, 0, min(len(body)/64, input.MaxEvents))
+func cutMessages(body []byte) ([]api.Message, error) {
+	messages := make([]api.Message, 0, min(len(body)/64, input.MaxEvents))
 	for len(body) > 0 {
 		line, rest, _ := bytes.Cut(body, []byte("\n"))
 		timeText, lengthText, _ := bytes.Cut(line, []byte(" "))
 		seconds, timeErr := strconv.ParseInt(string(timeText), 10, 48)
 		length, lengthErr := strconv.Atoi(string(lengthText))
 		if timeErr != nil || lengthErr != nil || length < 0 || length >= len(rest) || rest[length] != '\n' {
-			return nil, fault.Invalid("message %d: want a line with a time and a length, that many bytes, and a line feed", len(messages)+1)
+			return nil, api.Invalid("message %d: want a line with a time and a length, that many bytes, and a line feed", len(messages)+1)
 		}
 		if len(messages) == input.MaxEvents {
-			return nil, fault.New(fault.ErrTooLarge, "%w", input.ErrTooManyEvents)
+			return nil, api.Errorf(api.ErrTooLarge, "%w", input.ErrTooManyEvents)
 		}
 		// With its line feed, a message takes the parser's quick way.
-		messages, body = append(messages, client.Message{JSON: rest[:length+1], Time: seconds}), rest[length+1:]
+		messages, body = append(messages, api.Message{JSON: rest[:length+1], Time: seconds}), rest[length+1:]
 	}
 	return messages, nil
 }

@@ -10,9 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
-	"github.com/uniques-dev/uniques/internal/fault"
 )
 
 // A file is read as it arrives, so it may be far larger than other bodies.
@@ -27,10 +26,10 @@ var uploadParameters = []string{
 	"time", "time_format", "tz", "from", "to", "last", "trust_proxy",
 }
 
-var errFileTooLarge = fault.New(fault.ErrTooLarge, "the file is over the limit of %d GiB; compress it, or add it in parts", maxFileBytes>>30)
+var errFileTooLarge = api.Errorf(api.ErrTooLarge, "the file is over the limit of %d GiB; compress it, or add it in parts", maxFileBytes>>30)
 
-func uploads(handle func(c *call, file upload.File) (client.UploadReply, error)) endpoint {
-	return replies(func(c *call) (reply client.UploadReply, err error) {
+func uploads(handle func(c *call, file upload.File) (api.UploadReply, error)) endpoint {
+	return replies(func(c *call) (reply api.UploadReply, err error) {
 		defer c.server.uploadsInFlight.Add(-1)
 		if c.server.uploadsInFlight.Add(1) > maxUploadsInFlight {
 			return reply, errBusy
@@ -55,7 +54,7 @@ func uploads(handle func(c *call, file upload.File) (client.UploadReply, error))
 	})
 }
 
-func (c *call) upload() (client.Upload, error) {
+func (c *call) upload() (api.Upload, error) {
 	get := c.query.Get
 	list := func(name string) (values []string) {
 		for _, value := range c.query[name] {
@@ -63,7 +62,7 @@ func (c *call) upload() (client.Upload, error) {
 		}
 		return values
 	}
-	u := client.Upload{
+	u := api.Upload{
 		ID: get("id"), Normalize: list("normalize"), Where: c.query["where"], TrustProxy: list("trust_proxy"),
 		Format: get("format"), Delimiter: get("delimiter"), Encoding: get("encoding"), Sheet: get("sheet"), Strict: new(true),
 		Time: get("time"), TimeFormat: get("time_format"), TZ: get("tz"), From: get("from"), To: get("to"), Last: get("last"),
@@ -74,7 +73,7 @@ func (c *call) upload() (client.Upload, error) {
 		}
 		value, err := strconv.ParseBool(get(name))
 		if *setting = value || get(name) == ""; err != nil && get(name) != "" {
-			return u, fault.Invalid("%s: %.40q is not true or false", name, get(name))
+			return u, api.InvalidSetting(name, "%.40q is not true or false", get(name))
 		}
 	}
 	return u, nil

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/backup"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
@@ -118,7 +118,7 @@ func TestDamageIsRefused(t *testing.T) {
 	for _, file := range damaged {
 		checker := backup.NewChecker()
 		_, _ = checker.Write(file)
-		if err := restore(t, file, target); !errors.Is(err, fault.ErrDamaged) && !errors.Is(err, fault.ErrInvalid) || checker.Check() == nil {
+		if err := restore(t, file, target); !errors.Is(err, api.ErrDamaged) && !errors.Is(err, api.ErrInvalid) || checker.Check() == nil {
 			t.Fatalf("%q: %v", file, err)
 		}
 	}
@@ -135,7 +135,7 @@ func TestDataIsNeverOverwritten(t *testing.T) {
 		w.Add(store.Put, store.Key{Group: "g", Name: "n"}, []byte("v"))
 		testkit.Must(t, target.Write(t.Context(), target.Info().Shards-1, &w))
 		before := contents(t, target)
-		if err := restore(t, file, target); !errors.Is(err, fault.ErrConflict) || !maps.Equal(contents(t, target), before) {
+		if err := restore(t, file, target); !errors.Is(err, api.ErrConflict) || !maps.Equal(contents(t, target), before) {
 			t.Errorf("got %v and %q", err, contents(t, target))
 		}
 		if err := backup.Write(t.Context(), target, io.Discard, sample.Now()); err == nil || !strings.Contains(err.Error(), `"g"/"n" belongs to nothing`) {
@@ -174,7 +174,7 @@ func TestStoppedRestore(t *testing.T) {
 			"opening it": backup.CheckWhole(t.Context(), target), "another restore": restore(t, other, target),
 			"a backup": backup.Write(t.Context(), target, io.Discard, sample.Now()),
 		} {
-			if !errors.Is(err, fault.ErrConflict) {
+			if !errors.Is(err, api.ErrConflict) {
 				t.Errorf("after %d writes, %s: %v", writes, what, err)
 			}
 		}

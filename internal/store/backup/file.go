@@ -14,7 +14,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -98,7 +98,7 @@ func (c *Checker) Check() error {
 		return err
 	}
 	if !bytes.Equal(c.sum.Sum(nil), c.end) {
-		return fault.New(fault.ErrDamaged, "the backup is cut off or altered: its checksum is wrong")
+		return api.Errorf(api.ErrDamaged, "the backup is cut off or altered: its checksum is wrong")
 	}
 	return nil
 }
@@ -106,7 +106,7 @@ func (c *Checker) Check() error {
 func parseHeader(start []byte) (format, length int, err error) {
 	length = bytes.IndexByte(start, '\n') + 1
 	if _, err := fmt.Sscanf(string(start[:length]), formatLine, &format); err != nil || format < 1 {
-		return 0, 0, fault.Invalid("it is not a file from 'uniques backup', or is one that has been packed or cut off")
+		return 0, 0, api.Invalid("it is not a file from 'uniques backup', or is one that has been packed or cut off")
 	}
 	return format, length, nil
 }
@@ -126,7 +126,7 @@ func readFile(file *io.SectionReader, visit func(store.Key, []byte) error) (sum 
 		return nil, taken, err
 	}
 	if format > store.FormatVersion {
-		return nil, taken, fault.Invalid("it has format %d, and this release reads up to %d; upgrade uniques", format, store.FormatVersion)
+		return nil, taken, api.Invalid("it has format %d, and this release reads up to %d; upgrade uniques", format, store.FormatVersion)
 	}
 	_, _ = body.Discard(length) // they have been peeked at
 	if taken, err = readStream(body, visit); err == nil {
@@ -140,7 +140,7 @@ func readFile(file *io.SectionReader, visit func(store.Key, []byte) error) (sum 
 
 func readStream(body io.Reader, visit func(store.Key, []byte) error) (taken time.Time, err error) {
 	damaged := func(err error) error {
-		return fault.New(fault.ErrDamaged, "the backup is cut off or altered: %w", err)
+		return api.Errorf(api.ErrDamaged, "the backup is cut off or altered: %w", err)
 	}
 	decoder, err := zstd.NewReader(body, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(windowBytes))
 	if err != nil {

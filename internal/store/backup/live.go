@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/campaign"
 	"github.com/uniques-dev/uniques/internal/engine/deck"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -65,7 +65,7 @@ func (c *liveCopy) run() (err error) {
 		case pass == settingsPass:
 			settingsCopied, err = time.Now(), c.copySettings()
 		case pass == spreadPass && time.Since(settingsCopied) > resource.GenerationLife:
-			err = fault.New(fault.ErrUnavailable, "copying the lists and campaigns took over %s, so a list may have been swept from under it; try again with a faster link or disk", resource.GenerationLife)
+			err = api.Errorf(api.ErrUnavailable, "copying the lists and campaigns took over %s, so a list may have been swept from under it; try again with a faster link or disk", resource.GenerationLife)
 		default:
 			err = c.copyPass(pass)
 		}

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
@@ -68,9 +68,9 @@ func TestLiveStore(t *testing.T) {
 			send(source, sent[len(sent)-1])
 		}
 		state := func() (ids []string, events int64) {
-			ids = ask[client.MembersPage](t, target, sample.Call{Request: "POST /v1/sets/members", Body: `{"stream":"s"}`}).IDs
+			ids = ask[api.MembersPage](t, target, sample.Call{Request: "POST /v1/sets/members", Body: `{"stream":"s"}`}).IDs
 			slices.Sort(ids)
-			return ids, *ask[client.CountReply](t, target, sample.Call{Request: "GET /v1/streams/s/count"}).Total.Events
+			return ids, *ask[api.CountReply](t, target, sample.Call{Request: "GET /v1/streams/s/count"}).Total.Events
 		}
 		const before = 5
 		for range before {
@@ -104,7 +104,7 @@ func TestLiveResources(t *testing.T) {
 		source, target, random := storetest.NewMemory(3), storetest.NewMemory(5), rand.New(rand.NewPCG(seed, 0))
 		do := func(request, body string) { ask[struct{}](t, source, sample.Call{Request: request, Body: body}) }
 		claim := func(s store.Store, key, limit int) []string {
-			return ask[client.ClaimReply](t, s, sample.Call{
+			return ask[api.ClaimReply](t, s, sample.Call{
 				Request: "POST /v1/campaigns/c/claim", Body: fmt.Sprintf(`{"limit":%d}`, limit), Header: map[string]string{"Idempotency-Key": fmt.Sprint(key)},
 			}).IDs
 		}
@@ -125,10 +125,10 @@ func TestLiveResources(t *testing.T) {
 		testkit.Must(t, restore(t, take(t, busy{source, random, step}), target))
 		testkit.Must(t, engineAfterHours(target, 3).Tidy(t.Context())) // every grave is due
 
-		if ids := ask[client.MembersPage](t, target, sample.Call{Request: "GET /v1/lists/l/members"}).IDs; len(ids) != listSize {
+		if ids := ask[api.MembersPage](t, target, sample.Call{Request: "GET /v1/lists/l/members"}).IDs; len(ids) != listSize {
 			t.Errorf("seed %d: the list has %d ids", seed, len(ids))
 		}
-		if ids := ask[client.MembersPage](t, target, sample.Call{Request: "GET /v1/seen/f/subjects/s/members?limit=100000"}).IDs; len(ids) == 0 || len(ids)%marksAStep != 0 {
+		if ids := ask[api.MembersPage](t, target, sample.Call{Request: "GET /v1/seen/f/subjects/s/members?limit=100000"}).IDs; len(ids) == 0 || len(ids)%marksAStep != 0 {
 			t.Errorf("seed %d: the subject has seen %d items", seed, len(ids))
 		}
 		do = func(request, body string) { ask[struct{}](t, target, sample.Call{Request: request, Body: body}) }
@@ -137,14 +137,14 @@ func TestLiveResources(t *testing.T) {
 			subject string
 			cards   int
 		}{{"still", 2}, {"other", 1}} {
-			if cards := ask[client.NextReply](t, target, sample.Call{Request: "POST /v1/decks/d/next", Body: fmt.Sprintf(`{"subject":%q}`, c.subject)}).Cards; len(cards) != c.cards {
+			if cards := ask[api.NextReply](t, target, sample.Call{Request: "POST /v1/decks/d/next", Body: fmt.Sprintf(`{"subject":%q}`, c.subject)}).Cards; len(cards) != c.cards {
 				t.Errorf("seed %d: %s got %v", seed, c.subject, cards)
 			}
 			do("POST /v1/decks/d/profiles", `{"id":"moving","lat":80,"lon":0}`) // no entry of the index may stay behind
 		}
 		rest := claim(target, -1, listSize)
-		for _, c := range ask[client.ClaimsPage](t, target, sample.Call{Request: "GET /v1/campaigns/c/claims"}).Claims {
-			ids := ask[client.ClaimDetails](t, target, sample.Call{Request: "GET /v1/campaigns/c/claims/" + c.Claim}).IDs
+		for _, c := range ask[api.ClaimsPage](t, target, sample.Call{Request: "GET /v1/campaigns/c/claims"}).Claims {
+			ids := ask[api.ClaimDetails](t, target, sample.Call{Request: "GET /v1/campaigns/c/claims/" + c.Claim}).IDs
 			if c.IdempotencyKey != "-1" && (len(ids) != 1 || slices.Contains(rest, ids[0])) {
 				t.Errorf("seed %d: the claim %s has %q, and a later one %q", seed, c.Claim, ids, rest)
 			}

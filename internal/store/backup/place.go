@@ -1,10 +1,10 @@
 package backup
 
 import (
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -19,5 +19,5 @@ func shardOf(info store.Info, homes stream.Homes, key store.Key) (int, error) {
 	if shard, ok := resource.ShardOf(info, key); ok {
 		return shard, nil
 	}
-	return 0, fault.New(fault.ErrDamaged, "the key %.200s belongs to nothing that this release knows", key)
+	return 0, api.Errorf(api.ErrDamaged, "the key %.200s belongs to nothing that this release knows", key)
 }

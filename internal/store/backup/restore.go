@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -52,7 +52,7 @@ func Open(ctx context.Context, content io.ReaderAt, size int64) (f *File, err er
 func CheckWhole(ctx context.Context, s store.Store) error {
 	values, err := store.ReadAll(ctx, s, 0, unfinishedKey)
 	if err == nil && values[0] != nil {
-		return fault.New(fault.ErrConflict, "a restore into this store has not finished; if it was stopped, run it again with the same backup")
+		return api.Errorf(api.ErrConflict, "a restore into this store has not finished; if it was stopped, run it again with the same backup")
 	}
 	return err
 }
@@ -64,7 +64,7 @@ func (f *File) Restore(ctx context.Context, s store.Store) error {
 	}
 	err := f.fill(ctx, s)
 	if _, lost := errors.AsType[store.GuardError](err); lost {
-		return fault.New(fault.ErrConflict, "another restore has finished first, or the store has been emptied meanwhile")
+		return api.Errorf(api.ErrConflict, "another restore has finished first, or the store has been emptied meanwhile")
 	}
 	for shard := s.Info().Shards - 1; shard >= 0 && err == nil; shard-- {
 		w := store.Write{Frees: true}
@@ -84,7 +84,7 @@ func (f *File) begin(ctx context.Context, s store.Store) error {
 	case values[0] == nil:
 		err = checkEmpty(ctx, s)
 	case !bytes.Equal(values[0], f.sum):
-		err = fault.New(fault.ErrConflict, "the store has part of another backup; finish that restore, or name an empty store")
+		err = api.Errorf(api.ErrConflict, "the store has part of another backup; finish that restore, or name an empty store")
 	}
 	for shard := 0; shard < s.Info().Shards && err == nil; shard++ {
 		var w store.Write
@@ -99,7 +99,7 @@ func (f *File) begin(ctx context.Context, s store.Store) error {
 func checkEmpty(ctx context.Context, s store.Store) (err error) {
 	for shard := 0; shard < s.Info().Shards && err == nil; shard++ {
 		err = s.Scan(ctx, shard, func(store.Key, []byte) error {
-			return fault.New(fault.ErrConflict, "the store has data, which a restore never overwrites; name an empty one")
+			return api.Errorf(api.ErrConflict, "the store has data, which a restore never overwrites; name an empty one")
 		})
 	}
 	return err

@@ -15,8 +15,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/cache"
-	"github.com/uniques-dev/uniques/internal/fault"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -225,7 +225,7 @@ func (s *Store) checkRoom(w *store.Write, bytes int) error {
 	}
 	// A file system that cannot say what is free is trusted.
 	if full := err == nil && usage.AvailBytes < need; full {
-		return fault.New(fault.ErrFull, "the store's disk is full: it has %d MB free, and writing needs %d MB; nothing was written", usage.AvailBytes/1e6, need/1e6)
+		return api.Errorf(api.ErrFull, "the store's disk is full: it has %d MB free, and writing needs %d MB; nothing was written", usage.AvailBytes/1e6, need/1e6)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 	"github.com/uniques-dev/uniques/internal/testkit"
@@ -80,7 +80,7 @@ func TestFullDisk(t *testing.T) {
 	fs := &meteredFS{FS: vfs.NewMem()}
 	fs.free.Store(100 << 20)
 	s := mustOpen(t, "data", fs)
-	if err := s.Write(t.Context(), 0, put("a", []byte("x"))); !errors.Is(err, fault.ErrFull) {
+	if err := s.Write(t.Context(), 0, put("a", []byte("x"))); !errors.Is(err, api.ErrFull) {
 		t.Errorf("got %v", err)
 	}
 	testkit.Must(t, s.Write(t.Context(), 0, &store.Write{Frees: true, Changes: []store.Change{{Action: store.Delete}}}))

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
@@ -48,7 +48,7 @@ func FuzzBinPayload(f *testing.F) {
 	f.Add([]byte("12345678\x01a\xff\xff\xff\xff\x0f"), []byte{1})
 	f.Fuzz(func(t *testing.T, payload, tail []byte) {
 		held, err := decodeRecords(someBin, append(store.AppendFrame(nil, tagRecords, payload), tail...))
-		if errors.Is(err, fault.ErrDamaged) {
+		if errors.Is(err, api.ErrDamaged) {
 			return
 		}
 		testkit.Must(t, err)

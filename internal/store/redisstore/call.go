@@ -11,7 +11,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store/redisurl"
 )
 
@@ -141,7 +141,7 @@ func (s *Store) explain(err error) error {
 }
 
 func (s *Store) unavailable(why string) error {
-	return fault.New(fault.ErrUnavailable, "cannot use %s: %s", s.name, why)
+	return api.Errorf(api.ErrUnavailable, "cannot use %s: %s", s.name, why)
 }
 
 func (s *Store) full() error {

@@ -13,7 +13,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store/redisurl"
 )
 
@@ -46,11 +46,11 @@ func (s *Store) checkInfo(info string) error {
 	version, policy := field(info, "redis_version"), field(info, "maxmemory_policy")
 	first, _, _ := strings.Cut(version, ".")
 	if major, err := strconv.Atoi(first); err == nil && major < 7 {
-		return fault.New(errUnfit, "%w", s.unavailable("it is Redis "+version+", and the store needs 7 or later"))
+		return api.Errorf(errUnfit, "%w", s.unavailable("it is Redis "+version+", and the store needs 7 or later"))
 	}
 	// The volatile policies evict only keys that have a TTL, and ours have none.
 	if strings.HasPrefix(policy, "allkeys") {
-		return fault.New(errUnfit, "%w", s.unavailable("its maxmemory-policy is "+policy+", so it may evict what is stored; set that to noeviction"))
+		return api.Errorf(errUnfit, "%w", s.unavailable("its maxmemory-policy is "+policy+", so it may evict what is stored; set that to noeviction"))
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
@@ -205,7 +205,7 @@ func TestNothingRestsOnWhatAReplicaLacks(t *testing.T) {
 	var all sync.WaitGroup
 	for name, call := range calls {
 		all.Go(func() {
-			if err := call(stores[name]); !errors.Is(err, fault.ErrUnavailable) || !strings.Contains(err.Error(), "0 of the 1") {
+			if err := call(stores[name]); !errors.Is(err, api.ErrUnavailable) || !strings.Contains(err.Error(), "0 of the 1") {
 				t.Errorf("%s: %v", name, err)
 			}
 		})
@@ -239,7 +239,7 @@ func TestLossAndDamageAreErrors(t *testing.T) {
 	s := open(t, "redis://"+server.Address, Options{})
 	testkit.Must(t, s.Write(t.Context(), 1, &store.Write{Changes: []store.Change{{Key: someKey, Action: store.Append, Value: []byte("x")}}}))
 	server.Do("setrange", s.shards[1].start+binKind+binOf(entryOf(someKey)), 12, "?")
-	if _, err := store.ReadAll(t.Context(), s, 1, someKey); !errors.Is(err, fault.ErrDamaged) {
+	if _, err := store.ReadAll(t.Context(), s, 1, someKey); !errors.Is(err, api.ErrDamaged) {
 		t.Errorf("a damaged bin: %v", err)
 	}
 	server.Do("del", s.shards[2].mark)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/uniques-dev/uniques/internal/fault"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -122,7 +122,7 @@ func (m *Memory) Each(visit func(key store.Key, value []byte)) {
 }
 
 // ErrInjected is the failure of a [Faulty] store.
-var ErrInjected = fault.New(fault.ErrUnavailable, "injected fault")
+var ErrInjected = api.Errorf(api.ErrUnavailable, "injected fault")
 
 // Faulty is a store behind a bad network: of every so many writes, one is lost,
 // one is applied but its reply is lost, and one is sent twice.

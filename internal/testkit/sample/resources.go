@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 )
 
 func users(first, count int) []string {
@@ -17,7 +17,7 @@ func users(first, count int) []string {
 }
 
 func subjectItems(subject string, items []string) string {
-	body, _ := json.Marshal(client.SubjectItems{Subject: subject, Items: items}) // it has only plain values
+	body, _ := json.Marshal(api.SubjectItems{Subject: subject, Items: items}) // it has only plain values
 	return string(body)
 }
 
@@ -65,7 +65,7 @@ func (f *filler) campaigns() {
 	f.do("POST /v1/channels/sms/sends?format=lines&date=2026-07-01", lines(20, 6))
 	f.do("PUT /v1/campaigns/spring", `{"channel":"sms","audience":{"all":[{"list":"audience"}]}}`)
 	f.do("PUT /v1/campaigns/summer", `{"channel":"sms","audience":{"all":[{"stream":"exact"}],"none":[{"list":"blocked"}]}}`)
-	var claim client.ClaimReply
+	var claim api.ClaimReply
 	if err := json.Unmarshal(f.doAndRepeat("POST /v1/campaigns/spring/claim", `{"limit":30}`, "claim-1").Reply, &claim); err != nil {
 		f.t.Fatal(err)
 	}

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
 )
 
@@ -56,7 +56,7 @@ func (f *filler) streams() {
 	for _, name := range []string{"approx", "exact"} {
 		path := " /v1/streams/" + name
 		f.doAndRepeat("POST"+path+"/events", visits(240, 3), "batch-1")
-		f.do("POST"+path+"/events", visits(243, 20), client.FileStepHeader, `{"file":"f1","to":{"offset":900,"hash":"h1"}}`)
+		f.do("POST"+path+"/events", visits(243, 20), api.FileStepHeader, `{"file":"f1","to":{"offset":900,"hash":"h1"}}`)
 		f.ask("GET"+path+"/files/f1", "")
 		f.do("POST"+path+"/topics/visits", `[{"from":-1,"to":{"topic_id":"t1","partition":2,"offset":41}}]`+"\n0 10\n"+`{"user":7}`+"\n")
 		f.ask("GET"+path+"/topics/visits", "")
@@ -83,11 +83,11 @@ func (f *filler) imports() {
 	for n := range 50 {
 		sketch.Add([]byte(user(n)))
 	}
-	for mode, cell := range map[string]client.Cell{
-		client.ModeApprox: {Period: "2026-07-01", Sketch: sketch.AppendDense(nil)},
-		client.ModeExact:  {Period: "2026-07-01", Bitmap: []byte{0xf0, 0x0f}, IDs: [][]byte{[]byte("user-2")}},
+	for mode, cell := range map[string]api.Cell{
+		api.ModeApprox: {Period: "2026-07-01", Sketch: sketch.AppendDense(nil)},
+		api.ModeExact:  {Period: "2026-07-01", Bitmap: []byte{0xf0, 0x0f}, IDs: [][]byte{[]byte("user-2")}},
 	} {
-		body, _ := json.Marshal(client.Import{Cells: []client.Cell{cell}}) // it has only plain values
+		body, _ := json.Marshal(api.Import{Cells: []api.Cell{cell}}) // it has only plain values
 		path := " /v1/streams/imported-" + mode
 		f.do("PUT"+path, fmt.Sprintf(`{"id":["user"],"mode":%q}`, mode))
 		f.do("POST"+path+"/import", string(body))
