@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/uniques-dev/uniques/internal/jsontext"
+	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
 // appendEvent writes a line with its keys in order, so that equal events give equal bodies.

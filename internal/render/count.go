@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/jsontext"
+	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
 // Format is a way to write a reply.

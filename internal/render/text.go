@@ -9,7 +9,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/uniques-dev/uniques/internal/jsontext"
+	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
 // widths does not look at the locale, so a table is the same everywhere.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
-	"github.com/uniques-dev/uniques/internal/jsontext"
+	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
 // start is what shows while there is no data: commands that send some.

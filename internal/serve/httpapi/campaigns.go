@@ -7,7 +7,7 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
-	"github.com/uniques-dev/uniques/internal/jsontext"
+	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
 func (s *Server) campaignRoutes() []route {

@@ -8,7 +8,7 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
-	"github.com/uniques-dev/uniques/internal/jsontext"
+	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
 func (s *Server) seenRoutes() []route {

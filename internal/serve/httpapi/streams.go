@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/jsontext"
+	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
 func (s *Server) streamRoutes() []route {

@@ -16,7 +16,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/cache"
+	"github.com/uniques-dev/uniques/internal/memory/cache"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
