@@ -79,14 +79,12 @@ func ParseRange(from, to, last string, zone *time.Location, now time.Time) (Span
 }
 
 func parseLast(text string, zone *time.Location, now time.Time) (Span, error) {
-	for unit, grain := range map[string]Grain{"h": Hour, "d": Day, "w": Week, "mo": Month} {
-		digits, ok := strings.CutSuffix(text, unit)
-		if n, err := strconv.Atoi(digits); ok && err == nil && n >= 1 && n <= MaxCount {
-			calendar := Calendar{grain, zone}
-			return Span{calendar.Back(now.Unix(), n-1), calendar.At(now.Unix()).End}, nil
-		}
+	length, ok := ParseLength(text, "h", "d", "w", "mo")
+	if !ok || length.Count < 1 || length.Count > MaxCount {
+		return Span{}, fmt.Errorf("cannot read last %q: want 1 to %d periods, such as 24h, 7d, 4w or 3mo", text, MaxCount)
 	}
-	return Span{}, fmt.Errorf("cannot read last %q: want 1 to %d periods, such as 24h, 7d, 4w or 3mo", text, MaxCount)
+	calendar := Calendar{map[string]Grain{"h": Hour, "d": Day, "w": Week, "mo": Month}[length.Unit], zone}
+	return Span{calendar.Back(now.Unix(), int(length.Count)-1), calendar.At(now.Unix()).End}, nil
 }
 
 var weekLabel = regexp.MustCompile(`^\d{4}-W\d\d$`)
