@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/twmb/franz-go/pkg/kfake"
 
+	"github.com/uniques-dev/uniques/internal/cli"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
@@ -136,5 +137,5 @@ func TestEveryFlagIsInTheDocs(t *testing.T) {
 			check(child)
 		}
 	}
-	check(newRootCommand())
+	check(cli.NewRoot(""))
 }

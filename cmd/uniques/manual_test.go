@@ -12,6 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
+
+	"github.com/uniques-dev/uniques/internal/cli"
 )
 
 var manualDir = flag.String("manual", "", "keep the man pages and completions in this folder, as a release does")
@@ -25,7 +27,7 @@ func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {
 }
 
 func TestManPagesAndCompletions(t *testing.T) {
-	dir, root := cmp.Or(*manualDir, t.TempDir()), newRootCommand()
+	dir, root := cmp.Or(*manualDir, t.TempDir()), cli.NewRoot("")
 	man, completions := filepath.Join(dir, "man"), filepath.Join(dir, "completions")
 	// Help is plain text, but is read as Markdown on its way to a man page.
 	markup := regexp.MustCompile(`[*_\[\]<>\\]`)

@@ -22,6 +22,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/uniques-dev/uniques/internal/cli"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
@@ -60,7 +61,7 @@ func TestNothingPublishedIsLost(t *testing.T) {
 }
 
 func (s surface) addCommands() {
-	eachCommand(newRootCommand(), func(cmd *cobra.Command) {
+	eachCommand(cli.NewRoot(""), func(cmd *cobra.Command) {
 		s.add("command %s", cmd.CommandPath())
 		for _, alias := range cmd.Aliases {
 			s.add("command %s %s", cmd.Parent().CommandPath(), alias)

@@ -22,7 +22,7 @@ func TestUnfinishedRestoreIsNotOpened(t *testing.T) {
 		t.Fatal(err)
 	}
 	var out bytes.Buffer
-	if code := run(t.Context(), []string{"stream", "create", "s", "--data", dir}, nil, &out, &out); code != exitFailure || !strings.Contains(out.String(), "has not finished") {
+	if code := run(t.Context(), []string{"stream", "create", "s", "--data", dir}, nil, &out, &out); code != 1 || !strings.Contains(out.String(), "has not finished") {
 		t.Errorf("exit %d: %s", code, &out)
 	}
 }

@@ -1,0 +1,66 @@
+// Package movecmd has the commands that move data in and out as a whole: backup, restore, and
+// redis import and export.
+package movecmd
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/cli/backend"
+	"github.com/uniques-dev/uniques/internal/cli/report"
+	"github.com/uniques-dev/uniques/internal/cli/usage"
+	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/store/backup"
+)
+
+func NewBackupCommand() *cobra.Command {
+	var connect backend.Flags
+	cmd := &cobra.Command{
+		Use:   "backup FILE",
+		Short: "Copy a whole store to one file",
+		Long: `Copy a whole store to one compressed, checksummed file, or with - to standard output.
+
+The file appears whole or not at all. A server needs the admin token, and goes on
+serving. An embedded store is copied as it was at one moment. A Redis store is
+copied over a span of time, so stop its writers first for an exact copy.`,
+		Example: `  uniques backup monday.backup
+  uniques backup --data uniques-data monday.backup`,
+		Args: usage.ArgsOfUse,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path := args[0]
+			if ending := strings.ToLower(filepath.Ext(path)); ending == ".gz" || ending == ".zst" {
+				return usage.WrongCall("a backup is compressed already; leave " + ending + " out of its name")
+			}
+			if (path == "-" || path == "") && report.TerminalColumns(cmd.OutOrStdout()) > 0 {
+				return usage.WrongCall("a backup is not text; name a file, or send it to a pipe")
+			}
+			_, missing := os.Stat(path)
+			err := report.Write(cmd, path, func(w io.Writer) error { return writeBackup(cmd, &connect, w) })
+			if err == nil && errors.Is(missing, fs.ErrNotExist) {
+				_ = os.Chmod(path, 0o600) // it has every id; not all file systems have modes
+			}
+			return err
+		},
+	}
+	connect.Register(cmd)
+	return cmd
+}
+
+func writeBackup(cmd *cobra.Command, connect *backend.Flags, w io.Writer) error {
+	download := func(c *client.Client) error {
+		checker := backup.NewChecker()
+		if err := c.Backup(cmd.Context(), io.MultiWriter(w, checker)); err != nil {
+			return err
+		}
+		return checker.Check()
+	}
+	// A store is read directly, since with no network a route holds its whole reply in memory.
+	return connect.Either(cmd, download, func(e *engine.Engine) error { return backup.Write(cmd.Context(), e.Store, w, e.Now()) })
+}
