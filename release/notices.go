@@ -11,6 +11,10 @@ import (
 
 const noticesFile = "THIRD-PARTY-NOTICES"
 
+// phoneNotice is for data that is built in, though the module that it comes from is not.
+const phoneNotice = "The numbering plans of phone numbers are from libphonenumber, Copyright (C) The Libphonenumber Authors,\n" +
+	"under the Apache License, Version 2.0, whose text is in the file LICENSE.\n\n"
+
 var noticeName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)`)
 
 // notices returns the licences of each module that the binary links. Most ask to go with every copy.
@@ -20,7 +24,7 @@ func notices(env []string) (text []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	text = []byte("The Go standard library has the same licence as the golang.org/x modules below.\n\n")
+	text = []byte("The Go standard library has the same licence as the golang.org/x modules below.\n\n" + phoneNotice)
 	for _, module := range slices.Compact(slices.Sorted(strings.Lines(listed))) {
 		name, dir, _ := strings.Cut(strings.TrimSpace(module), "|")
 		entries, err := os.ReadDir(dir)

@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"sync"
 )
 
-var scientific = regexp.MustCompile(`^\d(?:[.,](\d+))?([eE])\+?(\d{1,2})$`)
+var scientific = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\d(?:[.,](\d+))?([eE])\+?(\d{1,2})$`)
+})
 
 // CheckDamage refuses a long number that a spreadsheet has rounded, such as
 // 1.38001E+10. Many ids become that one text, and none can be recovered.
@@ -18,7 +21,7 @@ func CheckDamage(id []byte) error {
 }
 
 func checkRounded(id []byte) error {
-	parts := scientific.FindSubmatch(id)
+	parts := scientific().FindSubmatch(id)
 	if parts == nil || parts[2][0] != 'E' {
 		return nil
 	}

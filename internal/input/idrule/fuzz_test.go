@@ -11,7 +11,7 @@ import (
 
 // A rule leaves its input and earlier spellings alone, leaves its own result as it is, and agrees with the standard library.
 func FuzzRules(f *testing.F) {
-	for _, seed := range []string{"É\xffAİ", "[2001:DB8::1%eth0]:443", "::ffff:192.0.2.1", "192.0.2.1:80"} {
+	for _, seed := range []string{"É\xffAİ", "[2001:DB8::1%eth0]:443", "::ffff:192.0.2.1", "192.0.2.1:80", "'-007.50", "e\u200b\u0301"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, id string) {
@@ -24,7 +24,7 @@ func FuzzRules(f *testing.F) {
 		} else if withPort, err := netip.ParseAddrPort(id); err == nil {
 			want["ip"] = withPort.Addr().WithZone("").Unmap().String()
 		}
-		for _, name := range []string{"lower", "ip"} {
+		for _, name := range []string{"lower", "ip", "number", "nfkc"} {
 			rules, err := Parse([]string{name})
 			testkit.Must(t, err)
 			input, scratch := []byte(id), []byte("earlier")
@@ -38,29 +38,6 @@ func FuzzRules(f *testing.F) {
 			if string(input) != id || !strings.HasPrefix(string(scratch), "earlier") {
 				t.Errorf("%s of %q left the input as %q, and the scratch as %q", name, id, input, scratch)
 			}
-		}
-	})
-}
-
-// The fast path agrees with the library, and a number that has been respelled stays as it is.
-func FuzzPhone(f *testing.F) {
-	var rules []*phoneRule
-	for i, example := range []string{"US(202) 555-0143", "CN+86 138 0013 8000", "DE01512 3456789", "GB7400 123456", "BR11 96123-4567", "IN8123456789", "AR9 11 2345-6789", "IT312 345 6789"} {
-		rule, err := newPhoneRule(example[:2])
-		testkit.Must(f, err)
-		rules = append(rules, rule)
-		f.Add(uint8(i), example[2:])
-	}
-	f.Fuzz(func(t *testing.T, region uint8, id string) {
-		rule := rules[int(region)%len(rules)]
-		got, err := rule.apply([]byte(id), new([]byte))
-		if want, wantErr := rule.parse([]byte(id)); string(got) != want {
-			t.Fatalf("%q in %s: %s, %v; the library says %s, %v", id, rule.region, got, err, want, wantErr)
-		} else if err != nil {
-			return
-		}
-		if again, err := rule.apply(got, new([]byte)); string(again) != string(got) {
-			t.Errorf("%q in %s: %s, and then %s, %v", id, rule.region, got, again, err)
 		}
 	})
 }

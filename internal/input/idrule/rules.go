@@ -1,12 +1,13 @@
-// Package idrule gives the many spellings of one id a single one.
+// Package idrule says what is part of an id, and gives the many spellings of one id a single one.
+// The reader applies its rules to files and events, and the engine to the ids that a request names.
 package idrule
 
 import (
 	"bytes"
 	"fmt"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/uniques-dev/uniques/internal/input/idrule/phone"
 )
 
 // Rules is a series of id rules. It is safe for concurrent use.
@@ -18,30 +19,63 @@ type rule struct {
 	apply func(id []byte, scratch *[]byte) ([]byte, error)
 }
 
-// Parse reads rules: lower, strip-prefix:TEXT, ip and phone:REGION.
+// Known lists the rules that [Parse] reads.
+const Known = "lower, nfkc, email, number, strip-prefix:TEXT, ip, phone:REGION"
+
+// Parse reads rules by their names.
 func Parse(names []string) (Rules, error) {
 	var rules Rules
 	for _, name := range names {
-		kind, argument, _ := strings.Cut(name, ":")
-		switch {
-		case name == "lower":
-			rules = append(rules, rule{name, lower})
-		case name == "ip":
-			rules = append(rules, rule{name, func(id []byte, scratch *[]byte) ([]byte, error) { return IP(id, scratch), nil }})
-		case kind == "strip-prefix" && argument != "":
-			prefix := []byte(argument)
-			rules = append(rules, rule{name, func(id []byte, _ *[]byte) ([]byte, error) { return Trim(bytes.TrimPrefix(id, prefix)), nil }})
-		case kind == "phone":
-			phones, err := newPhoneRule(strings.ToUpper(argument))
-			if err != nil {
-				return nil, err
-			}
-			rules = append(rules, rule{"phone:" + phones.region, phones.apply})
-		default:
-			return nil, fmt.Errorf("unknown id rule %q: want lower, strip-prefix:TEXT, ip or phone:REGION", name)
+		r, err := parseRule(name)
+		if err != nil {
+			return nil, err
 		}
+		rules = append(rules, r)
 	}
 	return rules, nil
+}
+
+func parseRule(name string) (rule, error) {
+	kind, argument, _ := strings.Cut(name, ":")
+	switch {
+	case name == "lower":
+		return infallible(name, Lower), nil
+	case name == "nfkc":
+		return infallible(name, NFKC), nil
+	case name == "email":
+		return rule{name, Email}, nil
+	case name == "number":
+		return infallible(name, Number), nil
+	case name == "ip":
+		return infallible(name, IP), nil
+	case kind == "strip-prefix" && argument != "":
+		prefix := []byte(argument)
+		return infallible(name, func(id []byte, _ *[]byte) []byte { return Trim(bytes.TrimPrefix(id, prefix)) }), nil
+	case kind == "phone":
+		return phoneRule(strings.ToUpper(argument))
+	}
+	return rule{}, fmt.Errorf("unknown id rule %q: want one of %s", name, Known)
+}
+
+func infallible(name string, respell func(id []byte, scratch *[]byte) []byte) rule {
+	return rule{name, func(id []byte, scratch *[]byte) ([]byte, error) { return respell(id, scratch), nil }}
+}
+
+func phoneRule(code string) (rule, error) {
+	region, err := phone.NewRegion(code)
+	apply := func(id []byte, scratch *[]byte) ([]byte, error) {
+		start := len(*scratch)
+		out, valid := region.Append(*scratch, id)
+		switch {
+		case valid:
+			*scratch = out
+			return out[start:], nil
+		case scientific().Match(id):
+			return nil, damaged(id)
+		}
+		return nil, fmt.Errorf("%.40q is not a valid phone number for %s", id, code)
+	}
+	return rule{"phone:" + code, apply}, err
 }
 
 // Apply runs the rules on an id, and never changes its bytes. A new spelling is
@@ -63,36 +97,4 @@ func (rules Rules) Names() []string {
 		names[i] = r.name
 	}
 	return names
-}
-
-// lower keeps bytes that are not UTF-8, where bytes.ToLower would make them all alike.
-func lower(id []byte, scratch *[]byte) ([]byte, error) {
-	out, start := *scratch, len(*scratch)
-	for len(id) > 0 {
-		c, size := id[0], 1
-		if c-'A' < 26 {
-			out = append(out, c|0x20)
-		} else if c < utf8.RuneSelf {
-			out = append(out, c)
-		} else if r, n := utf8.DecodeRune(id); n == 1 {
-			out = append(out, c)
-		} else {
-			out, size = utf8.AppendRune(out, unicode.ToLower(r)), n
-		}
-		id = id[size:]
-	}
-	*scratch = out
-	return out[start:], nil
-}
-
-// Trim removes what is never part of a value: space of any kind around it, and byte-order marks.
-func Trim(value []byte) []byte {
-	if len(value) == 0 || int8(value[0]) <= ' ' || int8(value[len(value)-1]) <= ' ' {
-		value = trimSlowly(value)
-	}
-	return value
-}
-
-func trimSlowly(value []byte) []byte {
-	return bytes.TrimFunc(value, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })
 }

@@ -1,12 +1,8 @@
 package idrule
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"github.com/nyaruka/phonenumbers"
 )
 
 func TestRules(t *testing.T) {
@@ -15,6 +11,18 @@ func TestRules(t *testing.T) {
 		{"lower", "é\xffa", "É\xffA"},
 		{"ip", "2001:db8::1", "2001:DB8:0:0:0:0:0:1|[2001:db8::1]:443|[2001:db8::1]|2001:db8::1%eth0"},
 		{"ip", "192.0.2.1", "192.0.2.1:50001|::ffff:192.0.2.1|[::ffff:192.0.2.1]:80|::ffff:192.0.2.1:80"},
+		{"nfkc", "josé1", "josé1|jose\u03011|ｊｏｓé１|jo\u200bse\u00ad\u03011"},
+		{"nfkc", "é\xff", "e\u0301\u200d\xff"},
+		{"email", "o'neil+a@example.com", `O'Neil+a@Example.com|Sales <o'neil+a@example.com>|"Lee, Ann" <O'Neil+a@example.com>|mailto:o'neil+a@example.com?subject=x|` +
+			`o'neil+a@example.com (Ann)|'o'neil+a@example.com'|"old@example.org" <o'neil+a@example.com>|o'neil+a@example.com;`},
+		{"email", "@ann", "@Ann"},
+		{"email", "several", "a@example.com; b@example.com|A <a@example.com>, B <b@example.com>|a@example.com b@example.com|a@example.com/b@example.com"},
+		{"number", "123", "123|00123|123.0|'123|'00123.00|+123|123."},
+		{"number", "0", "0|000|-0.0"},
+		{"number", "-0.5", "-00.50"},
+		{"number", "90071992547409930", "090071992547409930.0"},
+		{"number", "007a", "007a"},
+		{"number", "1.2.0", "1.2.0"},
 		{"ip", "host.example", "host.example"},
 		{"phone:CN", "+8613800138000", "138 0013 8000|+86-138-0013-8000|008613800138000|8613800138000|１３８００１３８０００|13800138000.0|'13800138000"},
 		{"phone:us", "+12025550143", "(202) 555-0143|+1 202 555 0143|1-202-555-0143|202.555.0143|tel:+12025550143|202-555-0143 x12"},
@@ -47,27 +55,11 @@ func TestCheckDamage(t *testing.T) {
 	}
 }
 
-func TestPlainNumbersAgreeWithTheLibrary(t *testing.T) {
-	random, taken := rand.New(rand.NewPCG(1, 1)), 0
-	for region := range phonenumbers.GetSupportedRegions() {
-		rule, err := newPhoneRule(region)
-		if err != nil {
-			t.Fatal(err)
+func TestTrim(t *testing.T) {
+	const flag = "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
+	for text, want := range map[string]string{"\u202d1\u202c": "1", "\u200e \u2066a\u200bb\u2069\u00ad": "a\u200bb", "\u2060": "", flag: flag, "❤️": "❤️"} {
+		if got := Trim([]byte(text)); string(got) != want {
+			t.Errorf("%+q: %+q, want %+q", text, got, want)
 		}
-		example := phonenumbers.GetExampleNumberForType(region, phonenumbers.MOBILE)
-		for i := 0; example != nil && i < 12; i++ {
-			digits := []byte(phonenumbers.GetNationalSignificantNumber(example))
-			digits[random.IntN(len(digits))] = byte('0' + random.IntN(10))
-			id := []string{"", "0", fmt.Sprint("+", example.GetCountryCode(), " ")}[i%3] + string(digits)
-			if fast, ok := rule.plain.appendE164(nil, []byte(id)); ok {
-				taken++
-				if slow, err := rule.parse([]byte(id)); slow != string(fast) {
-					t.Errorf("%s %s: %s, but the library says %s, %v", region, id, fast, slow, err)
-				}
-			}
-		}
-	}
-	if taken < 1000 {
-		t.Errorf("the fast path took only %d numbers", taken)
 	}
 }
