@@ -32,6 +32,9 @@ type chunker struct {
 
 // next returns a chunk that is held in buffer, or in a larger one. After the last, it returns io.EOF.
 func (c *chunker) next(buffer []byte) (record.Chunk, error) {
+	if decoder, ok := c.layout.(record.Decoder); ok {
+		return decoder.NextChunk()
+	}
 	next := record.Chunk{Data: buffer[:0], Offset: c.offset, Line: c.line}
 	held, size := c.unread, c.want
 	for {

@@ -24,7 +24,7 @@ type Cursor struct {
 
 // NewCursor is in place of Scan.
 func (r *Reader) NewCursor() *Cursor {
-	return &Cursor{reader: r, batcher: batcher{selection: &r.selection}}
+	return &Cursor{reader: r, batcher: r.newBatcher()}
 }
 
 // Next moves to the next chunk, and returns its text and where that starts. After the last it returns io.EOF.
@@ -72,7 +72,9 @@ func (c *Cursor) IsAtEnd() bool {
 func (c *Cursor) Parse(from int64) (_ *Batch, end int64, err error) {
 	b, r := &c.batcher, c.reader
 	b.skip, c.resumed = int(max(from-c.job.Offset, 0)), from > 0
-	b.fill(c.job.source, c.job.Chunk)
+	if err := b.fill(c.job.source, c.job.Chunk); err != nil {
+		return nil, 0, fmt.Errorf("%s: %w", c.job.source.Name, err)
+	}
 	r.note(c.job, &b.notes)
 	// The first few lines of a live input are no measure of it.
 	const enough = 100

@@ -68,8 +68,9 @@ type Options struct {
 	NoHeader  bool // the first row is data
 	Encoding  string
 	Sheet     string
-	Raw       bool // lines are compared byte for byte
-	Strict    bool // the first unreadable record is a failure
+	Raw       bool     // lines are compared byte for byte
+	Strict    bool     // the first unreadable record is a failure
+	Null      []string // values that mean no id
 
 	TimeFields []string // several are joined with a space
 	TimeLayout string

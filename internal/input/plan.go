@@ -24,14 +24,12 @@ type plan struct {
 	time      []int
 	clock     timestamp.Parser
 	isWebLog  bool
-	// plain means that the file's records are the ids, with nothing else to do.
-	plain bool
 }
 
 type idPlan struct {
-	slots       []int
-	rules       idrule.Rules
-	checkDamage bool
+	slots   []int
+	rules   idrule.Rules
+	inTable bool // a spreadsheet or a database may have written the id
 }
 
 func (p *plan) slots(names ...string) []int {
@@ -87,8 +85,6 @@ func (r *Reader) bind(s *Source, sample []byte) error {
 			return err
 		}
 	}
-	p.plain = len(p.ids) == 1 && len(p.ids[0].slots) == 1 && len(p.ids[0].rules) == 0 &&
-		len(p.groups)+len(p.filters) == 0 && !selection.Times && !options.Raw
 	s.plan = p
 	return r.expectFields(s, sample)
 }

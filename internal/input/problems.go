@@ -49,14 +49,27 @@ func (n *chunkNotes) reset(c record.Chunk) {
 	*n = chunkNotes{chunk: c, problems: n.problems[:0], remarks: n.remarks[:0]}
 }
 
+// add notes how the record at an offset was read.
 func (n *chunkNotes) add(offset int, err error, doubt string) {
+	if err == nil && doubt == "" {
+		n.read++
+	} else {
+		n.addTrouble(offset, err, doubt)
+	}
+}
+
+func (n *chunkNotes) addTrouble(offset int, err error, doubt string) {
 	at := func(message string) problem {
+		if n.chunk.Decode != nil {
+			return problem{line: n.chunk.Line + int64(offset), message: message}
+		}
 		return problem{line: n.chunk.Line + int64(record.CountLines(n.chunk.Data[:offset])), message: message}
 	}
 	switch {
 	case errors.Is(err, record.ErrNoRecord):
 	case err != nil:
-		if n.skipped++; n.skipped <= shownProblems {
+		n.skipped++
+		if n.skipped <= shownProblems {
 			n.problems = append(n.problems, at(err.Error()))
 		}
 	default:

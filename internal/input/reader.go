@@ -151,8 +151,10 @@ func (r *Reader) MissingField() error {
 // that is reported is always the first.
 var errStrict = errors.New("a record is unreadable")
 
+func (r *Reader) newBatcher() batcher { return batcher{selection: &r.selection, nulls: r.options.Null} }
+
 func (r *Reader) work(consume Consumer) error {
-	b := batcher{selection: &r.selection}
+	b := r.newBatcher()
 	var buffer []byte
 	for {
 		j, ok := r.next(buffer)
@@ -163,7 +165,9 @@ func (r *Reader) work(consume Consumer) error {
 			b.batch.Reset(len(r.selection.IDs), len(r.selection.Groups))
 			b.batch.Source = j.source
 		} else {
-			b.fill(j.source, j.Chunk)
+			if err := b.fill(j.source, j.Chunk); err != nil {
+				return fmt.Errorf("%s: %w", j.source.Name, err)
+			}
 			r.note(j, &b.notes)
 			if r.options.Strict && b.notes.skipped > 0 {
 				return errStrict
@@ -174,7 +178,7 @@ func (r *Reader) work(consume Consumer) error {
 			return err
 		}
 		if buffer = j.Data; cap(buffer) > 4*defaultChunkBytes {
-			buffer, b = nil, batcher{selection: &r.selection} // let a huge record's memory go
+			buffer, b = nil, r.newBatcher() // let a huge record's memory go
 		}
 	}
 }

@@ -5,6 +5,7 @@ package csv
 import (
 	"bytes"
 	"errors"
+	"strings"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/input/record"
@@ -26,6 +27,8 @@ const maxColumns = 1 << 14
 // Dialect splits records into cells. A cell is a field as it is written, quotes included.
 type Dialect struct {
 	Delimiter []byte // nil for runs of spaces
+
+	prefersBackslash bool // where a field reads both ways, \" is a quote inside it
 }
 
 // Split appends the cells of the record that starts data, and returns its length.
@@ -82,29 +85,68 @@ func (d Dialect) skipSpaces(data []byte, at int) int {
 // skipQuoted returns the end of the quoted field that starts at the given offset, or that offset if it is not quoted.
 func (d Dialect) skipQuoted(data []byte, at int, atEOF bool) (int, error) {
 	open := d.skipSpaces(data, at)
+	isFormula := open < len(data) && data[open] == '=' && d.Delimiter[0] != '='
+	if isFormula {
+		open++
+	}
 	if open == len(data) || data[open] != '"' {
 		return at, nil
 	}
 	tabs := d.Delimiter[0] == '\t'
-	if tabs && len(data)-open > maxTabQuoteBytes {
+	if isFormula { // ="a,b" is one cell, but a formula never spans lines
+		line, _ := record.FirstLine(data[open:])
+		data, atEOF = data[:open+len(line)], true
+	} else if tabs && len(data)-open > maxTabQuoteBytes {
 		data, atEOF = data[:open+maxTabQuoteBytes], true
 	}
-	closing := closingQuote(data, open)
+	end, err := d.fieldEnd(data, closingQuote(data, open), atEOF)
+	if (d.prefersBackslash || errors.Is(err, errQuote)) && startsEscaped(data, open) {
+		escapedEnd, escapedErr := d.fieldEnd(data, escapedClosingQuote(data, open), atEOF)
+		if !errors.Is(escapedErr, errQuote) {
+			end, err = escapedEnd, escapedErr
+		}
+	}
+	switch {
+	case errors.Is(err, errMore):
+		return 0, err
+	case (tabs || isFormula) && err != nil,
+		tabs && bytes.IndexByte(data[open:end], '\n') >= 0 && bytes.IndexByte(data[open:end], '\t') >= 0:
+		return at, nil
+	}
+	return end, err
+}
+
+// fieldEnd returns the end of a field with the given closing quote, or -1 for none. Only spaces may follow that quote.
+func (d Dialect) fieldEnd(data []byte, closing int, atEOF bool) (int, error) {
 	end := len(data)
 	if closing >= 0 {
 		end = d.skipSpaces(data, closing+1)
 	}
-	if !atEOF && bytes.IndexByte(data[end:min(end+len(d.Delimiter), len(data))], '\n') < 0 && len(data)-end < len(d.Delimiter) {
+	if !atEOF && len(data)-end < len(d.Delimiter) && bytes.IndexByte(data[end:], '\n') < 0 {
 		return 0, errMore
 	}
-	sound := closing >= 0 && (end == len(data) || data[end] == '\n' || bytes.HasPrefix(data[end:], d.Delimiter))
-	switch {
-	case tabs && (!sound || bytes.IndexByte(data[open:end], '\n') >= 0 && bytes.IndexByte(data[open:end], '\t') >= 0):
-		return at, nil
-	case !sound:
+	if closing < 0 || end < len(data) && data[end] != '\n' && !bytes.HasPrefix(data[end:], d.Delimiter) {
 		return 0, errQuote
 	}
 	return end, nil
+}
+
+// startsEscaped reports whether the first quote after the one at open has a backslash before it.
+func startsEscaped(data []byte, open int) bool {
+	next := bytes.IndexByte(data[open+1:], '"')
+	return next > 0 && data[open+next] == '\\'
+}
+
+// escapedClosingQuote is closingQuote for MySQL's way, in which a backslash escapes the byte after it.
+func escapedClosingQuote(data []byte, open int) int {
+	for at := open + 1; at < len(data); at++ {
+		if data[at] == '\\' {
+			at++
+		} else if data[at] == '"' {
+			return at
+		}
+	}
+	return -1
 }
 
 // closingQuote returns the offset of the quote that closes the one at open, or -1.
@@ -141,49 +183,38 @@ func AppendWords(words [][]byte, line []byte) [][]byte {
 	return words
 }
 
-// Cut only splits the lines that have a quote. No other can hold a line break.
-func (d Dialect) Cut(data []byte, want int, atEOF bool) int {
-	var cells [][]byte
-	done := 0
-	for done < want {
-		end := done + record.CutLines(data[done:], want-done, atEOF)
-		quote := bytes.IndexByte(data[done:end], '"')
-		if quote < 0 || d.Delimiter == nil {
-			return end
-		}
-		done += bytes.LastIndexByte(data[done:done+quote], '\n') + 1
-		// Quotes come in crowds, so go on until a record has none.
-		for quoted := true; quoted && done < want; {
-			var n int
-			var err error
-			if cells, n, err = d.Split(cells[:0], data[done:], atEOF); errors.Is(err, errMore) {
-				return done
-			}
-			quoted = bytes.IndexByte(data[done:done+n], '"') >= 0
-			done += n
-		}
-	}
-	return done
-}
-
 // Value returns what a cell holds, trimmed. If that has to be rewritten, it is kept in the row.
 func Value(cell []byte, r *record.Row) []byte {
-	cell = idrule.Trim(cell)
-	if len(cell) < 2 || cell[0] != '"' || closingQuote(cell, 0) != len(cell)-1 {
-		return cell
+	value := idrule.Trim(cell)
+	if len(value) > 1 && value[0] == '"' {
+		value = idrule.Trim(unquote(value, r))
 	}
-	cell = cell[1 : len(cell)-1]
-	if bytes.IndexByte(cell, '"') >= 0 {
-		out := r.Scratch
-		for i := 0; i < len(cell); i++ {
-			out = append(out, cell[i])
-			if cell[i] == '"' {
-				i++
-			}
+	if text, ok := record.CutFormula(value); ok {
+		return idrule.Trim(text)
+	}
+	return value
+}
+
+// unquote returns the inside of a cell that starts with a quote, or the cell if that quote is not closed at its end.
+func unquote(cell []byte, r *record.Row) []byte {
+	inner, escapes := cell[1:len(cell)-1], `"`
+	if closingQuote(cell, 0) != len(cell)-1 {
+		if escapedClosingQuote(cell, 0) != len(cell)-1 {
+			return cell
 		}
-		cell = r.Keep(out)
+		escapes = `"\`
 	}
-	return idrule.Trim(cell)
+	if bytes.IndexByte(inner, '"') < 0 {
+		return inner
+	}
+	out := r.Scratch
+	for i := 0; i < len(inner); i++ {
+		if inner[i] == escapes[len(escapes)-1] && i+1 < len(inner) && strings.IndexByte(escapes, inner[i+1]) >= 0 {
+			i++
+		}
+		out = append(out, inner[i])
+	}
+	return r.Keep(out)
 }
 
 // separator returns what to write between cells.

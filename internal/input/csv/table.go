@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -21,16 +22,42 @@ type Table struct {
 	shape   Dialect
 	order   []int
 	rewrite bool // records' text is wanted, and must change
+
+	cutter marks
 }
 
+// NewTable returns the layout of a table whose columns have these names.
 func NewTable(d Dialect, names []string, hasHeader, strict bool) *Table {
 	return &Table{Dialect: d, shape: d, names: names, hasHeader: hasHeader, strict: strict}
 }
 
 func (t *Table) Fields() []string { return t.names }
 
+// Cut goes by the parity of quotes. It splits a record into cells only where a quote is not regular.
 func (t *Table) Cut(c record.Chunk, want int, atEOF bool) (int, string, error) {
-	return t.Dialect.Cut(c.Data, want, atEOF), "", nil
+	var cells [][]byte
+	data, done := c.Data, 0
+	for done < want {
+		end := done + record.CutLines(data[done:], want-done, atEOF)
+		quote := bytes.IndexByte(data[done:end], '"')
+		if quote < 0 || t.Delimiter == nil {
+			return end, "", nil
+		}
+		done += bytes.LastIndexByte(data[done:done+quote], '\n') + 1
+		if t.canMark() {
+			done += t.cutter.skipRecords(data[done:want], t.Delimiter[0])
+		}
+		const crowd = 4 // odd quotes come in crowds
+		for i := 0; i < crowd && done < want; i++ {
+			var n int
+			var err error
+			if cells, n, err = t.Split(cells[:0], data[done:], atEOF); errors.Is(err, errMore) {
+				return done, "", nil
+			}
+			done += n
+		}
+	}
+	return done, "", nil
 }
 
 // Conform makes whole records compare with, and be written like, those of the first file.
@@ -63,6 +90,7 @@ type tableParser struct {
 	needed  int // cells that a record must have
 	cells   [][]byte
 	parts   [][]byte
+	bulk
 }
 
 func (p *tableParser) Begin(string) {}
@@ -72,6 +100,9 @@ func (p *tableParser) Parse(data []byte, r *record.Row) (int, error) {
 	var err error
 	if p.cells, n, err = p.Split(p.cells[:0], data, true); err != nil {
 		return n, err
+	}
+	if len(p.cells) > len(p.names) && bytes.Contains(data[:n], []byte(`\"`)) {
+		p.splitEscaped(data[:n])
 	}
 	if err := p.check(data[:n], r); err != nil {
 		return n, err
@@ -95,7 +126,17 @@ func (p *tableParser) Parse(data []byte, r *record.Row) (int, error) {
 	return n, nil
 }
 
-// check sorts out blank rows, repeated headers and rows of the wrong width.
+// splitEscaped reads a record with too many cells again. In "a \", b" the quote after the
+// backslash looks like the field's end, but with the right number of cells it was not.
+func (p *tableParser) splitEscaped(text []byte) {
+	escaped := Dialect{Delimiter: p.Delimiter, prefersBackslash: true}
+	cells, n, err := escaped.Split(nil, text, true)
+	if err == nil && n == len(text) && len(cells) == len(p.names) {
+		p.cells = cells
+	}
+}
+
+// check sorts out blank rows, repeated headers, footers and rows of the wrong width.
 func (p *tableParser) check(text []byte, r *record.Row) error {
 	filled := len(p.cells)
 	for filled > 0 && len(Value(p.cells[filled-1], r)) == 0 {
@@ -109,6 +150,8 @@ func (p *tableParser) check(text []byte, r *record.Row) error {
 		return record.ErrNoRecord
 	case p.hasHeader && width > 1 && p.isHeader(r):
 		return record.ErrNoRecord // files have been joined
+	case p.hasHeader && record.IsClientLine(idrule.Trim(text)) && (len(p.cells) == 1 || p.isRule(r)):
+		return record.ErrNoRecord
 	case bytes.IndexByte(text, 0) >= 0:
 		return record.ErrZeroByte
 	case p.needed == 0 && !p.strict:
@@ -118,6 +161,9 @@ func (p *tableParser) check(text []byte, r *record.Row) error {
 	case len(p.cells) < width:
 		r.Remark = "the record has fewer fields than the others"
 	}
+	if width > 1 && p.hasHeader && (isTotal(p.cells[0]) || isTotal(p.firstWanted(r))) {
+		r.Remark = "this looks like a total row, and was read as a record; delete it or leave it out with --where"
+	}
 	if width > 1 && p.Delimiter != nil && bytes.IndexByte(text[:len(text)-1], '\n') >= 0 {
 		for _, cell := range p.cells {
 			if breaks := bytes.Count(cell, []byte("\n")); breaks > 0 && bytes.Count(cell, p.Delimiter) >= breaks*(width-1) {
@@ -126,6 +172,20 @@ func (p *tableParser) check(text []byte, r *record.Row) error {
 		}
 	}
 	return nil
+}
+
+// firstWanted returns the value that was asked for first, which mostly is the id.
+func (p *tableParser) firstWanted(r *record.Row) []byte {
+	if len(p.columns) == 0 || p.columns[0] >= len(p.cells) {
+		return nil
+	}
+	return Value(p.cells[max(p.columns[0], 0)], r)
+}
+
+// isRule reports whether the record is the dashes under a header.
+func (p *tableParser) isRule(r *record.Row) bool {
+	value := p.firstWanted(r)
+	return len(value) == 0 || mayBeRule(value)
 }
 
 func (p *tableParser) isHeader(r *record.Row) bool {

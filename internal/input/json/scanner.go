@@ -47,21 +47,11 @@ func scanFailure(data []byte, at int) int {
 	return scanInvalid
 }
 
-// pathNode is a node of the tree of wanted fields.
-type pathNode struct {
-	key      string
-	index    int // as an element of an array, or -1
-	children []*pathNode
-	slots    []int // where the value here goes
-}
-
 // scanner validates JSON in one pass, and notes the wanted values as it meets them.
 type scanner struct {
 	found [][]byte // by slot, as they are written
 	exact []bool   // by slot: the key was in the same letter case
 	key   []byte
-	// escaped is false only where no wanted value can have a backslash.
-	escaped bool
 }
 
 func skipSpace(data []byte, at int) int {
@@ -86,6 +76,15 @@ func (s *scanner) value(data []byte, at int, path *pathNode, depth int) int {
 		return end
 	case '{', '[':
 		return s.container(data, at, path, depth+1)
+	}
+	return scanScalar(data, at)
+}
+
+// scanScalar reads a number, true, false or null.
+func scanScalar(data []byte, at int) int {
+	switch peek(data, at) {
+	case 0:
+		return scanFailure(data, at)
 	case 't':
 		return scanLiteral(data, at, "true")
 	case 'f':
@@ -100,7 +99,6 @@ func (s *scanner) container(data []byte, at int, path *pathNode, depth int) int 
 	if depth > MaxDepth {
 		return scanTooDeep
 	}
-	s.escaped = true
 	closer := data[at] + 2 // '{' and '[' both stand two before their partners
 	if at = skipSpace(data, at+1); at < len(data) && data[at] == closer {
 		return at + 1
@@ -117,12 +115,7 @@ func (s *scanner) container(data []byte, at int, path *pathNode, depth int) int 
 				return end
 			}
 			if path != nil {
-				key := data[at+1 : end-1]
-				if escaped {
-					s.key = appendUnescaped(s.key[:0], key)
-					key = s.key
-				}
-				child, exact = path.member(key)
+				child, exact = s.child(path, data[at+1:end-1], escaped)
 			}
 			if at = skipSpace(data, end); at >= len(data) || data[at] != ':' {
 				return scanFailure(data, at)
@@ -154,6 +147,15 @@ func (s *scanner) container(data []byte, at int, path *pathNode, depth int) int 
 	}
 }
 
+// child returns the wanted field that a key leads to, or nil.
+func (s *scanner) child(path *pathNode, key []byte, escaped bool) (found *pathNode, exact bool) {
+	if escaped {
+		s.key = appendUnescaped(s.key[:0], key)
+		key = s.key
+	}
+	return path.member(key)
+}
+
 // note keeps the last value of a key, but one in another letter case never replaces one that was spelled as asked.
 func (s *scanner) note(path *pathNode, exact bool, value []byte) {
 	for _, slot := range path.slots {
@@ -164,35 +166,9 @@ func (s *scanner) note(path *pathNode, exact bool, value []byte) {
 }
 
 func (s *scanner) reset() {
-	s.escaped = false
 	for slot := range s.found {
 		s.found[slot], s.exact[slot] = nil, false
 	}
-}
-
-func (p *pathNode) member(key []byte) (found *pathNode, exact bool) {
-	for _, child := range p.children {
-		// The first bytes rule most keys out without a call.
-		if len(child.key) != len(key) || len(key) == 0 || key[0] < utf8.RuneSelf && key[0]|0x20 != child.key[0]|0x20 {
-			continue
-		}
-		if child.key == string(key) {
-			return child, true
-		}
-		if bytes.EqualFold(key, []byte(child.key)) {
-			found = child
-		}
-	}
-	return found, false
-}
-
-func (p *pathNode) element(index int) *pathNode {
-	for _, child := range p.children {
-		if child.index == index {
-			return child
-		}
-	}
-	return nil
 }
 
 // scanString reads a string eight bytes at a time, looking for a quote, a backslash or a control character.
@@ -226,7 +202,9 @@ func scanString(data []byte, at int) (end int, escaped bool) {
 }
 
 func scanEscape(data []byte, at int) int {
-	if at++; at < len(data) && bytes.IndexByte([]byte(`"\/bfnrt`), data[at]) >= 0 {
+	at++
+	switch peek(data, at) {
+	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
 		return at + 1
 	}
 	if at >= len(data) || data[at] != 'u' {
@@ -241,6 +219,9 @@ func scanEscape(data []byte, at int) int {
 }
 
 func scanLiteral(data []byte, at int, literal string) int {
+	if end := at + len(literal); end <= len(data) && string(data[at:at+4]) == literal[:4] && data[end-1] == literal[len(literal)-1] {
+		return end
+	}
 	for i := range len(literal) {
 		if at+i >= len(data) || data[at+i] != literal[i] {
 			return scanFailure(data, at+i)
@@ -274,6 +255,15 @@ func scanNumber(data []byte, at int) int {
 
 func scanDigits(data []byte, at int) int {
 	start := at
+	for at+8 <= len(data) {
+		// Adding sets the top bit of a byte past '9', and subtracting that of one before '0'.
+		word := binary.LittleEndian.Uint64(data[at:])
+		others := ((word + (0x7f-'9')*scan.Ones) | (word - '0'*scan.Ones) | word) & scan.Tops
+		at += bits.TrailingZeros64(others) / 8
+		if others != 0 {
+			break
+		}
+	}
 	for at < len(data) && data[at]-'0' <= 9 {
 		at++
 	}

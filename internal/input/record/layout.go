@@ -19,11 +19,11 @@ const Whole = ""
 type Layout interface {
 	// Fields lists the names of the fields, as far as they are known.
 	Fields() []string
-	// Bind returns a maker of parsers that put field names[i] in row.values[i].
+	// Bind returns a maker of parsers that put field names[i] in Row.Values[i].
 	Bind(names []string) (func() Parser, error)
 	// Cut returns the end of the first record that ends at or after want, or else
 	// of the last whole one, or 0. It is called on a file's chunks in order. The
-	// Section is what a parser must know of the chunks before this one.
+	// section is what a parser must know of the chunks before this one.
 	Cut(c Chunk, want int, atEOF bool) (n int, section string, err error)
 }
 
@@ -54,13 +54,13 @@ type Parser interface {
 	Parse(data []byte, r *Row) (int, error)
 }
 
-// ErrNoRecord is parse's answer to a blank line, a comment and the like.
+// ErrNoRecord is Parse's answer to a blank line, a comment and the like.
 var ErrNoRecord = errors.New("not a record")
 
-// Row is one parsed record. Its slices point into the chunk or into scratch.
+// Row is one parsed record. Its slices point into the chunk or into Scratch.
 type Row struct {
 	Values [][]byte // trimmed
-	Text   []byte   // set where the record is not just the bytes that parse consumed
+	Text   []byte   // set where the record is not just the bytes that Parse consumed
 	Remark string   // a doubt that does not make the record unreadable
 	// Scratch holds values that had to be rewritten. It only grows during a chunk.
 	Scratch []byte
@@ -82,6 +82,7 @@ func (ByLine) Cut(c Chunk, want int, atEOF bool) (int, string, error) {
 	return CutLines(c.Data, want, atEOF), "", nil
 }
 
+// CutLines is [Layout.Cut] for records that are lines.
 func CutLines(data []byte, want int, atEOF bool) int {
 	if at := bytes.IndexByte(data[want-1:], '\n'); at >= 0 {
 		return want + at
@@ -106,11 +107,25 @@ type Chunk struct {
 	Offset  int64
 	Line    int64 // from 1
 	Section string
+	// Decode stands in for Data in a format that is not text. A worker calls it once, with
+	// empty rows to fill. Line is then the number of the first record.
+	Decode func(rows *Rows, r *Row) error
 }
 
+// A Decoder is the layout of a format that is not text, and that makes its own chunks.
+// Its Cut and its parsers are not used on the file.
+type Decoder interface {
+	Layout
+	// NextChunk returns a chunk with Decode set, or io.EOF. It should leave the real work
+	// to Decode, since the other workers wait for it.
+	NextChunk() (Chunk, error)
+}
+
+// CountLines returns the number of line endings in data.
 func CountLines(data []byte) int { return bytes.Count(data, []byte("\n")) }
 
 // Private returns a slice that shares no cache line with another worker's.
 func Private[T [][]byte | []byte | bool](n int) []T { return make([]T, n, (n+63)&^63) }
 
+// ErrZeroByte is the error for a line of binary data among text.
 var ErrZeroByte = errors.New("the line holds a zero byte, so it is not text; --raw takes lines as they are")

@@ -54,6 +54,7 @@ func FindName(fields []string, name string) (int, error) {
 	return -1, nil
 }
 
+// Squeeze returns a name in lower case, without its spaces, dashes and underscores.
 func Squeeze(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' || unicode.IsSpace(r) {
@@ -72,7 +73,7 @@ func ColumnNumber(name string) int {
 	return int(n) - 1
 }
 
-// AllColumns stands for wholeRecord among column indexes.
+// AllColumns stands for [Whole] among column indexes.
 const AllColumns = -1
 
 // FindColumns resolves names and numbers to the indexes of columns.

@@ -56,4 +56,5 @@ func IsUTF8(sample []byte) bool {
 	return false
 }
 
+// EncodingAdvice ends a message about text that is not UTF-8.
 const EncodingAdvice = "name its encoding with --encoding, such as gbk, big5, shift_jis or windows-1252"

@@ -1,5 +1,3 @@
-// Package scan finds bytes in bulk for the parsers of the formats. Each kernel in
-// assembly stands beside a plain Go twin, which other processors use and tests compare it with.
 package scan
 
 import (

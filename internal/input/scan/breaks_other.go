@@ -1,5 +1,0 @@
-//go:build !amd64
-
-package scan
-
-func MarkBreaks(masks []uint64, data []byte) { markBreaksPortably(masks, data) }
