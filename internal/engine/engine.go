@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/internal/engine/campaign"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/deck"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/list"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -28,19 +28,19 @@ type Engine struct {
 	Lists     *list.Service
 	Campaigns *campaign.Service
 
-	catalog *resource.Catalog
-	folder  *store.Folder
+	catalog   *catalog.Catalog
+	compactor *store.Compactor
 }
 
 // New returns the engine of a store, with now as its clock.
 func New(s store.Store, now func() time.Time) *Engine {
-	e := &Engine{Store: s, Now: now, catalog: resource.NewCatalog(s, now), folder: store.NewFolder(s)}
+	e := &Engine{Store: s, Now: now, catalog: catalog.NewCatalog(s, now), compactor: store.NewCompactor(s)}
 	dictionary := idset.NewDictionary(s)
 	e.Seen = seen.New(e.catalog, dictionary)
 	e.Decks = deck.New(e.catalog, dictionary, e.Seen)
-	e.Lists = list.New(e.catalog, dictionary, e.folder)
-	e.Streams = stream.New(e.catalog, dictionary, e.folder, e.Lists.Bind)
-	e.Campaigns = campaign.New(e.catalog, dictionary, e.folder, e.Streams, e.Lists)
+	e.Lists = list.New(e.catalog, dictionary, e.compactor)
+	e.Streams = stream.New(e.catalog, dictionary, e.compactor, e.Lists.Bind)
+	e.Campaigns = campaign.New(e.catalog, dictionary, e.compactor, e.Streams, e.Lists)
 	return e
 }
 
@@ -48,7 +48,7 @@ func New(s store.Store, now func() time.Time) *Engine {
 func (e *Engine) Run(ctx context.Context, report func(error)) {
 	var folding sync.WaitGroup
 	defer folding.Wait()
-	folding.Go(func() { e.folder.Run(ctx, report) })
+	folding.Go(func() { e.compactor.Run(ctx, report) })
 	for ticks := time.Tick(time.Minute); ; {
 		if err := e.sweep(ctx); err != nil && ctx.Err() == nil {
 			report(err)
@@ -67,5 +67,5 @@ func (e *Engine) sweep(ctx context.Context) error {
 
 // Tidy does the folding and sweeping that is pending, as is worth doing before a clean stop.
 func (e *Engine) Tidy(ctx context.Context) error {
-	return errors.Join(e.folder.Settle(ctx), e.sweep(ctx))
+	return errors.Join(e.compactor.Flush(ctx), e.sweep(ctx))
 }

@@ -8,14 +8,14 @@ import (
 type Batch struct {
 	Store Store
 	Shard int
-	// Write takes the changes. Call Pace after adding some, and Flush after the last.
+	// Write takes the changes. Call FlushIfFull after adding some, and Flush after the last.
 	Write Write
 
 	measured, bytes int
 }
 
-// Pace sends the changes if there are enough.
-func (b *Batch) Pace(ctx context.Context) error {
+// FlushIfFull sends the changes if there are enough.
+func (b *Batch) FlushIfFull(ctx context.Context) error {
 	const maxKeys, maxBytes = 500, 1 << 20
 	for ; b.measured < len(b.Write.Changes); b.measured++ {
 		b.bytes += len(b.Write.Changes[b.measured].Value)

@@ -15,7 +15,7 @@ type Tag byte
 // The tags. Each is drawn beside the code that writes it.
 const (
 	TagStream Tag = (iota+1)<<3 | 1
-	TagLedger
+	TagCounts
 	TagAdmitted
 	TagHashes
 	TagRegisters

@@ -9,8 +9,8 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/engine/backup"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
-	"github.com/uniques-dev/uniques/internal/store/backup"
 )
 
 // WithEngine opens a store for the length of use. With writes, it also folds and sweeps.

@@ -17,7 +17,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/cli/report"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/store/backup"
+	"github.com/uniques-dev/uniques/internal/engine/backup"
 )
 
 func NewBackupCommand() *cobra.Command {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/cli/backend"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
+	"github.com/uniques-dev/uniques/internal/engine/backup"
 	"github.com/uniques-dev/uniques/internal/memory/spill"
 	"github.com/uniques-dev/uniques/internal/render"
-	"github.com/uniques-dev/uniques/internal/store/backup"
 )
 
 type restoreCommand struct {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -29,11 +29,11 @@ func numberOf(name string) int64 {
 }
 
 func claimKey(r *campaign, number int64) store.Key {
-	return store.Key{Group: r.Group(resource.Shared, claimKind), Name: resource.Numbered(number)}
+	return store.Key{Group: r.Group(catalog.Shared, claimKind), Name: catalog.Numbered(number)}
 }
 
 func ordinalsKey(r *campaign, number int64, which string) store.Key {
-	return store.Key{Group: r.Group(resource.Shared, claimIDsKind), Name: resource.Numbered(number) + which}
+	return store.Key{Group: r.Group(catalog.Shared, claimIDsKind), Name: catalog.Numbered(number) + which}
 }
 
 func encodeOrdinals(ordinals idset.Sorted) []byte {
@@ -41,7 +41,7 @@ func encodeOrdinals(ordinals idset.Sorted) []byte {
 }
 
 func (v *Service) readClaim(ctx context.Context, r *campaign, name string) (claim, error) {
-	c, err := resource.Load[claim](ctx, v.Catalog, claimKey(r, numberOf(name)), store.TagClaim, nil)
+	c, err := catalog.Load[claim](ctx, v.Catalog, claimKey(r, numberOf(name)), store.TagClaim, nil)
 	if err == nil && (c.Claim != name || name == "") {
 		return c, api.Errorf(api.ErrNotFound, "the campaign %q has no claim %.100q", r.Name, name)
 	}
@@ -88,7 +88,7 @@ func (v *Service) ClaimDetails(ctx context.Context, name, claimName string) (det
 // Claims returns a page of a campaign's claims, oldest first. A cursor is the name of the last one.
 func (v *Service) Claims(ctx context.Context, name string, page api.Page) (reply api.ClaimsPage, err error) {
 	const usualClaims, maxClaims = 1000, 10_000
-	limit, err := resource.CheckLimit(new(cmp.Or(page.Limit, usualClaims)), usualClaims, maxClaims)
+	limit, err := catalog.CheckLimit(new(cmp.Or(page.Limit, usualClaims)), usualClaims, maxClaims)
 	if err != nil {
 		return reply, err
 	}
@@ -104,7 +104,7 @@ func (v *Service) Claims(ctx context.Context, name string, page api.Page) (reply
 	from := claimKey(r, numberOf(page.Cursor)+1)
 	reply.Claims = []api.ClaimSummary{}
 	err = v.Store.List(ctx, v.Shard, store.Range{Group: from.Group, From: from.Name, Limit: limit + 1}, func(name, value []byte) error {
-		c, err := resource.Decode[claim](store.Key{Group: from.Group, Name: string(name)}, value, store.TagClaim)
+		c, err := catalog.Decode[claim](store.Key{Group: from.Group, Name: string(name)}, value, store.TagClaim)
 		reply.Claims = append(reply.Claims, c.ClaimSummary)
 		return err
 	})

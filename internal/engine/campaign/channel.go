@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -28,7 +28,7 @@ type channelState struct {
 	Spelling *idrule.Spelling `json:"spelling"`
 }
 
-type channel = resource.Record[channelState]
+type channel = catalog.Record[channelState]
 
 // adopt fixes the channel's spelling, or refuses another. The words name what has it.
 func (s *channelState) adopt(spelling idrule.Spelling, words string) error {
@@ -108,24 +108,24 @@ func (v *Service) PutChannel(ctx context.Context, name string, settings api.Chan
 
 // Channel returns a channel's settings.
 func (v *Service) Channel(ctx context.Context, name string) (api.Channel, error) {
-	return resource.ShowOne(ctx, v.channels, name, showChannel)
+	return catalog.ShowOne(ctx, v.channels, name, showChannel)
 }
 
 // Channels returns the channels in the order of their names.
 func (v *Service) Channels(ctx context.Context) ([]api.Channel, error) {
-	return resource.ShowAll(ctx, v.channels, showChannel)
+	return catalog.ShowAll(ctx, v.channels, showChannel)
 }
 
 // DeleteChannel removes a channel that has no campaigns.
 func (v *Service) DeleteChannel(ctx context.Context, name string) error {
 	return v.channels.Delete(ctx, name, func(r *channel) []string {
-		return []string{r.Group(resource.Shared, sendsKind), r.Group(resource.Shared, progressKind)}
+		return []string{r.Group(catalog.Shared, sendsKind), r.Group(catalog.Shared, progressKind)}
 	}, v.campaigns.UsersBy(func(s api.CampaignSettings, name string) bool { return s.Channel == name }))
 }
 
 // ListUsers returns the finders of the channels and the campaigns that name a list.
-func (v *Service) ListUsers() []resource.Users {
-	return []resource.Users{
+func (v *Service) ListUsers() []catalog.Users {
+	return []catalog.Users{
 		v.channels.UsersBy(func(s channelState, name string) bool { return slices.Contains(s.Blocklists, name) }),
 		v.campaigns.UsersBy(func(s api.CampaignSettings, name string) bool { return hasList(s.Audience, name) }),
 	}

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -28,9 +28,9 @@ type position struct {
 const pastAll = idset.Unknown
 
 // stamp changes with whatever could make an id reachable, except for streams' events.
-func (f *funnel) stamp(r *campaign, l *ledger) string {
+func (f *funnel) stamp(r *campaign, a *activity) string {
 	text, _ := json.Marshal(r.State.Audience) // it has only plain values
-	text = fmt.Append(text, f.firstCapped, l.Releases)
+	text = fmt.Append(text, f.firstCapped, a.Releases)
 	for _, list := range f.audienceLists {
 		text = fmt.Append(text, list.Incarnation, list.State.Changes, " ")
 	}
@@ -77,21 +77,21 @@ func (v *Service) Claim(ctx context.Context, name string, q api.ClaimQuery, key 
 	if key == "" || len(key) > maxKeyBytes {
 		return reply, api.Invalid("a claim needs an Idempotency-Key header of up to %d bytes, so that its ids can be fetched again if the reply is lost", maxKeyBytes)
 	}
-	limit, err := resource.CheckLimit(q.Limit, idset.UsualPageIDs, idset.MaxPageIDs)
+	limit, err := catalog.CheckLimit(q.Limit, idset.UsualPageIDs, idset.MaxPageIDs)
 	if err != nil {
 		return reply, err
 	}
 	var t taking
-	receipt := resource.Receipt{Key: key, Body: []byte(strconv.Itoa(limit))}
-	result, r, err := change(ctx, v, name, "claim", receipt, func(w *store.Write, r *campaign, ch *channel, l *ledger) (claimed, error) {
+	receipt := catalog.Receipt{Key: key, Body: []byte(strconv.Itoa(limit))}
+	result, r, err := change(ctx, v, name, "claim", receipt, func(w *store.Write, r *campaign, ch *channel, a *activity) (claimed, error) {
 		t = taking{Service: v, ctx: ctx, w: w, campaign: r, key: key}
-		err := t.take(ch, l, limit)
+		err := t.take(ch, a, limit)
 		return t.result, err
 	})
 	if err != nil {
 		return reply, err
 	}
-	v.folder.Appended(v.Shard, t.appended, idset.Fold)
+	v.compactor.Appended(v.Shard, t.appended, idset.Fold)
 	// The reply may be a repeat's, so only the record says what was claimed.
 	var ordinals idset.Sorted
 	if result.Claim != "" {
@@ -115,9 +115,9 @@ type taking struct {
 	appended []store.Change
 }
 
-func (t *taking) take(ch *channel, l *ledger, limit int) error {
-	positionKey := store.Key{Group: t.campaign.Group(resource.Shared, progressKind)}
-	at, err := resource.Load[position](t.ctx, t.Catalog, positionKey, store.TagPosition, t.w)
+func (t *taking) take(ch *channel, a *activity, limit int) error {
+	positionKey := store.Key{Group: t.campaign.Group(catalog.Shared, progressKind)}
+	at, err := catalog.Load[position](t.ctx, t.Catalog, positionKey, store.TagPosition, t.w)
 	if err != nil {
 		return err
 	}
@@ -128,12 +128,12 @@ func (t *taking) take(ch *channel, l *ledger, limit int) error {
 	for _, list := range slices.Concat(f.audienceLists, f.blocklists) {
 		list.Guard(t.w)
 	}
-	ordinals, done, err := f.next(t.ctx, &at, f.stamp(t.campaign, l), limit)
+	ordinals, done, err := f.next(t.ctx, &at, f.stamp(t.campaign, a), limit)
 	if t.result.Done = done; len(ordinals) > 0 {
-		at.Claims, l.Claims = at.Claims+1, l.Claims+1
+		at.Claims, a.Claims = at.Claims+1, a.Claims+1
 		t.mark(f, at.Claims, idset.Sort(ordinals))
 	}
-	t.w.Add(store.Put, positionKey, resource.Encode(store.TagPosition, at))
+	t.w.Add(store.Put, positionKey, catalog.Encode(store.TagPosition, at))
 	return err
 }
 
@@ -148,6 +148,6 @@ func (t *taking) mark(f *funnel, number int64, ordinals idset.Sorted) {
 	// The key's hash keeps a name from an earlier campaign from meaning one of this one's claims.
 	t.result.Claim = fmt.Sprintf("%d-%.4x", number, sha256.Sum256([]byte(t.key)))
 	record := claim{Day: f.today, ClaimSummary: api.ClaimSummary{Claim: t.result.Claim, IdempotencyKey: t.key, Time: t.Now().UTC().Truncate(time.Second), Size: int64(len(ordinals))}}
-	t.w.Add(store.Put, claimKey(t.campaign, number), resource.Encode(store.TagClaim, record))
+	t.w.Add(store.Put, claimKey(t.campaign, number), catalog.Encode(store.TagClaim, record))
 	t.w.Add(store.Put, ordinalsKey(t.campaign, number, allIDs), encodeOrdinals(ordinals))
 }

@@ -1,12 +1,12 @@
 package campaign
 
 import (
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // Whole is a claim with its ids.
-var Whole = resource.Whole{Place: resource.Shared, Kind: claimKind, PartKind: claimIDsKind, Parts: func(key store.Key, _ []byte) []string {
+var Whole = catalog.Whole{Place: catalog.Shared, Kind: claimKind, PartKind: claimIDsKind, Parts: func(key store.Key, _ []byte) []string {
 	return []string{key.Name + allIDs, key.Name + releasedIDs}
 }}
 

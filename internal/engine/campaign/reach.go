@@ -5,10 +5,10 @@ import (
 	"sync"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/list"
 	"github.com/uniques-dev/uniques/internal/engine/parallel"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -31,7 +31,7 @@ func (v *Service) funnelOf(ctx context.Context, r *campaign, ch *channel) (*funn
 	now := v.Now()
 	f := &funnel{claimed: v.claimedBy(r), sends: v.sendsOf(ch), today: days.day(now), firstCapped: days.firstCapped(now)}
 	f.audience, err = v.streams.Bind(ctx, r.State.Audience, func(ctx context.Context, name string) (stream.Bound, error) {
-		return resource.ShowOne(ctx, v.lists.Table, name, func(l *list.Record) stream.Bound {
+		return catalog.ShowOne(ctx, v.lists.Table, name, func(l *list.Record) stream.Bound {
 			f.audienceLists = append(f.audienceLists, l)
 			return v.lists.Bound(l)
 		})
@@ -54,7 +54,7 @@ func (v *Service) funnelOf(ctx context.Context, r *campaign, ch *channel) (*funn
 }
 
 func (v *Service) claimedBy(r *campaign) idset.Local {
-	return idset.Local{Store: v.Store, Shard: v.Shard, Group: r.Group(resource.Shared, claimedKind)}
+	return idset.Local{Store: v.Store, Shard: v.Shard, Group: r.Group(catalog.Shared, claimedKind)}
 }
 
 func (f *funnel) loadBlocked(ctx context.Context, chunk uint64, into *idset.Chunk) error {

@@ -6,18 +6,18 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // Release undoes a claim's marks for some of its ids, or with nil for all. It does so once for each.
-func (v *Service) Release(ctx context.Context, name, claimName string, ids [][]byte, receipt resource.Receipt) (api.ReleaseReply, error) {
+func (v *Service) Release(ctx context.Context, name, claimName string, ids [][]byte, receipt catalog.Receipt) (api.ReleaseReply, error) {
 	if claimName == "" {
 		return api.ReleaseReply{}, api.InvalidSetting("claim", "name the claim that the ids came from")
 	}
-	reply, _, err := change(ctx, v, name, "release", receipt, func(w *store.Write, r *campaign, ch *channel, l *ledger) (reply api.ReleaseReply, err error) {
+	reply, _, err := change(ctx, v, name, "release", receipt, func(w *store.Write, r *campaign, ch *channel, a *activity) (reply api.ReleaseReply, err error) {
 		c, err := v.readClaim(ctx, r, claimName)
 		if err != nil {
 			return reply, err
@@ -37,8 +37,8 @@ func (v *Service) Release(ctx context.Context, name, claimName string, ids [][]b
 			return reply, nil
 		}
 		reply.Released = int64(len(leaving))
-		c.Released, l.Releases = c.Released+reply.Released, l.Releases+1
-		w.Add(store.Put, claimKey(r, number), resource.Encode(store.TagClaim, c))
+		c.Released, a.Releases = c.Released+reply.Released, a.Releases+1
+		w.Add(store.Put, claimKey(r, number), catalog.Encode(store.TagClaim, c))
 		w.Add(store.Put, ordinalsKey(r, number, releasedIDs), encodeOrdinals(idset.Sort(append(released, leaving...))))
 		return reply, v.unmark(ctx, w, r, ch, c.Day, leaving)
 	})

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -17,7 +17,7 @@ import (
 
 // sends is whom a channel has reached on each day. A chunk's days lie together, so one listing reads them.
 type sends struct {
-	*resource.Catalog
+	*catalog.Catalog
 	group string
 }
 
@@ -25,11 +25,11 @@ type sends struct {
 const byClaim, byUpload = "c", "p"
 
 func (v *Service) sendsOf(ch *channel) sends {
-	return sends{v.Catalog, ch.Group(resource.Shared, sendsKind)}
+	return sends{v.Catalog, ch.Group(catalog.Shared, sendsKind)}
 }
 
 func (s sends) key(chunk uint64, day int64, source string) store.Key {
-	return store.Key{Group: s.group, Name: idset.ChunkName(chunk) + resource.Numbered(day) + source}
+	return store.Key{Group: s.group, Name: idset.ChunkName(chunk) + catalog.Numbered(day) + source}
 }
 
 // load adds those who were reached on a day or later.
@@ -70,7 +70,7 @@ func (v *Service) AddSends(ctx context.Context, name, date string, file upload.F
 		return reply, err
 	}
 	result.Receipt.Body = append(result.Receipt.Body, date...)
-	return resource.Change(ctx, v.Catalog, resource.Target{Scope: ch.Incarnation + "sends"}, result.Receipt, func(w *store.Write) (api.UploadReply, error) {
+	return catalog.Change(ctx, v.Catalog, catalog.Target{Scope: ch.Incarnation + "sends"}, result.Receipt, func(w *store.Write) (api.UploadReply, error) {
 		current, err := v.channels.Get(ctx, name)
 		if err != nil {
 			return result.Reply, err
@@ -117,7 +117,7 @@ func (p *pastSends) write(ctx context.Context, s sends) error {
 		p.byDay[day] = idset.Sort(ordinals)
 		for chunk, ordinals := range idset.Sorted(p.byDay[day]).Chunks() {
 			batch.Write.Add(store.Append, s.key(chunk, day, byUpload), idset.AppendDelta(nil, ordinals))
-			if err := batch.Pace(ctx); err != nil {
+			if err := batch.FlushIfFull(ctx); err != nil {
 				return err
 			}
 		}
@@ -139,7 +139,7 @@ func (v *Service) Sweep(ctx context.Context) error {
 func (s sends) sweep(ctx context.Context, before int64) error {
 	var old []store.Key
 	err := store.Walk(ctx, s.Store, s.Shard, store.Range{Group: s.group}, func(name, _ []byte) error {
-		if string(name[min(idset.ChunkNameBytes, len(name)):]) < resource.Numbered(before) {
+		if string(name[min(idset.ChunkNameBytes, len(name)):]) < catalog.Numbered(before) {
 			old = append(old, store.Key{Group: s.group, Name: string(name)})
 		}
 		return nil
@@ -148,7 +148,7 @@ func (s sends) sweep(ctx context.Context, before int64) error {
 	for i := 0; i < len(old) && err == nil; i++ {
 		batch.Write.Frees = true
 		batch.Write.Add(store.Delete, old[i], nil)
-		err = batch.Pace(ctx)
+		err = batch.FlushIfFull(ctx)
 	}
 	return cmp.Or(err, batch.Flush(ctx))
 }

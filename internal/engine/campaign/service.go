@@ -9,9 +9,9 @@ import (
 	"errors"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/list"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -19,7 +19,7 @@ import (
 // The groups. A number is 4 bytes, and a chunk is as idset names and stores it.
 //
 //	of a channel:   sendsKind     chunk | day | 'c' for claims or 'p' for past sends    a chunk
-//	                progressKind                                                        TagPosition: a ledger, as JSON
+//	                progressKind                                                        TagPosition: a activity, as JSON
 //	of a campaign:  claimedKind   chunk                                                 a chunk
 //	                progressKind                                                        TagPosition: a position, as JSON
 //	                claimKind     the claim's number                                    TagClaim: a claim, as JSON
@@ -29,25 +29,25 @@ const (
 	claimedKind, claimKind, claimIDsKind = 'c', 'k', 'i'
 )
 
-type campaign = resource.Record[api.CampaignSettings]
+type campaign = catalog.Record[api.CampaignSettings]
 
 // Service is the channels and campaigns of one store. It is safe for concurrent use.
 type Service struct {
-	*resource.Catalog
-	channels   *resource.Table[channelState]
-	campaigns  *resource.Table[api.CampaignSettings]
-	folder     *store.Folder
+	*catalog.Catalog
+	channels   *catalog.Table[channelState]
+	campaigns  *catalog.Table[api.CampaignSettings]
+	compactor  *store.Compactor
 	streams    *stream.Service
 	lists      *list.Service
 	dictionary *idset.Dictionary
-	locks      resource.Locks // by channel
+	locks      catalog.Locks // by channel
 }
 
 // New returns the service of a catalog.
-func New(c *resource.Catalog, dictionary *idset.Dictionary, folder *store.Folder, streams *stream.Service, lists *list.Service) *Service {
+func New(c *catalog.Catalog, dictionary *idset.Dictionary, compactor *store.Compactor, streams *stream.Service, lists *list.Service) *Service {
 	return &Service{
-		Catalog: c, channels: resource.NewTable[channelState](c, 'h', "channel"), campaigns: resource.NewTable[api.CampaignSettings](c, 'c', "campaign"),
-		streams: streams, lists: lists, dictionary: dictionary, folder: folder,
+		Catalog: c, channels: catalog.NewTable[channelState](c, 'h', "channel"), campaigns: catalog.NewTable[api.CampaignSettings](c, 'c', "campaign"),
+		streams: streams, lists: lists, dictionary: dictionary, compactor: compactor,
 	}
 }
 
@@ -84,39 +84,39 @@ func (v *Service) Put(ctx context.Context, name string, settings api.CampaignSet
 
 // Get returns a campaign's settings.
 func (v *Service) Get(ctx context.Context, name string) (api.Campaign, error) {
-	return resource.ShowOne(ctx, v.campaigns, name, show)
+	return catalog.ShowOne(ctx, v.campaigns, name, show)
 }
 
 // List returns the campaigns in the order of their names.
 func (v *Service) List(ctx context.Context) ([]api.Campaign, error) {
-	return resource.ShowAll(ctx, v.campaigns, show)
+	return catalog.ShowAll(ctx, v.campaigns, show)
 }
 
 // Delete removes a campaign and its claims. Its channel keeps the sends.
 func (v *Service) Delete(ctx context.Context, name string) error {
 	return v.campaigns.Delete(ctx, name, func(r *campaign) (groups []string) {
 		for _, kind := range []byte{claimedKind, progressKind, claimKind, claimIDsKind} {
-			groups = append(groups, r.Group(resource.Shared, kind))
+			groups = append(groups, r.Group(catalog.Shared, kind))
 		}
 		return groups
 	})
 }
 
-// ledger changes with each claim and release of a channel, which are all guarded on it.
-type ledger struct {
+// activity changes with each claim and release of a channel, which are all guarded on it.
+type activity struct {
 	Claims   int64 `json:"claims"`
 	Releases int64 `json:"releases"`
 }
 
 // change makes one write to a campaign, in turn with the others of its channel.
-func change[Reply any](ctx context.Context, v *Service, name, operation string, receipt resource.Receipt,
-	build func(w *store.Write, r *campaign, ch *channel, l *ledger) (Reply, error),
+func change[Reply any](ctx context.Context, v *Service, name, operation string, receipt catalog.Receipt,
+	build func(w *store.Write, r *campaign, ch *channel, a *activity) (Reply, error),
 ) (reply Reply, r *campaign, err error) {
 	if r, err = v.campaigns.Get(ctx, name); err != nil {
 		return reply, nil, err
 	}
 	err = v.locks.With(ctx, r.State.Channel, func() (err error) {
-		reply, err = resource.Change(ctx, v.Catalog, resource.Target{Scope: r.Incarnation + operation}, receipt, func(w *store.Write) (reply Reply, err error) {
+		reply, err = catalog.Change(ctx, v.Catalog, catalog.Target{Scope: r.Incarnation + operation}, receipt, func(w *store.Write) (reply Reply, err error) {
 			current, err := v.campaigns.Get(ctx, name)
 			if err != nil {
 				return reply, err
@@ -129,14 +129,14 @@ func change[Reply any](ctx context.Context, v *Service, name, operation string, 
 			}
 			current.Guard(w)
 			ch.Guard(w)
-			key := store.Key{Group: ch.Group(resource.Shared, progressKind)}
-			before, err := resource.Load[ledger](ctx, v.Catalog, key, store.TagPosition, w)
+			key := store.Key{Group: ch.Group(catalog.Shared, progressKind)}
+			before, err := catalog.Load[activity](ctx, v.Catalog, key, store.TagPosition, w)
 			if err != nil {
 				return reply, err
 			}
 			after := before
 			if reply, err = build(w, current, ch, &after); after != before {
-				w.Add(store.Put, key, resource.Encode(store.TagPosition, after))
+				w.Add(store.Put, key, catalog.Encode(store.TagPosition, after))
 			}
 			return reply, err
 		})

@@ -10,7 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -27,9 +27,9 @@ const (
 func (d deck) queuePeriod() int64 { return d.Now().Unix() / queueSeconds }
 
 // Next deals a subject cards that they have not seen, and marks them.
-func (v *Service) Next(ctx context.Context, name string, q api.NextQuery, receipt resource.Receipt) (reply api.NextReply, err error) {
-	subject, subjectErr := resource.CheckID("subject", []byte(q.Subject))
-	limit, limitErr := resource.CheckLimit(q.Limit, usualCards, maxCards)
+func (v *Service) Next(ctx context.Context, name string, q api.NextQuery, receipt catalog.Receipt) (reply api.NextReply, err error) {
+	subject, subjectErr := catalog.CheckID("subject", []byte(q.Subject))
+	limit, limitErr := catalog.CheckLimit(q.Limit, usualCards, maxCards)
 	if err := cmp.Or(subjectErr, limitErr); err != nil {
 		return reply, err
 	}
@@ -45,8 +45,8 @@ func (v *Service) Next(ctx context.Context, name string, q api.NextQuery, receip
 	if err != nil {
 		return reply, err
 	}
-	at := resource.Target{Scope: d.Incarnation + "next", ID: string(subject), FromBody: true}
-	return resource.Change(ctx, d.Catalog, at, receipt, func(w *store.Write) (reply api.NextReply, err error) {
+	at := catalog.Target{Scope: d.Incarnation + "next", ID: string(subject), FromBody: true}
+	return catalog.Change(ctx, d.Catalog, at, receipt, func(w *store.Write) (reply api.NextReply, err error) {
 		deal := dealing{deck: d, viewer: &viewer{maxKM: maxKM}, ctx: ctx}
 		if deal.member, err = v.find(ctx, d, subject); err != nil {
 			return reply, err
@@ -79,7 +79,7 @@ type dealing struct {
 //
 //	the hash of the subject's profile and max_km (8) | ordinals (uvarints, rotated left by 2 to keep them short)
 func (d *dealing) cards(w *store.Write, limit int) ([]candidate, error) {
-	key := store.Key{Group: d.queues, Name: resource.TimedName(d.queuePeriod(), string(d.id))}
+	key := store.Key{Group: d.queues, Name: catalog.TimedName(d.queuePeriod(), string(d.id))}
 	basis := xxh3.HashSeed(d.stored, math.Float64bits(d.maxKM))
 	queued, err := d.readQueue(key, basis)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
@@ -69,7 +69,7 @@ func parseProfile(text []byte) (p api.Profile, err error) {
 	if err := json.Unmarshal(text, &given); err != nil {
 		return p, errors.New(`it is not a profile such as {"id":"u1","lat":52.5,"lon":13.4,"tags":["jazz"]}`)
 	}
-	id, err := resource.CheckID("id", given.ID)
+	id, err := catalog.CheckID("id", given.ID)
 	if err != nil {
 		return p, err
 	}

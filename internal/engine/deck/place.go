@@ -3,12 +3,12 @@ package deck
 import (
 	"encoding/binary"
 
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // Whole is a profile with its place in the index.
-var Whole = resource.Whole{Place: resource.Home, Kind: profileKind, PartKind: indexKind, Parts: func(key store.Key, value []byte) []string {
+var Whole = catalog.Whole{Place: catalog.Home, Kind: profileKind, PartKind: indexKind, Parts: func(key store.Key, value []byte) []string {
 	p, err := decodeProfile(key.Group, []byte(key.Name), value)
 	if err != nil {
 		return nil

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -111,7 +111,7 @@ func (d deck) replace(ctx context.Context, w *store.Write, profiles map[uint64]*
 }
 
 // Send adds or replaces the profiles of a body: one object, an array, or JSON Lines.
-func (v *Service) Send(ctx context.Context, name string, receipt resource.Receipt) (api.EventsReply, error) {
+func (v *Service) Send(ctx context.Context, name string, receipt catalog.Receipt) (api.EventsReply, error) {
 	const profilesAWrite = 500
 	d, err := v.open(ctx, name)
 	if err != nil {
@@ -122,7 +122,7 @@ func (v *Service) Send(ctx context.Context, name string, receipt resource.Receip
 		return reply, err
 	}
 	// Storing a profile again does no harm, so only the last part need be written with the receipt.
-	return resource.Change(ctx, d.Catalog, resource.Target{Scope: d.Incarnation + "profiles", ID: d.Incarnation}, receipt, func(last *store.Write) (api.EventsReply, error) {
+	return catalog.Change(ctx, d.Catalog, catalog.Target{Scope: d.Incarnation + "profiles", ID: d.Incarnation}, receipt, func(last *store.Write) (api.EventsReply, error) {
 		for ; len(profiles) > profilesAWrite; profiles = profiles[profilesAWrite:] {
 			if err := d.Update(ctx, d.home, func(w *store.Write) error { return v.put(ctx, d, w, profiles[:profilesAWrite]) }); err != nil {
 				return reply, err
@@ -169,7 +169,7 @@ func (v *Service) find(ctx context.Context, d deck, id []byte) (m member, err er
 }
 
 func (v *Service) openMember(ctx context.Context, name, id string) (d deck, m member, err error) {
-	checked, idErr := resource.CheckID("id", []byte(id))
+	checked, idErr := catalog.CheckID("id", []byte(id))
 	if d, err = v.open(ctx, name); cmp.Or(err, idErr) != nil {
 		return d, m, cmp.Or(err, idErr)
 	}

@@ -6,8 +6,8 @@ import (
 	"errors"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -19,23 +19,23 @@ import (
 //	queueKind     the queue's period | subject       a queue, in the shard of the subject's seen items
 const profileKind, indexKind, queueKind = 'p', 'g', 'q'
 
-type record = resource.Record[api.DeckSettings]
+type record = catalog.Record[api.DeckSettings]
 
 // Service is the decks of one store. It is safe for concurrent use.
 type Service struct {
-	decks      *resource.Table[api.DeckSettings]
+	decks      *catalog.Table[api.DeckSettings]
 	dictionary *idset.Dictionary
 	seen       *seen.Service
 }
 
 // New returns the service of a catalog.
-func New(c *resource.Catalog, dictionary *idset.Dictionary, filters *seen.Service) *Service {
-	return &Service{decks: resource.NewTable[api.DeckSettings](c, 'd', "deck"), dictionary: dictionary, seen: filters}
+func New(c *catalog.Catalog, dictionary *idset.Dictionary, filters *seen.Service) *Service {
+	return &Service{decks: catalog.NewTable[api.DeckSettings](c, 'd', "deck"), dictionary: dictionary, seen: filters}
 }
 
 // deck is a record made ready for one call.
 type deck struct {
-	*resource.Catalog
+	*catalog.Catalog
 	*record
 	home                    int
 	profiles, index, queues string // groups
@@ -44,12 +44,12 @@ type deck struct {
 func (v *Service) deckOf(r *record) deck {
 	return deck{
 		Catalog: v.decks.Catalog, record: r, home: v.decks.Info.ShardOf(r.Incarnation),
-		profiles: r.Group(resource.Home, profileKind), index: r.Group(resource.Home, indexKind), queues: r.Group(resource.ByTimedID, queueKind),
+		profiles: r.Group(catalog.Home, profileKind), index: r.Group(catalog.Home, indexKind), queues: r.Group(catalog.ByTimedID, queueKind),
 	}
 }
 
 func (v *Service) open(ctx context.Context, name string) (deck, error) {
-	return resource.ShowOne(ctx, v.decks, name, v.deckOf)
+	return catalog.ShowOne(ctx, v.decks, name, v.deckOf)
 }
 
 func show(r *record) api.Deck { return api.Deck{Name: r.Name, DeckSettings: r.State} }
@@ -70,12 +70,12 @@ func (v *Service) Put(ctx context.Context, name string, settings api.DeckSetting
 
 // Get returns a deck's settings.
 func (v *Service) Get(ctx context.Context, name string) (api.Deck, error) {
-	return resource.ShowOne(ctx, v.decks, name, show)
+	return catalog.ShowOne(ctx, v.decks, name, show)
 }
 
 // List returns the decks in the order of their names.
 func (v *Service) List(ctx context.Context) ([]api.Deck, error) {
-	return resource.ShowAll(ctx, v.decks, show)
+	return catalog.ShowAll(ctx, v.decks, show)
 }
 
 // Delete removes a deck and its profiles.
@@ -87,15 +87,15 @@ func (v *Service) Delete(ctx context.Context, name string) error {
 }
 
 // FilterUsers finds a deck that uses a seen filter.
-func (v *Service) FilterUsers() resource.Users {
+func (v *Service) FilterUsers() catalog.Users {
 	return v.decks.UsersBy(func(s api.DeckSettings, name string) bool { return s.Seen == name })
 }
 
 // Sweep deletes the queues that have expired. Sweeps may overlap.
 func (v *Service) Sweep(ctx context.Context) error {
-	all, err := resource.ShowAll(ctx, v.decks, v.deckOf)
+	all, err := catalog.ShowAll(ctx, v.decks, v.deckOf)
 	for _, d := range all {
-		err = errors.Join(err, store.Purge(ctx, d.Store, store.Range{Group: d.queues, To: resource.Numbered(d.queuePeriod())}))
+		err = errors.Join(err, store.Purge(ctx, d.Store, store.Range{Group: d.queues, To: catalog.Numbered(d.queuePeriod())}))
 	}
 	return err
 }

@@ -47,7 +47,7 @@ func appendShortest(dst []byte, offsets []uint32) []byte {
 	return store.AppendFrame(dst, store.TagRoaring, payload)
 }
 
-// Fold is the [store.Fold] of a stored chunk.
+// Fold is the [store.FoldFunc] of a stored chunk.
 func Fold(key store.Key, value []byte) ([]byte, error) {
 	c := NewChunk()
 	defer c.Release()

@@ -56,7 +56,7 @@ func (l Local) Fill(ctx context.Context, set Set) (size int64, err error) {
 		if err = set.Load(ctx, chunks[i], members); err == nil {
 			size += members.Count()
 			members.Save(&batch.Write, l.Key(chunks[i]))
-			err = batch.Pace(ctx)
+			err = batch.FlushIfFull(ctx)
 		}
 	}
 	if err != nil {

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -37,8 +37,8 @@ type change struct {
 	rules     []string
 
 	held     []uint64
-	overflow *resource.Stage // nil while all the ids are held
-	stages   []*resource.Stage
+	overflow *catalog.Stage // nil while all the ids are held
+	stages   []*catalog.Stage
 	appended []store.Change
 }
 
@@ -65,14 +65,14 @@ func (v *Service) Change(ctx context.Context, name string, operation Operation, 
 	}
 	c.held = idset.Sort(c.held)
 	err = v.locks.With(ctx, name, func() (err error) {
-		at := resource.Target{Scope: old.Incarnation + string(operation)}
-		reply, err = resource.Change(ctx, v.Table.Catalog, at, result.Receipt, func(w *store.Write) (_ api.UploadReply, err error) {
+		at := catalog.Target{Scope: old.Incarnation + string(operation)}
+		reply, err = catalog.Change(ctx, v.Table.Catalog, at, result.Receipt, func(w *store.Write) (_ api.UploadReply, err error) {
 			result.Reply.Size, err = c.apply(w)
 			return result.Reply, err
 		})
 		return err
 	})
-	v.folder.Appended(v.Table.Shard, c.appended, idset.Fold)
+	v.compactor.Appended(v.Table.Shard, c.appended, idset.Fold)
 	return reply, err
 }
 
@@ -90,7 +90,7 @@ func (c *change) checkRules(old *Record) error {
 	return nil
 }
 
-func (c *change) newStage() (*resource.Stage, error) {
+func (c *change) newStage() (*catalog.Stage, error) {
 	stage, err := c.Table.NewStage(c.ctx, chunksKind)
 	c.stages = append(c.stages, stage)
 	return stage, err
@@ -118,7 +118,7 @@ func (c *change) stageHeld() (err error) {
 	batch, staged := store.Batch{Store: c.Table.Store, Shard: c.Table.Shard}, c.local(c.overflow.Group)
 	for chunk, ordinals := range idset.Sort(c.held).Chunks() {
 		batch.Write.Add(store.Append, staged.Key(chunk), idset.AppendDelta(nil, ordinals))
-		if err := batch.Pace(c.ctx); err != nil {
+		if err := batch.FlushIfFull(c.ctx); err != nil {
 			return err
 		}
 	}

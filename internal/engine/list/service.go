@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -27,21 +27,21 @@ type State struct {
 }
 
 // Record is a list as it was at one moment.
-type Record = resource.Record[State]
+type Record = catalog.Record[State]
 
 // Service is the lists of one store. It is safe for concurrent use.
 type Service struct {
 	// Table is for the features that read lists.
-	Table *resource.Table[State]
+	Table *catalog.Table[State]
 
 	dictionary *idset.Dictionary
-	folder     *store.Folder
-	locks      resource.Locks
+	compactor  *store.Compactor
+	locks      catalog.Locks
 }
 
 // New returns the service of a catalog.
-func New(c *resource.Catalog, dictionary *idset.Dictionary, folder *store.Folder) *Service {
-	return &Service{Table: resource.NewTable[State](c, 'l', "list"), dictionary: dictionary, folder: folder}
+func New(c *catalog.Catalog, dictionary *idset.Dictionary, compactor *store.Compactor) *Service {
+	return &Service{Table: catalog.NewTable[State](c, 'l', "list"), dictionary: dictionary, compactor: compactor}
 }
 
 // Set returns a list's ids.
@@ -58,7 +58,7 @@ func (v *Service) Bound(r *Record) stream.Bound {
 
 // Bind is the [stream.Lists] of the store.
 func (v *Service) Bind(ctx context.Context, name string) (stream.Bound, error) {
-	return resource.ShowOne(ctx, v.Table, name, v.Bound)
+	return catalog.ShowOne(ctx, v.Table, name, v.Bound)
 }
 
 func show(r *Record) api.List {
@@ -67,15 +67,15 @@ func show(r *Record) api.List {
 
 // Get returns a list's size and rules.
 func (v *Service) Get(ctx context.Context, name string) (api.List, error) {
-	return resource.ShowOne(ctx, v.Table, name, show)
+	return catalog.ShowOne(ctx, v.Table, name, show)
 }
 
 // List returns the lists in the order of their names.
 func (v *Service) List(ctx context.Context) ([]api.List, error) {
-	return resource.ShowAll(ctx, v.Table, show)
+	return catalog.ShowAll(ctx, v.Table, show)
 }
 
 // Delete removes a list that has no users.
-func (v *Service) Delete(ctx context.Context, name string, users ...resource.Users) error {
+func (v *Service) Delete(ctx context.Context, name string, users ...catalog.Users) error {
 	return v.Table.Delete(ctx, name, func(r *Record) []string { return []string{string(r.State.Generation)} }, users...)
 }

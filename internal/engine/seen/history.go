@@ -10,7 +10,7 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -49,7 +49,7 @@ func (f *Filter) With(ctx context.Context, subject string, use func(*History) er
 		*h = History{recent: h.recent[:0]}
 		histories.Put(h)
 	}()
-	h.filter, h.ctx, h.shard, h.key = f, ctx, f.catalog.Info.ShardOf(subject), store.Key{Group: f.heads, Name: resource.IDName(subject)}
+	h.filter, h.ctx, h.shard, h.key = f, ctx, f.catalog.Info.ShardOf(subject), store.Key{Group: f.heads, Name: catalog.IDName(subject)}
 	values, err := store.ReadAll(ctx, f.catalog.Store, h.shard, h.key)
 	if err == nil {
 		err = h.decode(values[0])

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -29,7 +29,7 @@ type asked struct {
 }
 
 func (v *Service) check(ctx context.Context, name string, q Query) (a asked, err error) {
-	subject, err := resource.CheckID("subject", q.Subject)
+	subject, err := catalog.CheckID("subject", q.Subject)
 	if err != nil {
 		return a, err
 	}
@@ -38,7 +38,7 @@ func (v *Service) check(ctx context.Context, name string, q Query) (a asked, err
 	}
 	a.subject, a.items = string(subject), q.Items
 	for i, item := range q.Items {
-		id, err := resource.CheckID("items", item)
+		id, err := catalog.CheckID("items", item)
 		if err != nil {
 			return a, err
 		} else if len(id) == len(item) {
@@ -54,9 +54,9 @@ func (v *Service) check(ctx context.Context, name string, q Query) (a asked, err
 }
 
 // change is one guarded write to a subject's history.
-func change[Reply any](ctx context.Context, a asked, operation string, receipt resource.Receipt, build func(*History, *store.Write) (Reply, error)) (Reply, error) {
-	at := resource.Target{Scope: a.incarnation + operation, ID: a.subject, FromBody: true}
-	return resource.Change(ctx, a.catalog, at, receipt, func(w *store.Write) (reply Reply, err error) {
+func change[Reply any](ctx context.Context, a asked, operation string, receipt catalog.Receipt, build func(*History, *store.Write) (Reply, error)) (Reply, error) {
+	at := catalog.Target{Scope: a.incarnation + operation, ID: a.subject, FromBody: true}
+	return catalog.Change(ctx, a.catalog, at, receipt, func(w *store.Write) (reply Reply, err error) {
 		err = a.With(ctx, a.subject, func(h *History) (err error) {
 			reply, err = build(h, w)
 			return err
@@ -71,8 +71,8 @@ func (a asked) look(ctx context.Context, read func(*History) error) error {
 }
 
 // Unseen returns the first items that the subject has not seen, each once and as it was given, and marks them.
-func (v *Service) Unseen(ctx context.Context, name string, q Query, receipt resource.Receipt) (reply api.UnseenReply, err error) {
-	limit, err := resource.CheckLimit(q.Limit, MaxItems, MaxItems)
+func (v *Service) Unseen(ctx context.Context, name string, q Query, receipt catalog.Receipt) (reply api.UnseenReply, err error) {
+	limit, err := catalog.CheckLimit(q.Limit, MaxItems, MaxItems)
 	if err != nil {
 		return reply, err
 	}
@@ -133,7 +133,7 @@ func (v *Service) mark(h *History, w *store.Write, items [][]byte) error {
 }
 
 // Mark marks items as seen today, whether or not they were before.
-func (v *Service) Mark(ctx context.Context, name string, q Query, receipt resource.Receipt) (api.MarkReply, error) {
+func (v *Service) Mark(ctx context.Context, name string, q Query, receipt catalog.Receipt) (api.MarkReply, error) {
 	a, err := v.check(ctx, name, q)
 	if err != nil {
 		return api.MarkReply{}, err
@@ -148,7 +148,7 @@ func (v *Service) Mark(ctx context.Context, name string, q Query, receipt resour
 }
 
 // Unmark makes items unseen again.
-func (v *Service) Unmark(ctx context.Context, name string, q Query, receipt resource.Receipt) (api.UnmarkReply, error) {
+func (v *Service) Unmark(ctx context.Context, name string, q Query, receipt catalog.Receipt) (api.UnmarkReply, error) {
 	a, err := v.check(ctx, name, q)
 	if err != nil {
 		return api.UnmarkReply{}, err
@@ -208,7 +208,7 @@ func (v *Service) Members(ctx context.Context, name, subject string, page api.Pa
 func (v *Service) Forget(ctx context.Context, name, subject string) error {
 	a, err := v.check(ctx, name, Query{Subject: []byte(subject)})
 	if err == nil {
-		_, err = change(ctx, a, "forget", resource.Receipt{}, func(h *History, w *store.Write) (struct{}, error) {
+		_, err = change(ctx, a, "forget", catalog.Receipt{}, func(h *History, w *store.Write) (struct{}, error) {
 			h.forget(w)
 			return struct{}{}, nil
 		})

@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/memory/cache"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -26,19 +26,19 @@ type state struct {
 	Horizon int64 `json:"horizon"`
 }
 
-type record = resource.Record[state]
+type record = catalog.Record[state]
 
 // Service is the seen filters of one store. It is safe for concurrent use.
 type Service struct {
-	filters    *resource.Table[state]
+	filters    *catalog.Table[state]
 	dictionary *idset.Dictionary
 	// cache has pages by their names. They never change and their ids are random, so it holds whatever other servers do.
 	cache *cache.Cache[string, *run]
 }
 
 // New returns the service of a catalog.
-func New(c *resource.Catalog, dictionary *idset.Dictionary) *Service {
-	return &Service{filters: resource.NewTable[state](c, 's', "seen filter"), dictionary: dictionary, cache: cache.New[string, *run](cacheBytes)}
+func New(c *catalog.Catalog, dictionary *idset.Dictionary) *Service {
+	return &Service{filters: catalog.NewTable[state](c, 's', "seen filter"), dictionary: dictionary, cache: cache.New[string, *run](cacheBytes)}
 }
 
 // keepDays returns 0 for forever.
@@ -56,7 +56,7 @@ func keepDays(keep string) (int64, error) {
 
 // Filter is a seen filter as it was at one moment.
 type Filter struct {
-	catalog      *resource.Catalog
+	catalog      *catalog.Catalog
 	cache        *cache.Cache[string, *run]
 	incarnation  string
 	heads, pages string // groups
@@ -66,7 +66,7 @@ type Filter struct {
 
 func (v *Service) filterOf(r *record) (*Filter, error) {
 	f := &Filter{
-		catalog: v.filters.Catalog, cache: v.cache, incarnation: r.Incarnation, heads: r.Group(resource.ByID, headKind), pages: r.Group(resource.ByID, pageKind),
+		catalog: v.filters.Catalog, cache: v.cache, incarnation: r.Incarnation, heads: r.Group(catalog.ByID, headKind), pages: r.Group(catalog.ByID, pageKind),
 		today: v.filters.Now().Unix() / period.DaySeconds, horizon: max(r.State.Horizon, unmarked+1),
 	}
 	var err error
@@ -110,17 +110,17 @@ func (v *Service) Put(ctx context.Context, name string, settings api.SeenSetting
 
 // Get returns a filter's settings.
 func (v *Service) Get(ctx context.Context, name string) (api.SeenFilter, error) {
-	return resource.ShowOne(ctx, v.filters, name, show)
+	return catalog.ShowOne(ctx, v.filters, name, show)
 }
 
 // List returns the filters in the order of their names.
 func (v *Service) List(ctx context.Context) ([]api.SeenFilter, error) {
-	return resource.ShowAll(ctx, v.filters, show)
+	return catalog.ShowAll(ctx, v.filters, show)
 }
 
 // Delete removes a filter that has no users.
-func (v *Service) Delete(ctx context.Context, name string, users resource.Users) error {
+func (v *Service) Delete(ctx context.Context, name string, users catalog.Users) error {
 	return v.filters.Delete(ctx, name, func(r *record) []string {
-		return []string{r.Group(resource.ByID, headKind), r.Group(resource.ByID, pageKind)}
+		return []string{r.Group(catalog.ByID, headKind), r.Group(catalog.ByID, pageKind)}
 	}, users)
 }

@@ -65,17 +65,17 @@ func (v *Service) readAdmitted(ctx context.Context, s *stream, dim int, day int6
 	})
 }
 
-// admit gives otherLabel to the bundles whose values come after a day's first max_values.
-func (c *commit) admit(bundles []*bundle) error {
+// admit gives otherLabel to the updates whose values come after a day's first max_values.
+func (c *commit) admit(updates []*update) error {
 	used := map[dayOfDimension]*admitted{}
-	for _, b := range bundles {
+	for _, b := range updates {
 		if b.dim == 0 {
 			continue
 		}
-		at := dayOfDimension{string(c.s.Incarnation), b.dim, c.flow.periods[days].Start(b.hour)}
+		at := dayOfDimension{string(c.s.Incarnation), b.dim, c.writer.periods[days].Start(b.hour)}
 		a := used[at]
 		if a == nil {
-			if a = c.flow.admitted[at]; a == nil {
+			if a = c.writer.admitted[at]; a == nil {
 				var err error
 				if a, err = c.readAdmitted(c.ctx, c.s, at.dim, at.day); err != nil {
 					return err
@@ -117,11 +117,11 @@ func (c *commit) admit(bundles []*bundle) error {
 func (c *commit) remember(used map[dayOfDimension]*admitted) {
 	const maxRememberedValues = 500_000
 	held := 0
-	for _, a := range c.flow.admitted {
+	for _, a := range c.writer.admitted {
 		held += len(a.whole) + 100
 	}
-	if c.flow.admitted == nil || held > maxRememberedValues {
-		c.flow.admitted = used
+	if c.writer.admitted == nil || held > maxRememberedValues {
+		c.writer.admitted = used
 	}
-	maps.Copy(c.flow.admitted, used)
+	maps.Copy(c.writer.admitted, used)
 }

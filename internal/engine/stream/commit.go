@@ -20,16 +20,16 @@ import (
 // On one shard, the three are a single write.
 type commit struct {
 	*Service
-	ctx  context.Context
-	flow *flow
-	s    *stream
-	now  int64
+	ctx    context.Context
+	writer *writer
+	s      *stream
+	now    int64
 
 	decisions store.Write
 	sets      []store.Write // by shard
 	counts    store.Write
 	importing *importing
-	ledgers   int // how many of the changes in counts are to ledgers; they come last
+	buckets   int // how many of the changes in counts are to buckets; they come last
 }
 
 // periodFinders finds periods for a zone.
@@ -39,8 +39,8 @@ func (c *commit) run(group []*request) error {
 	if err := c.updateState(group[0]); err != nil {
 		return err
 	}
-	if c.flow.periods == nil || c.flow.periods[hours].Zone.String() != c.s.zone.String() {
-		c.flow.periods = &periodFinders{{Calendar: c.s.calendar(hours)}, {Calendar: c.s.calendar(days)}, {Calendar: c.s.calendar(months)}}
+	if c.writer.periods == nil || c.writer.periods[hours].Zone.String() != c.s.zone.String() {
+		c.writer.periods = &periodFinders{{Calendar: c.s.calendar(hours)}, {Calendar: c.s.calendar(days)}, {Calendar: c.s.calendar(months)}}
 	}
 	c.counts.Expect(stateKey(c.s.name), c.s.stored)
 	for _, r := range group {
@@ -59,11 +59,11 @@ func (c *commit) run(group []*request) error {
 	if err != nil {
 		return err
 	}
-	bundles := c.bundle(live)
-	if err := c.admit(bundles); err != nil {
+	updates := c.sumByHour(live)
+	if err := c.admit(updates); err != nil {
 		return err
 	}
-	c.fillCells(bundles)
+	c.fillCells(updates)
 	return c.write()
 }
 
@@ -85,7 +85,7 @@ func (c *commit) updateState(first *request) (err error) {
 }
 
 func (c *commit) write() error {
-	ledgers := c.counts.Changes[len(c.counts.Changes)-c.ledgers:]
+	buckets := c.counts.Changes[len(c.counts.Changes)-c.buckets:]
 	if c.info.Shards == 1 {
 		c.counts.Guards = append(c.counts.Guards, c.decisions.Guards...)
 		c.counts.Changes = slices.Concat(c.counts.Changes, c.decisions.Changes, c.sets[0].Changes)
@@ -101,9 +101,9 @@ func (c *commit) write() error {
 		foldSet = foldApprox(*c.s.Settings.ExactBelow)
 	}
 	for shard := range c.sets {
-		c.folder.Appended(shard, c.sets[shard].Changes, foldSet)
+		c.compactor.Appended(shard, c.sets[shard].Changes, foldSet)
 	}
-	c.folder.Appended(c.s.home, ledgers, foldLedger)
+	c.compactor.Appended(c.s.home, buckets, foldCounts)
 	return nil
 }
 

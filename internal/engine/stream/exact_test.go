@@ -137,7 +137,7 @@ func TestExpressionsAgreeWithMaps(t *testing.T) {
 				pages[p][[]string{fmt.Sprint(n), fmt.Sprint(n * 30_011), fmt.Sprint("+1", n*7919), fmt.Sprint("u", n)}[n%4]] = true
 			}
 			if w.post("s", fmt.Sprintf(`,"page":%d`, p), slices.Sorted(maps.Keys(pages[p]))...); p == 4 {
-				w.must(w.folder.Settle(w.Context()))
+				w.must(w.compactor.Flush(w.Context()))
 			}
 		}
 		var build func(depth int) (api.Set, map[string]bool)

@@ -14,8 +14,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
@@ -39,8 +39,8 @@ func newWorld(t *testing.T, s store.Store) *world {
 }
 
 func (w *world) restart(s store.Store) {
-	catalog := resource.NewCatalog(s, func() time.Time { return time.Unix(w.clock.Load(), 0) })
-	w.Service = New(catalog, idset.NewDictionary(s), store.NewFolder(s), nil)
+	cat := catalog.NewCatalog(s, func() time.Time { return time.Unix(w.clock.Load(), 0) })
+	w.Service = New(cat, idset.NewDictionary(s), store.NewCompactor(s), nil)
 }
 
 func openPebble(t *testing.T, fs vfs.FS) *pebblestore.Store {

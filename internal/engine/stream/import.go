@@ -43,7 +43,7 @@ type importing struct {
 	id      int
 	fields  []string
 	dims    uint64 // those that the fields give a value to, and so the total
-	bundles []bundle
+	updates []update
 	spans   []imported
 }
 
@@ -116,7 +116,7 @@ func (im *importing) add(cell *api.Cell) error {
 	if err != nil {
 		return err
 	}
-	b := bundle{hour: span.Start, finest: grain, imports: 1, members: make([][]uint64, len(im.s.idNames))}
+	b := update{hour: span.Start, finest: grain, imports: 1, members: make([][]uint64, len(im.s.idNames))}
 	if len(cell.Sketch) > 0 {
 		if im.s.isExact() {
 			return api.Invalid("a HyperLogLog has no ids to give to an exact stream; import it to an approx one")
@@ -137,7 +137,7 @@ func (im *importing) add(cell *api.Cell) error {
 				parts = append(parts, idrule.Trim(cell.Values[IndexOf(im.fields, field)]))
 			}
 			b.label = labelOf(input.AppendComposed(nil, parts))
-			im.bundles = append(im.bundles, b)
+			im.updates = append(im.updates, b)
 		}
 	}
 	im.spans = withImported(im.spans, imported{im.id, grain, im.dims, span})
@@ -217,17 +217,17 @@ func withImported(list []imported, more imported) []imported {
 	return append(list, more)
 }
 
-// newBundles returns copies, since a try at a commit changes them.
-func (im *importing) newBundles() []*bundle {
-	bundles := make([]*bundle, len(im.bundles))
-	for i, b := range im.bundles {
-		b.deltas, bundles[i] = make([][]byte, len(b.members)), &b
+// newUpdates returns copies, since a try at a commit changes them.
+func (im *importing) newUpdates() []*update {
+	updates := make([]*update, len(im.updates))
+	for i, b := range im.updates {
+		b.deltas, updates[i] = make([][]byte, len(b.members)), &b
 	}
-	return bundles
+	return updates
 }
 
 // appendImported folds an approx cell first, as it may be many sketches or millions of hashes.
-func (c *commit) appendImported(key store.Key, cell *bundle, id int) {
+func (c *commit) appendImported(key store.Key, cell *update, id int) {
 	if !c.s.isExact() && cell.deltas[id] == nil {
 		// The sketches have been checked.
 		cell.deltas[id], _ = foldApprox(*c.s.Settings.ExactBelow)(key, appendHashes(slices.Clip(cell.sketches), cell.members[id]))

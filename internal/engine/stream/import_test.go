@@ -46,13 +46,13 @@ func TestImportedPeriodsHaveUnknownEvents(t *testing.T) {
 		w.must(w.put("s", `{"id":["id","device"],"by":["page","page,channel","country"]}`))
 		w.post("s", `,"page":"busy"`, "1", "2", "3", "3", "3")
 		w.post("s", `,"page":"old","time":"2026-07-14T08:00:00Z"`, "20", "21")
-		// Enough times for ledgers and sets to be folded.
+		// Enough times for buckets and sets to be folded.
 		for round := range 40 {
 			w.imports("s", "", "channel,page", sketched(cellOf("2026-07-14", numbers(1, 20), "ad", "old")), cellOf("2026-06-30", numbers(1, 9), "ad", "older"))
 			if round%39 != 0 {
 				continue
 			}
-			w.must(w.folder.Settle(w.Context()))
+			w.must(w.compactor.Flush(w.Context()))
 			w.expect("s", "by=page&top=2", "?/21~ old=?/21~ older=?/9")
 			w.expect("s", "by=page&top=1&from=2026-07", "?/21~ old=?/21~")
 			w.expect("s", "per=day&from=2026-07-13", "?/21~ 2026-07-13=0/0 2026-07-14=?/21~ 2026-07-15=5/3")

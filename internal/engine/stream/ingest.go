@@ -9,7 +9,7 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/period"
 )
@@ -26,8 +26,8 @@ const (
 type request struct {
 	stream  *stream // as it was when the batch was read
 	events  input.Batch
-	members [][]uint64       // for each id and event: its hash or its ordinal
-	receipt *resource.Digest // nil with no idempotency key
+	members [][]uint64      // for each id and event: its hash or its ordinal
+	receipt *catalog.Digest // nil with no idempotency key
 	step    *api.FileStep
 	topic   topicSteps
 	counted api.EventsReply

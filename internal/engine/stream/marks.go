@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -42,7 +42,7 @@ func (v *Service) readMarks(ctx context.Context, s *stream, key store.Key) (mark
 	if err != nil {
 		return marks, nil, err
 	}
-	if marks, err = resource.Decode[api.FileMarks](key, values[0], store.TagFileMarks); marks.Marks == nil {
+	if marks, err = catalog.Decode[api.FileMarks](key, values[0], store.TagFileMarks); marks.Marks == nil {
 		marks.Marks = []api.FileMark{}
 	}
 	return marks, values[0], err
@@ -78,6 +78,6 @@ func (c *commit) takeStep(step *api.FileStep) error {
 	slices.Reverse(marks.Marks)
 	marks.Version, marks.Marks = marks.Version+1, append(marks.Marks, step.To)
 	c.counts.Expect(key, stored)
-	c.counts.Add(store.Put, key, resource.Encode(store.TagFileMarks, marks))
+	c.counts.Add(store.Put, key, catalog.Encode(store.TagFileMarks, marks))
 	return nil
 }

@@ -115,7 +115,7 @@ func runModel(t *testing.T, seed uint64) {
 			w.clock.Add(random.Int64N(5 * 86400))
 			last = api.Batch{} // its key may have expired
 		case 1:
-			persist(func() error { return errors.Join(w.Sweep(t.Context()), w.folder.Settle(t.Context())) })
+			persist(func() error { return errors.Join(w.Sweep(t.Context()), w.compactor.Flush(t.Context())) })
 		case 2:
 			if s := w.store; seed%2 == 0 {
 				fs = fs.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: 50 * random.IntN(2), RNG: random})

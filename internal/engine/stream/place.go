@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"encoding/binary"
 
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -15,7 +15,7 @@ const incarnationBytes = 8
 // commit, so that whatever has been copied rests only on what is copied later.
 const (
 	receiptStep  = iota // a receipt or a position never covers events that the copy lacks
-	ledgerStep          // no event is counted without its ids
+	countsStep          // no event is counted without its ids
 	setStep             // approx and exact alike
 	decisionStep        // the links and admitted values that the sets rest on, and horizons past all that was swept
 	// CopySteps is how many there are.
@@ -36,8 +36,8 @@ func CopyStep(group string) (step int, ok bool) {
 		}
 	case incarnationBytes + 3:
 		switch group[incarnationBytes] {
-		case ledgerKind:
-			return ledgerStep, true
+		case countsKind:
+			return countsStep, true
 		case setKind:
 			return setStep, true
 		case admittedKind:
@@ -55,7 +55,7 @@ func (h Homes) Note(key store.Key, value []byte) {
 	if key.Group != streamsGroup {
 		return
 	}
-	if st, err := resource.Decode[state](key, value, store.TagStream); err == nil {
+	if st, err := catalog.Decode[state](key, value, store.TagStream); err == nil {
 		h[string(st.Incarnation)] = key.Name
 	}
 }

@@ -2,21 +2,21 @@ package stream
 
 import (
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // digestOf returns nil for a batch with no idempotency key.
-func digestOf(batch api.Batch) *resource.Digest {
+func digestOf(batch api.Batch) *catalog.Digest {
 	if batch.IdempotencyKey == "" {
 		return nil
 	}
-	return new(resource.Receipt{Key: batch.IdempotencyKey, Body: batch.JSON}.Digest(""))
+	return new(catalog.Receipt{Key: batch.IdempotencyKey, Body: batch.JSON}.Digest(""))
 }
 
 // checkReceipts answers the requests that have been seen, and returns those that are to be counted.
 func (c *commit) checkReceipts(group []*request) (live []*request, err error) {
-	slots := make([]*resource.Slot, len(group))
+	slots := make([]*catalog.Slot, len(group))
 	var keys []store.Key
 	for i, r := range group {
 		if r.receipt != nil {
@@ -35,7 +35,7 @@ func (c *commit) checkReceipts(group []*request) (live []*request, err error) {
 		}
 		if r.err == nil && slot != nil {
 			var first api.EventsReply
-			if first, r.replayed, r.err = resource.Replay[api.EventsReply](slot); r.replayed {
+			if first, r.replayed, r.err = catalog.Replay[api.EventsReply](slot); r.replayed {
 				r.reply = first
 				continue
 			}
@@ -50,7 +50,7 @@ func (c *commit) checkReceipts(group []*request) (live []*request, err error) {
 			continue
 		}
 		if live = append(live, r); slot != nil {
-			resource.Keep(slot, &c.counts, r.reply)
+			catalog.Keep(slot, &c.counts, r.reply)
 		}
 	}
 	return live, nil

@@ -143,7 +143,7 @@ func labelsOf(choices [][]string) (labels []string, ok bool) {
 // keptRange returns the first and last kept period of a grain that has events, as one span, which may be empty.
 func (q *scope) keptRange(grain, dim int) (span period.Span, err error) {
 	span = period.Never
-	r := store.Range{Group: q.s.cellGroup(ledgerKind, grain, dim), From: periodName(q.horizons[grain]), Limit: 1}
+	r := store.Range{Group: q.s.cellGroup(countsKind, grain, dim), From: periodName(q.horizons[grain]), Limit: 1}
 	for _, r.Reverse = range []bool{false, true} {
 		err := q.store.List(q.ctx, q.s.home, r, func(name, _ []byte) error {
 			span = span.Join(q.s.calendar(grain).At(periodOf(name)))

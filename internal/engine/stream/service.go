@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -23,19 +23,19 @@ type Service struct {
 	store      store.Store
 	info       store.Info
 	now        func() time.Time
-	catalog    *resource.Catalog
+	catalog    *catalog.Catalog
 	dictionary *idset.Dictionary
-	folder     *store.Folder
+	compactor  *store.Compactor
 	lists      Lists
 
-	mu    sync.Mutex
-	flows map[string]*flow
+	mu      sync.Mutex
+	writers map[string]*writer
 }
 
-// New returns the streams of a catalog's store. Their settings are not in a [resource.Table],
+// New returns the streams of a catalog's store. Their settings are not in a [catalog.Table],
 // since each write of events is guarded on them, and so they must be in the stream's own shard.
-func New(c *resource.Catalog, dictionary *idset.Dictionary, folder *store.Folder, lists Lists) *Service {
-	return &Service{store: c.Store, info: c.Info, now: c.Now, catalog: c, dictionary: dictionary, folder: folder, lists: lists, flows: map[string]*flow{}}
+func New(c *catalog.Catalog, dictionary *idset.Dictionary, compactor *store.Compactor, lists Lists) *Service {
+	return &Service{store: c.Store, info: c.Info, now: c.Now, catalog: c, dictionary: dictionary, compactor: compactor, lists: lists, writers: map[string]*writer{}}
 }
 
 // load reads a stream's state. It decodes it only if it has changed.
@@ -49,7 +49,7 @@ func (v *Service) load(ctx context.Context, name string) (*stream, error) {
 		v.forget(name)
 		return nil, api.NotFound("stream", name)
 	}
-	f := v.flow(name)
+	f := v.writer(name)
 	s := f.stream.Load()
 	if s == nil || !bytes.Equal(s.stored, values[0]) {
 		if s, err = decodeStream(key, values[0], home); err != nil {
@@ -60,19 +60,19 @@ func (v *Service) load(ctx context.Context, name string) (*stream, error) {
 	return s, nil
 }
 
-func (v *Service) flow(name string) *flow {
+func (v *Service) writer(name string) *writer {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.flows[name] == nil {
-		v.flows[name] = &flow{}
+	if v.writers[name] == nil {
+		v.writers[name] = &writer{}
 	}
-	return v.flows[name]
+	return v.writers[name]
 }
 
 // cached returns a stream as it last was, for a write whose guard will tell if it still is.
 func (v *Service) cached(ctx context.Context, name string) (*stream, error) {
 	v.mu.Lock()
-	f := v.flows[name]
+	f := v.writers[name]
 	v.mu.Unlock()
 	if f != nil {
 		if s := f.stream.Load(); s != nil {
@@ -85,7 +85,7 @@ func (v *Service) cached(ctx context.Context, name string) (*stream, error) {
 func (v *Service) forget(name string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	delete(v.flows, name)
+	delete(v.writers, name)
 }
 
 // replace stores a new state in place of a stream's own.
@@ -130,7 +130,7 @@ func (v *Service) Put(ctx context.Context, name string, settings api.StreamSetti
 
 func (v *Service) create(ctx context.Context, name string, settings api.StreamSettings) error {
 	first := period.Always.Start
-	st := state{Settings: settings, Incarnation: []byte(resource.NewIncarnation()), Horizons: [grainCount]int64{first, first, first}, Since: make([]int64, len(settings.By))}
+	st := state{Settings: settings, Incarnation: []byte(catalog.NewIncarnation()), Horizons: [grainCount]int64{first, first, first}, Since: make([]int64, len(settings.By))}
 	var w store.Write
 	w.Expect(stateKey(name), nil)
 	w.Add(store.Put, stateKey(name), st.encode())

@@ -6,8 +6,8 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 )
 
 // CountSet returns the size of a set.
@@ -39,7 +39,7 @@ func (v *Service) CountSet(ctx context.Context, set api.Set) (api.SetCount, erro
 		if events += int64(len(ids)); u.unique > maxExactHashes {
 			u.becomeEstimate()
 		}
-		u.settle()
+		u.shrink()
 	})
 	if err != nil {
 		return api.SetCount{}, err
@@ -65,7 +65,7 @@ func (v *Service) eachPageOfIDs(ctx context.Context, set idset.Set, visit func(i
 
 // Members returns a page of a set's ids, in the order of their ordinals, which never change.
 func (v *Service) Members(ctx context.Context, query api.MembersQuery) (page api.MembersPage, err error) {
-	limit, err := resource.CheckLimit(query.Limit, idset.UsualPageIDs, idset.MaxPageIDs)
+	limit, err := catalog.CheckLimit(query.Limit, idset.UsualPageIDs, idset.MaxPageIDs)
 	if err != nil {
 		return page, err
 	}

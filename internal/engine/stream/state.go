@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -42,7 +42,7 @@ type state struct {
 	DeletedAt int64 `json:"deleted_at,omitempty"`
 }
 
-func (st state) encode() []byte { return resource.Encode(store.TagStream, st) }
+func (st state) encode() []byte { return catalog.Encode(store.TagStream, st) }
 
 // stream is a state made ready for use. It never changes.
 type stream struct {
@@ -60,7 +60,7 @@ type stream struct {
 }
 
 func decodeStream(key store.Key, stored []byte, home int) (*stream, error) {
-	st, err := resource.Decode[state](key, stored, store.TagStream)
+	st, err := catalog.Decode[state](key, stored, store.TagStream)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (s *stream) horizonsAt(now int64) [grainCount]int64 {
 const (
 	streamsGroup, deletedGroup = "streams", "deleted"
 
-	ledgerKind, setKind, admittedKind = 'c', 's', 'a'
+	countsKind, setKind, admittedKind = 'c', 's', 'a'
 	receiptKind, fileKind, linkKind   = 'r', 'f', 'l'
 	topicKind                         = 'k'
 )

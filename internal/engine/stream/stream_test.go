@@ -111,13 +111,13 @@ func TestGrowingPastExact(t *testing.T) {
 		w.expect("s", "", "2998/1499")
 		w.post("s", "", "1500", "1501")
 		before := w.count("s", "")
-		w.must(w.folder.Settle(w.Context()))
+		w.must(w.compactor.Flush(w.Context()))
 		if w.expect("s", "", before); !strings.HasSuffix(before, "~") {
 			w.Errorf("got %s", before)
 		}
 		w.must(w.put("large", `{"exact_below":100000}`))
 		w.post("large", "", numbers(1, 100_000)...)
-		w.must(w.folder.Settle(w.Context()))
+		w.must(w.compactor.Flush(w.Context()))
 		w.expect("large", "", "100000/100000")
 	})
 }

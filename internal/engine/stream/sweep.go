@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -46,7 +46,7 @@ func (v *Service) sweepStream(ctx context.Context, name string) error {
 		return err
 	}
 	ranges := s.cellRanges(func(grain int) string { return periodName(next.Horizons[grain]) })
-	return v.purge(ctx, append(ranges, resource.OldReceipts(s.group(receiptKind), v.now().Unix())))
+	return v.purge(ctx, append(ranges, catalog.OldReceipts(s.group(receiptKind), v.now().Unix())))
 }
 
 // hasForgotten reports whether some events may be in no period that is still kept.
@@ -54,7 +54,7 @@ func (v *Service) hasForgotten(ctx context.Context, s *stream, horizons [grainCo
 	forgot := s.Forgot
 	for g := 0; g < grainCount && !forgot; g++ {
 		// A month may have expired before its days have, which this takes as a loss too.
-		r := store.Range{Group: s.cellGroup(ledgerKind, g, 0), To: periodName(slices.Min(horizons[:])), Limit: 1}
+		r := store.Range{Group: s.cellGroup(countsKind, g, 0), To: periodName(slices.Min(horizons[:])), Limit: 1}
 		if err := v.store.List(ctx, s.home, r, func(_, _ []byte) error { forgot = true; return nil }); err != nil {
 			return false, err
 		}
@@ -66,7 +66,7 @@ func (v *Service) hasForgotten(ctx context.Context, s *stream, horizons [grainCo
 func (s *stream) cellRanges(to func(grain int) string) (ranges []store.Range) {
 	for dim := range s.dims {
 		for g := range grainCount {
-			ranges = append(ranges, store.Range{Group: s.cellGroup(ledgerKind, g, dim), To: to(g)}, store.Range{Group: s.cellGroup(setKind, g, dim), To: to(g)})
+			ranges = append(ranges, store.Range{Group: s.cellGroup(countsKind, g, dim), To: to(g)}, store.Range{Group: s.cellGroup(setKind, g, dim), To: to(g)})
 		}
 		ranges = append(ranges, store.Range{Group: s.cellGroup(admittedKind, days, dim), To: to(days)})
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -50,7 +50,7 @@ func decodeOffset(key store.Key, value []byte) (api.TopicOffset, error) {
 	if value == nil {
 		return api.TopicOffset{Offset: -1}, nil
 	}
-	return resource.Decode[api.TopicOffset](key, value, store.TagPosition)
+	return catalog.Decode[api.TopicOffset](key, value, store.TagPosition)
 }
 
 // TopicOffsets returns how far the topics that have had a name have been counted, by partition.
@@ -149,7 +149,7 @@ func (c *commit) moveOffsets(t topicSteps) error {
 	}
 	for i, step := range t.steps {
 		c.counts.Expect(keys[i], values[i])
-		c.counts.Add(store.Put, keys[i], resource.Encode(store.TagPosition, step.To))
+		c.counts.Add(store.Put, keys[i], catalog.Encode(store.TagPosition, step.To))
 	}
 	return nil
 }

@@ -49,8 +49,8 @@ func (u *union) release() {
 	unions.Put(u)
 }
 
-// settle is for after hashes have been appended. It keeps their memory in proportion.
-func (u *union) settle() {
+// shrink is for after hashes have been appended. It keeps their memory in proportion.
+func (u *union) shrink() {
 	const slack = 1 << 17
 	if u.sketch != nil {
 		addHashes(u.sketch, u.hashes)
@@ -116,7 +116,7 @@ func (u *union) addStored(key store.Key, value []byte, exactBelow int) error {
 			u.becomeEstimate()
 		}
 	}
-	u.settle()
+	u.shrink()
 	return err
 }
 
@@ -142,7 +142,7 @@ func (u *union) withoutRepeats(hashes []uint64) []uint64 {
 }
 
 func (u *union) count() (_ hll.Estimate, exact bool) {
-	if u.settle(); u.sketch != nil {
+	if u.shrink(); u.sketch != nil {
 		return u.sketch.Estimate(), false
 	}
 	u.hashes = u.withoutRepeats(u.hashes)
@@ -150,7 +150,7 @@ func (u *union) count() (_ hll.Estimate, exact bool) {
 	return hll.Estimate{Count: n, Low: n, High: n}, true
 }
 
-func foldApprox(exactBelow int) store.Fold {
+func foldApprox(exactBelow int) store.FoldFunc {
 	return func(key store.Key, value []byte) ([]byte, error) {
 		u := newUnion()
 		defer u.release()

@@ -13,7 +13,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// window is what the ledgers say of one dimension over some cells.
+// window is what the buckets say of one dimension over some cells.
 type window struct {
 	*scope
 	dim    int
@@ -58,11 +58,11 @@ func (q *scope) windowOf(dim int, span period.Span) (*window, error) {
 }
 
 func (q *scope) readWindow(dim int, cells []cell) (*window, error) {
-	return q.readSieved(dim, cells, nil)
+	return q.readFiltered(dim, cells, nil)
 }
 
-// readSieved leaves out the values that do not pass the sieve, if there is one.
-func (q *scope) readSieved(dim int, cells []cell, s *sieve) (*window, error) {
+// readFiltered leaves out the values that do not pass the topFilter, if there is one.
+func (q *scope) readFiltered(dim int, cells []cell, s *topFilter) (*window, error) {
 	w := &window{scope: q, dim: dim, cells: cells}
 	q.warnOfImports(dim, cells)
 	labels, few := []string{labelOf("")}, true
@@ -71,15 +71,15 @@ func (q *scope) readSieved(dim int, cells []cell, s *sieve) (*window, error) {
 		labels = append(labels, otherLabel)
 	}
 	// No label is in two buckets, so ranges of them can be read side by side.
-	shares := make([]ledgerShare, 1)
+	shares := make([]bucketReader, 1)
 	if !few && len(cells) > 3 {
-		shares = make([]ledgerShare, min(runtime.NumCPU(), 4))
+		shares = make([]bucketReader, min(runtime.NumCPU(), 4))
 	}
 	err := parallel.Each(len(shares), 1, func(i int) error {
-		if shares[i] = (ledgerShare{window: w, sieve: s, byLabel: map[string]*value{}, maxLabels: MaxWindowValues / len(shares)}); few {
+		if shares[i] = (bucketReader{window: w, topFilter: s, byLabel: map[string]*value{}, maxLabels: MaxWindowValues / len(shares)}); few {
 			return w.readBuckets(labels, shares[i].add)
 		}
-		return shares[i].list(i*ledgerBuckets/len(shares), (i+1)*ledgerBuckets/len(shares))
+		return shares[i].list(i*countBuckets/len(shares), (i+1)*countBuckets/len(shares))
 	})
 	for _, share := range shares {
 		for _, v := range share.byLabel {
@@ -93,18 +93,18 @@ func (q *scope) readSieved(dim int, cells []cell, s *sieve) (*window, error) {
 	return w, err
 }
 
-// ledgerShare adds up some of a window's buckets.
-type ledgerShare struct {
+// bucketReader adds up some of a window's buckets.
+type bucketReader struct {
 	*window
-	sieve     *sieve
+	topFilter *topFilter
 	byLabel   map[string]*value
 	maxLabels int
 }
 
-func (l *ledgerShare) list(firstBucket, endBucket int) error {
+func (l *bucketReader) list(firstBucket, endBucket int) error {
 	for at, c := range l.cells {
 		start := periodName(c.Start)
-		r := store.Range{Group: l.s.cellGroup(ledgerKind, c.grain, l.dim), From: start + string(rune(firstBucket)), To: start + string(rune(endBucket))}
+		r := store.Range{Group: l.s.cellGroup(countsKind, c.grain, l.dim), From: start + string(rune(firstBucket)), To: start + string(rune(endBucket))}
 		err := l.store.List(l.ctx, l.s.home, r, func(name, stored []byte) error {
 			return l.add(at, store.Key{Group: r.Group, Name: string(name)}, stored)
 		})
@@ -115,10 +115,10 @@ func (l *ledgerShare) list(firstBucket, endBucket int) error {
 	return nil
 }
 
-func (l *ledgerShare) add(at int, key store.Key, stored []byte) error {
+func (l *bucketReader) add(at int, key store.Key, stored []byte) error {
 	last, id := &value{}, l.id
 	_, err := eachEntry(key, stored, func(label []byte, c *counts) {
-		if l.sieve != nil && !l.sieve.passes(label, c) {
+		if l.topFilter != nil && !l.topFilter.passes(label, c) {
 			return
 		}
 		// Folded buckets are sorted, and one day's labels are much like the next's, so this mostly spares the map.
@@ -150,7 +150,7 @@ func (w *window) readBuckets(labels []string, add func(at int, key store.Key, st
 	keys := make([]store.Key, 0, len(w.cells)*len(labels))
 	for _, c := range w.cells {
 		for _, label := range labels {
-			keys = append(keys, store.Key{Group: w.s.cellGroup(ledgerKind, c.grain, w.dim), Name: ledgerName(c.Start, label)})
+			keys = append(keys, store.Key{Group: w.s.cellGroup(countsKind, c.grain, w.dim), Name: bucketName(c.Start, label)})
 		}
 	}
 	return w.store.Read(w.ctx, w.s.home, keys, func(i int, stored []byte) error { return add(i/len(labels), keys[i], stored) })

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/memory/spill"
@@ -54,7 +54,7 @@ type Job struct {
 // Result is what there is to say of a file that was read whole.
 type Result struct {
 	Reply   api.UploadReply // its size is the rows with an id
-	Receipt resource.Receipt
+	Receipt catalog.Receipt
 }
 
 // body hashes what is read. It also keeps a failure, which the reader might take for the file's end or its fault.
@@ -85,7 +85,7 @@ func (b *body) failure() error {
 }
 
 func (f File) selection(job Job, zone *time.Location) (s input.Selection, err error) {
-	s = input.Selection{IDs: make([]input.ID, 1), ClientByDefault: true, MaxValueBytes: resource.MaxIDBytes}
+	s = input.Selection{IDs: make([]input.ID, 1), ClientByDefault: true, MaxValueBytes: catalog.MaxIDBytes}
 	var errs [4]error
 	s.IDs[0].Fields, errs[0] = SplitFields(f.ID)
 	s.IDs[0].Rules, errs[1] = idrule.Parse(job.Rules)
@@ -114,7 +114,7 @@ func (f File) Read(ctx context.Context, job Job) (Result, error) {
 	} else if err != nil {
 		return Result{}, api.Invalid("%w; nothing was changed", err)
 	}
-	result := Result{Reply: s.reply, Receipt: resource.Receipt{Key: f.Key}}
+	result := Result{Reply: s.reply, Receipt: catalog.Receipt{Key: f.Key}}
 	if in.hash != nil {
 		result.Receipt.Body = in.hash.Sum(nil)
 	}

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/uniques-dev/uniques/internal/store/backup"
+	"github.com/uniques-dev/uniques/internal/engine/backup"
 )
 
 func (s *Server) backupRoutes() []route {

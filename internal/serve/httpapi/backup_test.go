@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/backup"
 	"github.com/uniques-dev/uniques/internal/store"
-	"github.com/uniques-dev/uniques/internal/store/backup"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 

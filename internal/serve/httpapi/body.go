@@ -15,7 +15,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 )
 
 // body reads and unzips the request's body. It charges the budget as the bytes
@@ -77,7 +77,7 @@ func decode[Body any](c *call) (decoded Body, err error) {
 }
 
 // decodeKeyed is decode for a request that changes something, and may have many ids.
-func decodeKeyed[Body any](c *call) (decoded Body, receipt resource.Receipt, err error) {
+func decodeKeyed[Body any](c *call) (decoded Body, receipt catalog.Receipt, err error) {
 	body, err := c.body(MaxBodyBytes)
 	if err == nil {
 		decoded, err = parse[Body](body)

@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
 	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
@@ -30,7 +30,7 @@ func (s *Server) seenRoutes() []route {
 	}
 }
 
-func (c *call) seenQuery() (q seen.Query, receipt resource.Receipt, err error) {
+func (c *call) seenQuery() (q seen.Query, receipt catalog.Receipt, err error) {
 	body, err := c.body(MaxBodyBytes)
 	if err != nil {
 		return q, receipt, err
@@ -61,7 +61,7 @@ func (s *Server) unseen(c *call) (api.UnseenReply, error) {
 	return s.Seen.Unseen(c.ctx, c.name(), q, receipt)
 }
 
-func withItems[Reply any](do func(context.Context, string, seen.Query, resource.Receipt) (Reply, error)) func(*call) (Reply, error) {
+func withItems[Reply any](do func(context.Context, string, seen.Query, catalog.Receipt) (Reply, error)) func(*call) (Reply, error) {
 	return func(c *call) (reply Reply, err error) {
 		q, receipt, err := c.seenQuery()
 		if err == nil && (q.Limit != nil || q.Mark != nil) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/memory"
 )
 
@@ -84,8 +84,8 @@ func (c *call) name() string { return c.PathValue("name") }
 
 func (c *call) idempotencyKey() string { return c.Header.Get("Idempotency-Key") }
 
-func (c *call) receipt(body []byte) resource.Receipt {
-	return resource.Receipt{Key: c.idempotencyKey(), Body: body}
+func (c *call) receipt(body []byte) catalog.Receipt {
+	return catalog.Receipt{Key: c.idempotencyKey(), Body: body}
 }
 
 func (s *Server) handler(route route) http.HandlerFunc {

@@ -133,7 +133,7 @@ func testRaces(t *testing.T, open func() store.Store) {
 	testkit.Must(t, s.Close())
 }
 
-// testFolds has two folders work on a sum while it is appended to.
+// testFolds has two compactors work on a sum while it is appended to.
 func testFolds(t *testing.T, open func() store.Store) {
 	const appends = 3000
 	s, key := open(), store.Key{Group: "g", Name: "sum"}
@@ -151,19 +151,19 @@ func testFolds(t *testing.T, open func() store.Store) {
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
-	folders := []*store.Folder{store.NewFolder(s), store.NewFolder(s)}
-	for _, folder := range folders {
-		running.Go(func() { folder.Run(ctx, func(err error) { t.Error(err) }) })
+	compactors := []*store.Compactor{store.NewCompactor(s), store.NewCompactor(s)}
+	for _, compactor := range compactors {
+		running.Go(func() { compactor.Run(ctx, func(err error) { t.Error(err) }) })
 	}
 	for range appends {
 		w := store.Write{Lazy: true}
 		w.Add(store.Append, key, store.AppendFrame(nil, store.TagCounter, []byte("1")))
 		testkit.Must(t, s.Write(ctx, 0, &w))
-		for _, folder := range folders {
-			folder.Appended(0, w.Changes, fold)
+		for _, compactor := range compactors {
+			compactor.Appended(0, w.Changes, fold)
 		}
 	}
-	testkit.Must(t, folders[0].Settle(ctx))
+	testkit.Must(t, compactors[0].Flush(ctx))
 	stop()
 	running.Wait()
 	values, err := store.ReadAll(t.Context(), s, 0, key)

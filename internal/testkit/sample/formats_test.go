@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uniques-dev/uniques/internal/engine/backup"
 	"github.com/uniques-dev/uniques/internal/store"
-	"github.com/uniques-dev/uniques/internal/store/backup"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
 	"github.com/uniques-dev/uniques/internal/store/redisstore"

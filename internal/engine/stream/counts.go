@@ -12,32 +12,32 @@ import (
 
 // A ledger has the event counts of one period of one dimension. It is cut into
 // buckets by label, so a batch appends to few keys, a top N reads few, and one
-// value's count reads a small part. A bucket is TagLedger frames, whose entries add up:
+// value's count reads a small part. A bucket is TagCounts frames, whose entries add up:
 //
 //	the number of ids (1), and then entries of
 //	length (uvarint) | label | events (uvarint) | for each id, the events without it (uvarint)
 //
 // In a TagImported frame, each entry ends with the number of imports to the cell (uvarint).
 // Where there has been one, the cell has ids whose events are unknown.
-const ledgerBuckets = 16
+const countBuckets = 16
 
-func ledgerName(start int64, label string) string {
+func bucketName(start int64, label string) string {
 	var buffer [periodBytes + 1]byte
 	return string(append(appendPeriod(buffer[:0], start), bucketOf(label)))
 }
 
-func bucketOf(label string) byte { return byte(xxh3.HashString(label) % ledgerBuckets) }
+func bucketOf(label string) byte { return byte(xxh3.HashString(label) % countBuckets) }
 
 // counts is the events of a cell, and then for each id those that lack it. Its imports come last.
 type counts [importsColumn + 1]int64
 
 const importsColumn = 1 + maxIDs + 1
 
-func ledgerTag(hasImports bool) store.Tag {
+func countsTag(hasImports bool) store.Tag {
 	if hasImports {
 		return store.TagImported
 	}
-	return store.TagLedger
+	return store.TagCounts
 }
 
 func (c *counts) add(other *counts) {
@@ -64,7 +64,7 @@ func appendEntry(payload []byte, tag store.Tag, ids int, label string, c *counts
 func eachEntry(key store.Key, value []byte, visit func(label []byte, c *counts)) (ids int, err error) {
 	var c counts
 	err = store.EachFrame(key, value, func(tag store.Tag, payload []byte) error {
-		if tag != store.TagLedger && tag != store.TagImported || len(payload) == 0 || int(payload[0]) >= importsColumn {
+		if tag != store.TagCounts && tag != store.TagImported || len(payload) == 0 || int(payload[0]) >= importsColumn {
 			return store.ErrPayload
 		}
 		ids, c[importsColumn] = int(payload[0]), 0
@@ -116,10 +116,10 @@ func sumEntries(key store.Key, value []byte) (sums map[string]*counts, ids int, 
 	return sums, ids, err
 }
 
-func foldLedger(key store.Key, value []byte) ([]byte, error) {
+func foldCounts(key store.Key, value []byte) ([]byte, error) {
 	sums, ids, err := sumEntries(key, value)
 	var payload []byte
-	tag := ledgerTag(slices.ContainsFunc(slices.Collect(maps.Values(sums)), func(c *counts) bool { return c[importsColumn] > 0 }))
+	tag := countsTag(slices.ContainsFunc(slices.Collect(maps.Values(sums)), func(c *counts) bool { return c[importsColumn] > 0 }))
 	for _, label := range slices.Sorted(maps.Keys(sums)) {
 		payload = appendEntry(payload, tag, ids, label, sums[label])
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/campaign"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/deck"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
-	"github.com/uniques-dev/uniques/internal/engine/resource"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -37,7 +37,7 @@ const (
 
 var (
 	dictionaryGroups = idset.DictionaryGroups()
-	wholes           = []resource.Whole{seen.Whole, deck.Whole, campaign.Whole}
+	wholes           = []catalog.Whole{seen.Whole, deck.Whole, campaign.Whole}
 )
 
 func passOf(group string) int {
@@ -47,12 +47,12 @@ func passOf(group string) int {
 	if step, ok := stream.CopyStep(group); ok {
 		return streamsPass + step
 	}
-	switch _, place, kind, ok := resource.Split(group); {
-	case !ok, resource.HoldsReceipts(group): // an unknown group fails at once
+	switch _, place, kind, ok := catalog.Split(group); {
+	case !ok, catalog.HoldsReceipts(group): // an unknown group fails at once
 		return receiptsPass
-	case resource.HoldsSettings(group):
+	case catalog.HoldsSettings(group):
 		return settingsPass
-	case place == resource.Shared:
+	case place == catalog.Shared:
 		return sharedPass + campaign.CopyStep(kind)
 	}
 	return spreadPass
@@ -64,8 +64,8 @@ func (c *liveCopy) run() (err error) {
 		switch {
 		case pass == settingsPass:
 			settingsCopied, err = time.Now(), c.copySettings()
-		case pass == spreadPass && time.Since(settingsCopied) > resource.GenerationLife:
-			err = api.Errorf(api.ErrUnavailable, "copying the lists and campaigns took over %s, so a list may have been swept from under it; try again with a faster link or disk", resource.GenerationLife)
+		case pass == spreadPass && time.Since(settingsCopied) > catalog.GenerationLife:
+			err = api.Errorf(api.ErrUnavailable, "copying the lists and campaigns took over %s, so a list may have been swept from under it; try again with a faster link or disk", catalog.GenerationLife)
 		default:
 			err = c.copyPass(pass)
 		}
@@ -74,7 +74,7 @@ func (c *liveCopy) run() (err error) {
 }
 
 func (c *liveCopy) copySettings() error {
-	values, err := resource.CopySettings(c.ctx, c.store, func() ([]string, error) { return c.groups(c.store.Info().ShardOf("")) })
+	values, err := catalog.CopySettings(c.ctx, c.store, func() ([]string, error) { return c.groups(c.store.Info().ShardOf("")) })
 	for key, value := range values {
 		if err == nil {
 			err = c.add(key, value)
@@ -117,12 +117,12 @@ func (c *liveCopy) groups(shard int) ([]string, error) {
 }
 
 func (c *liveCopy) copyGroup(shard int, group string) error {
-	incarnation, place, kind, _ := resource.Split(group)
+	incarnation, place, kind, _ := catalog.Split(group)
 	for _, whole := range wholes {
 		if place == whole.Place && kind == whole.PartKind {
 			return nil // they come with their wholes
 		} else if place == whole.Place && kind == whole.Kind {
-			return wholeCopy{c, whole, shard, group, resource.Group(incarnation, place, whole.PartKind)}.run()
+			return wholeCopy{c, whole, shard, group, catalog.Group(incarnation, place, whole.PartKind)}.run()
 		}
 	}
 	return c.store.List(c.ctx, shard, store.Range{Group: group}, func(name, value []byte) error {
@@ -133,7 +133,7 @@ func (c *liveCopy) copyGroup(shard int, group string) error {
 // wholeCopy copies each key of a group with its parts, as they were at one moment.
 type wholeCopy struct {
 	*liveCopy
-	resource.Whole
+	catalog.Whole
 	shard            int
 	group, partGroup string
 }

@@ -11,7 +11,7 @@ import (
 
 func TestManySmallValuesDoNotCrowdOutAFold(t *testing.T) {
 	s := storetest.NewMemory(1)
-	folder, folds := store.NewFolder(s), 0
+	compactor, folds := store.NewCompactor(s), 0
 	fold := func(store.Key, []byte) ([]byte, error) {
 		folds++
 		return store.AppendFrame(nil, store.TagHashes, nil), nil
@@ -23,13 +23,13 @@ func TestManySmallValuesDoNotCrowdOutAFold(t *testing.T) {
 	}
 	for range 2 {
 		testkit.Must(t, s.Write(t.Context(), 0, &large))
-		folder.Appended(0, large.Changes, fold)
+		compactor.Appended(0, large.Changes, fold)
 	}
 	for n := range 200_000 {
 		small.Add(store.Append, store.Key{Group: "small", Name: fmt.Sprint(n)}, delta[:1])
 	}
-	folder.Appended(0, small.Changes, fold)
-	if testkit.Must(t, folder.Settle(t.Context())); folds != 50 {
+	compactor.Appended(0, small.Changes, fold)
+	if testkit.Must(t, compactor.Flush(t.Context())); folds != 50 {
 		t.Errorf("%d of the 50 were folded", folds)
 	}
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// flow is the writing side of a stream in this process. Requests that arrive
+// writer is the writing side of a stream in this process. Requests that arrive
 // while one write is being synced share the next.
-type flow struct {
+type writer struct {
 	stream atomic.Pointer[stream]
 
 	mu         sync.Mutex
@@ -24,7 +24,7 @@ type flow struct {
 }
 
 func (v *Service) enqueue(r *request) {
-	f := v.flow(r.stream.name)
+	f := v.writer(r.stream.name)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.queue = append(f.queue, r); !f.committing {
@@ -38,7 +38,7 @@ func (v *Service) enqueue(r *request) {
 }
 
 // nextGroup leaves a request for later if it has the key, the file or a partition of one in the group.
-func (f *flow) nextGroup() (group []*request) {
+func (f *writer) nextGroup() (group []*request) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	taken, events := map[string]bool{}, 0
@@ -67,14 +67,14 @@ func (f *flow) nextGroup() (group []*request) {
 	return group
 }
 
-func (v *Service) commitGroup(f *flow, group []*request) {
+func (v *Service) commitGroup(f *writer, group []*request) {
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
 	name, load := group[0].stream.name, v.cached
 	err := store.Retry(ctx, func() error {
 		s, err := load(ctx, name)
 		if load = v.load; err == nil {
-			err = (&commit{Service: v, ctx: ctx, flow: f, s: s, now: v.now().Unix()}).run(group)
+			err = (&commit{Service: v, ctx: ctx, writer: f, s: s, now: v.now().Unix()}).run(group)
 		}
 		if err != nil {
 			f.admitted = nil // it may hold values that were not stored

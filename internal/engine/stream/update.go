@@ -8,8 +8,8 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// bundle is a group's events of one hour and one value of a dimension.
-type bundle struct {
+// update is a group's events of one hour and one value of a dimension.
+type update struct {
 	dim     int
 	hour    int64
 	label   string
@@ -23,26 +23,26 @@ type bundle struct {
 	sketches []byte // frames of an approx set
 }
 
-func (c *commit) bundle(requests []*request) []*bundle {
+func (c *commit) sumByHour(requests []*request) []*update {
 	if c.importing != nil {
-		return c.importing.newBundles()
+		return c.importing.newUpdates()
 	}
-	var bundles []*bundle
+	var updates []*update
 	var name []byte
 	ids := len(c.s.idNames)
 	for dim := range c.s.dims {
-		byName := map[string]*bundle{}
+		byName := map[string]*update{}
 		for _, r := range requests {
 			for i, t := range r.events.Times {
-				hour := c.flow.periods[hours].Start(t)
+				hour := c.writer.periods[hours].Start(t)
 				if name = append(appendPeriod(name[:0], hour), 'v'); dim > 0 {
 					name = append(name, r.events.Groups[dim-1][i]...)
 				}
 				b := byName[string(name)]
 				if b == nil {
 					key := string(name)
-					b = &bundle{dim: dim, hour: hour, label: key[periodBytes:], members: make([][]uint64, ids), deltas: make([][]byte, ids)}
-					byName[key], bundles = b, append(bundles, b)
+					b = &update{dim: dim, hour: hour, label: key[periodBytes:], members: make([][]uint64, ids), deltas: make([][]byte, ids)}
+					byName[key], updates = b, append(updates, b)
 				}
 				b.events++
 				for id := range b.members {
@@ -53,19 +53,19 @@ func (c *commit) bundle(requests []*request) []*bundle {
 			}
 		}
 	}
-	return bundles
+	return updates
 }
 
-// merge adds the events of another bundle.
-func (b *bundle) merge(other *bundle) {
+// merge adds the events of another update.
+func (b *update) merge(other *update) {
 	b.events, b.imports, b.sketches = b.events+other.events, b.imports+other.imports, append(b.sketches, other.sketches...)
 	for id := range b.members {
 		b.members[id] = append(b.members[id], other.members[id]...)
 	}
 }
 
-// fillCells appends to each cell once, however many bundles it has.
-func (c *commit) fillCells(bundles []*bundle) {
+// fillCells appends to each cell once, however many updates it has.
+func (c *commit) fillCells(updates []*update) {
 	type place struct {
 		dim   int
 		start int64
@@ -74,10 +74,10 @@ func (c *commit) fillCells(bundles []*bundle) {
 	c.sets = make([]store.Write, c.info.Shards)
 	before := len(c.counts.Changes)
 	for grain := range grainCount {
-		places := make(map[place]int, len(bundles))
-		cells, starts, merged := make([]*bundle, 0, len(bundles)), make([]int64, 0, len(bundles)), map[int]bool{}
-		for _, b := range bundles {
-			start := c.flow.periods[grain].Start(b.hour)
+		places := make(map[place]int, len(updates))
+		cells, starts, merged := make([]*update, 0, len(updates)), make([]int64, 0, len(updates)), map[int]bool{}
+		for _, b := range updates {
+			start := c.writer.periods[grain].Start(b.hour)
 			if start < c.s.Horizons[grain] || grain < b.finest {
 				continue
 			}
@@ -86,25 +86,25 @@ func (c *commit) fillCells(bundles []*bundle) {
 				places[place{b.dim, start, b.label}], cells, starts = len(cells), append(cells, b), append(starts, start)
 				continue
 			}
-			if first := cells[at]; !merged[at] { // the bundles serve the other grains too
-				cells[at], merged[at] = &bundle{dim: b.dim, label: b.label, members: make([][]uint64, len(b.members)), deltas: make([][]byte, len(b.members))}, true
+			if first := cells[at]; !merged[at] { // the updates serve the other grains too
+				cells[at], merged[at] = &update{dim: b.dim, label: b.label, members: make([][]uint64, len(b.members)), deltas: make([][]byte, len(b.members))}, true
 				cells[at].merge(first)
 			}
 			cells[at].merge(b)
 		}
 		c.appendCells(grain, cells, starts)
 	}
-	c.ledgers = len(c.counts.Changes) - before
+	c.buckets = len(c.counts.Changes) - before
 }
 
-func (c *commit) appendCells(grain int, cells []*bundle, starts []int64) {
+func (c *commit) appendCells(grain int, cells []*update, starts []int64) {
 	type bucket struct {
 		dim    int
 		start  int64
 		number byte
 	}
 	entries, setGroups := map[bucket][]byte{}, make([]string, len(c.s.dims))
-	tag := ledgerTag(c.importing != nil)
+	tag := countsTag(c.importing != nil)
 	for dim := range setGroups {
 		setGroups[dim] = c.s.cellGroup(setKind, grain, dim)
 	}
@@ -124,12 +124,12 @@ func (c *commit) appendCells(grain int, cells []*bundle, starts []int64) {
 		entries[at] = appendEntry(entries[at], tag, len(cell.members), cell.label, &sums)
 	}
 	for at, payload := range entries {
-		key := store.Key{Group: c.s.cellGroup(ledgerKind, grain, at.dim), Name: string(append(appendPeriod(nil, at.start), at.number))}
+		key := store.Key{Group: c.s.cellGroup(countsKind, grain, at.dim), Name: string(append(appendPeriod(nil, at.start), at.number))}
 		c.counts.Add(store.Append, key, store.AppendFrame(make([]byte, 0, len(payload)+8), tag, payload))
 	}
 }
 
-func (c *commit) appendSet(key store.Key, cell *bundle, id int) {
+func (c *commit) appendSet(key store.Key, cell *update, id int) {
 	members := cell.members[id]
 	if !c.s.isExact() {
 		if cell.deltas[id] == nil {

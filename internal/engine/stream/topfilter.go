@@ -10,19 +10,19 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// A sieve keeps the long tail of a dimension out of a top N, since making values is most of what
+// A topFilter keeps the long tail of a dimension out of a top N, since making values is most of what
 // a window costs. Labels share slots by their hash, and only those in open slots get through.
 // The events that a closed slot holds back bound the uniques of each of its labels.
-type sieve struct {
+type topFilter struct {
 	// held has events, or openSlot. Each bucket has its own run of slots, so buckets can be read side by side.
 	held []int64
 }
 
 const openSlot = -1
 
-func (s *sieve) passes(label []byte, c *counts) bool {
-	hash, run := xxh3.Hash(label), uint64(len(s.held)/ledgerBuckets)
-	slot := &s.held[hash%ledgerBuckets*run+hash/ledgerBuckets&(run-1)]
+func (s *topFilter) passes(label []byte, c *counts) bool {
+	hash, run := xxh3.Hash(label), uint64(len(s.held)/countBuckets)
+	slot := &s.held[hash%countBuckets*run+hash/countBuckets&(run-1)]
 	if *slot == openSlot || string(label) == otherLabel {
 		return true
 	}
@@ -33,7 +33,7 @@ func (s *sieve) passes(label []byte, c *counts) bool {
 }
 
 // openFrom opens the slots that hold so many events or more, and empties the others. It reports whether it opened any.
-func (s *sieve) openFrom(events int64) (opened bool) {
+func (s *topFilter) openFrom(events int64) (opened bool) {
 	for i, held := range s.held {
 		if held >= events {
 			s.held[i], opened = openSlot, true
@@ -44,8 +44,8 @@ func (s *sieve) openFrom(events int64) (opened bool) {
 	return opened
 }
 
-// newSieve opens the slots that are busiest in a sample of the cells. It returns nil where the ledgers are small.
-func (q *scope) newSieve(cells []cell, top int) (*sieve, error) {
+// newTopFilter opens the slots that are busiest in a sample of the cells. It returns nil where the buckets are small.
+func (q *scope) newTopFilter(cells []cell, top int) (*topFilter, error) {
 	const (
 		leastBytes, bytesPerSlot = 64 << 10, 64
 		mostSlotsLog             = 15 // 256 KB stay in a core's cache
@@ -55,18 +55,18 @@ func (q *scope) newSieve(cells []cell, top int) (*sieve, error) {
 	var keys []store.Key
 	for some := range slices.Chunk(cells, sampleEvery) {
 		c := some[len(some)/2]
-		sample, keys = append(sample, c), append(keys, store.Key{Group: q.s.cellGroup(ledgerKind, c.grain, q.dim), Name: periodName(c.Start) + "\x00"})
+		sample, keys = append(sample, c), append(keys, store.Key{Group: q.s.cellGroup(countsKind, c.grain, q.dim), Name: periodName(c.Start) + "\x00"})
 	}
 	size := 0
 	err := q.store.Read(q.ctx, q.s.home, keys, func(_ int, firstBucket []byte) error {
-		size += len(firstBucket) * ledgerBuckets * len(cells) / len(sample)
+		size += len(firstBucket) * countBuckets * len(cells) / len(sample)
 		return nil
 	})
 	if err != nil || size < leastBytes {
 		return nil, err
 	}
-	s := &sieve{make([]int64, 1<<min(bits.Len(uint(size/bytesPerSlot)), mostSlotsLog))}
-	_, err = q.readSieved(q.dim, sample, s)
+	s := &topFilter{make([]int64, 1<<min(bits.Len(uint(size/bytesPerSlot)), mostSlotsLog))}
+	_, err = q.readFiltered(q.dim, sample, s)
 	var byLength [65]int
 	for _, events := range s.held {
 		byLength[bits.Len64(uint64(events))]++
@@ -88,11 +88,11 @@ func (c *counting) addTop(span period.Span, label string) error {
 		return err
 	}
 	rows, warnings := c.rows, c.warnings
-	s, err := c.newSieve(cells, c.query.Top)
+	s, err := c.newTopFilter(cells, c.query.Top)
 	for try := 0; try < 2 && err == nil; try++ {
 		c.rows, c.warnings = rows, warnings
 		var w *window
-		if w, err = c.readSieved(c.dim, cells, s); err == nil {
+		if w, err = c.readFiltered(c.dim, cells, s); err == nil {
 			err = c.addGroups(w, label)
 		}
 		var least int64

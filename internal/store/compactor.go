@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// Fold returns one frame that means the same as all of a value's.
-type Fold func(key Key, value []byte) ([]byte, error)
+// FoldFunc returns one frame that means the same as all of a value's.
+type FoldFunc func(key Key, value []byte) ([]byte, error)
 
 // Costs are in bytes, with an allowance for the work of keeping each delta apart.
 const (
@@ -32,10 +32,10 @@ const (
 	batchValues, batchCost = 128, 256 << 10
 )
 
-// Folder replaces deltas by a new base once they outweigh the old one. So a write
+// Compactor replaces deltas by a new base once they outweigh the old one. So a write
 // costs what it adds, and a read at most twice what is stored. It is safe for
-// concurrent use, and beside other folders.
-type Folder struct {
+// concurrent use, and beside other compactors.
+type Compactor struct {
 	store   Store
 	wake    chan struct{}
 	minCost int
@@ -52,7 +52,7 @@ type place struct {
 
 // growth is what this process knows of a value. It only decides when to look.
 type growth struct {
-	fold      Fold
+	fold      FoldFunc
 	base      int
 	added     int
 	headStart int
@@ -60,46 +60,46 @@ type growth struct {
 	idleFor   time.Duration
 }
 
-// NewFolder returns a folder that does nothing until it is run.
-func NewFolder(s Store) *Folder {
-	f := &Folder{store: s, wake: make(chan struct{}, 1), minCost: minFoldCost, tracked: map[place]*growth{}}
+// NewCompactor returns a compactor that does nothing until it is run.
+func NewCompactor(s Store) *Compactor {
+	c := &Compactor{store: s, wake: make(chan struct{}, 1), minCost: minFoldCost, tracked: map[place]*growth{}}
 	if s.Info().Remote {
-		f.minCost = remoteMinFoldCost
+		c.minCost = remoteMinFoldCost
 	}
-	return f
+	return c
 }
 
-// Appended tells the folder of deltas that have been written.
-func (f *Folder) Appended(shard int, changes []Change, fold Fold) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+// Appended tells the compactor of deltas that have been written.
+func (c *Compactor) Appended(shard int, changes []Change, fold FoldFunc) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for i := range changes {
 		at := place{shard, changes[i].Key}
-		g := f.tracked[at]
+		g := c.tracked[at]
 		if g == nil {
 			// Others may have appended before. With a random head start, a value that many
 			// short-lived processes each add a little to is folded as often as any.
-			g = &growth{fold: fold, headStart: rand.IntN(f.minCost)}
-			if len(f.tracked) >= maxTracked {
-				f.forgetSome()
+			g = &growth{fold: fold, headStart: rand.IntN(c.minCost)}
+			if len(c.tracked) >= maxTracked {
+				c.forgetSome()
 			}
-			f.tracked[at] = g
+			c.tracked[at] = g
 		}
 		g.added, g.idleFor = g.added+len(changes[i].Value)+deltaCost, 0
-		if g.added+g.headStart >= max(g.base, f.minCost) {
-			f.schedule(at, g)
+		if g.added+g.headStart >= max(g.base, c.minCost) {
+			c.schedule(at, g)
 		}
 	}
 }
 
 // forgetSome keeps those that are worth a fold for as long as it can. A backfill's many small cells would otherwise push them out.
-func (f *Folder) forgetSome() {
+func (c *Compactor) forgetSome() {
 	for _, all := range []bool{false, true} {
-		for at, g := range f.tracked {
-			if len(f.tracked) < maxTracked*3/4 {
+		for at, g := range c.tracked {
+			if len(c.tracked) < maxTracked*3/4 {
 				return
 			} else if all || !g.isDue && !g.isWorthAnIdleFold() {
-				delete(f.tracked, at)
+				delete(c.tracked, at)
 			}
 		}
 	}
@@ -107,19 +107,19 @@ func (f *Folder) forgetSome() {
 
 func (g *growth) isWorthAnIdleFold() bool { return g.added >= max(g.base, minFoldCost/4)/idleShare }
 
-func (f *Folder) schedule(at place, g *growth) {
-	if g.isDue || len(f.due) >= maxTracked {
+func (c *Compactor) schedule(at place, g *growth) {
+	if g.isDue || len(c.due) >= maxTracked {
 		return
 	}
-	g.isDue, f.due = true, append(f.due, at)
+	g.isDue, c.due = true, append(c.due, at)
 	select {
-	case f.wake <- struct{}{}:
+	case c.wake <- struct{}{}:
 	default:
 	}
 }
 
 // Run folds until ctx ends. A failure leaves the value as it was, and is only reported.
-func (f *Folder) Run(ctx context.Context, report func(error)) {
+func (c *Compactor) Run(ctx context.Context, report func(error)) {
 	idle := time.NewTicker(idleAfter)
 	defer idle.Stop()
 	for {
@@ -127,13 +127,13 @@ func (f *Folder) Run(ctx context.Context, report func(error)) {
 		case <-ctx.Done():
 			return
 		case <-idle.C:
-			f.scheduleIdle()
-		case <-f.wake:
+			c.scheduleIdle()
+		case <-c.wake:
 		}
-		if err := f.foldDue(ctx); err != nil && ctx.Err() == nil {
+		if err := c.foldDue(ctx); err != nil && ctx.Err() == nil {
 			report(err)
 		}
-		if f.store.Info().Remote {
+		if c.store.Info().Remote {
 			select {
 			case <-ctx.Done():
 			case <-time.After(remotePause):
@@ -142,49 +142,49 @@ func (f *Folder) Run(ctx context.Context, report func(error)) {
 	}
 }
 
-// Settle folds all that would be folded if nothing more were written.
-func (f *Folder) Settle(ctx context.Context) error {
-	f.scheduleIdle()
-	f.scheduleIdle()
-	return f.foldDue(ctx)
+// Flush folds all that would be folded if nothing more were written.
+func (c *Compactor) Flush(ctx context.Context) error {
+	c.scheduleIdle()
+	c.scheduleIdle()
+	return c.foldDue(ctx)
 }
 
-func (f *Folder) scheduleIdle() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for at, g := range f.tracked {
+func (c *Compactor) scheduleIdle() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for at, g := range c.tracked {
 		if g.idleFor > 0 && g.isWorthAnIdleFold() {
-			f.schedule(at, g)
+			c.schedule(at, g)
 		}
 		if g.idleFor += idleAfter; g.idleFor > forgetAfter && !g.isDue {
-			delete(f.tracked, at)
+			delete(c.tracked, at)
 		}
 	}
 }
 
-func (f *Folder) foldDue(ctx context.Context) (first error) {
-	f.mu.Lock()
+func (c *Compactor) foldDue(ctx context.Context) (first error) {
+	c.mu.Lock()
 	byShard := map[int][]Key{}
-	for _, at := range f.due {
+	for _, at := range c.due {
 		byShard[at.shard] = append(byShard[at.shard], at.key)
 	}
-	f.due = nil
-	f.mu.Unlock()
+	c.due = nil
+	c.mu.Unlock()
 	for shard, keys := range byShard {
 		slices.SortFunc(keys, func(a, b Key) int { return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name)) })
 		for len(keys) > 0 {
 			var batch []folding
-			if batch, keys = f.nextBatch(shard, keys); ctx.Err() == nil {
-				first = cmp.Or(first, f.fold(ctx, shard, batch))
+			if batch, keys = c.nextBatch(shard, keys); ctx.Err() == nil {
+				first = cmp.Or(first, c.fold(ctx, shard, batch))
 			}
-			f.mu.Lock()
+			c.mu.Lock()
 			for _, one := range batch {
-				// What a stop has cut short is left for Settle.
+				// What a stop has cut short is left for Flush.
 				if one.growth.base = one.base; ctx.Err() != nil {
-					f.schedule(place{shard, one.key}, one.growth)
+					c.schedule(place{shard, one.key}, one.growth)
 				}
 			}
-			f.mu.Unlock()
+			c.mu.Unlock()
 		}
 	}
 	return first
@@ -198,12 +198,12 @@ type folding struct {
 }
 
 // nextBatch takes values that are read and written together, since a call to a remote store costs more than a small fold.
-func (f *Folder) nextBatch(shard int, keys []Key) (batch []folding, rest []Key) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+func (c *Compactor) nextBatch(shard int, keys []Key) (batch []folding, rest []Key) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for cost := 0; len(keys) > 0 && len(batch) < batchValues && cost < batchCost; keys = keys[1:] {
 		// A key that was forgotten and tracked anew may be listed twice.
-		if g := f.tracked[place{shard, keys[0]}]; g != nil && g.isDue {
+		if g := c.tracked[place{shard, keys[0]}]; g != nil && g.isDue {
 			batch, cost = append(batch, folding{keys[0], g, g.base}), cost+g.base+g.added
 			g.added, g.headStart, g.isDue = 0, 0, false
 		}
@@ -212,12 +212,12 @@ func (f *Folder) nextBatch(shard int, keys []Key) (batch []folding, rest []Key) 
 }
 
 // fold replaces the frames that it reads, and keeps any that are appended meanwhile. It notes each base's size.
-func (f *Folder) fold(ctx context.Context, shard int, batch []folding) (first error) {
+func (c *Compactor) fold(ctx context.Context, shard int, batch []folding) (first error) {
 	keys := make([]Key, len(batch))
 	for i := range batch {
 		keys[i] = batch[i].key
 	}
-	values, err := ReadAll(ctx, f.store, shard, keys...)
+	values, err := ReadAll(ctx, c.store, shard, keys...)
 	if err != nil {
 		return err
 	}
@@ -235,21 +235,21 @@ func (f *Folder) fold(ctx context.Context, shard int, batch []folding) (first er
 		w.Guards = append(w.Guards, Guard{Key: one.key, Test: StartsWith, Value: old})
 		w.Changes = append(w.Changes, Change{Key: one.key, Action: ReplaceStart, Value: folded, Size: len(old)})
 	}
-	return cmp.Or(first, f.replace(ctx, shard, w))
+	return cmp.Or(first, c.replace(ctx, shard, w))
 }
 
-// replace leaves out the values that another folder has got to first. By halving, it sends none more than a few times.
-func (f *Folder) replace(ctx context.Context, shard int, w Write) error {
+// replace leaves out the values that another compactor has got to first. By halving, it sends none more than a few times.
+func (c *Compactor) replace(ctx context.Context, shard int, w Write) error {
 	if len(w.Changes) == 0 {
 		return nil
 	}
-	err := f.store.Write(ctx, shard, &w)
+	err := c.store.Write(ctx, shard, &w)
 	lost, ok := errors.AsType[GuardError](err)
 	if !ok {
 		return err
 	}
 	part := func(from, to int) error {
-		return f.replace(ctx, shard, Write{Guards: w.Guards[from:to], Changes: w.Changes[from:to], Lazy: true})
+		return c.replace(ctx, shard, Write{Guards: w.Guards[from:to], Changes: w.Changes[from:to], Lazy: true})
 	}
 	middle := (lost.Index + 1 + len(w.Changes)) / 2
 	return cmp.Or(part(0, lost.Index), part(lost.Index+1, middle), part(middle, len(w.Changes)))

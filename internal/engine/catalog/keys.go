@@ -1,6 +1,6 @@
-// Package resource is what seen filters, decks, lists, channels and campaigns have in
+// Package catalog is what seen filters, decks, lists, channels and campaigns have in
 // common: named settings with an incarnation, changes that happen once, and deletion.
-package resource
+package catalog
 
 import (
 	"crypto/rand"
