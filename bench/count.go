@@ -14,8 +14,9 @@ import (
 )
 
 var countWorkloads = []workload{
-	{name: "count/uuids", run: func(b *bench) error { return b.countList("20M UUIDs, 5M distinct", b.uuidFile, "UUID") }},
-	{name: "count/ints", run: func(b *bench) error { return b.countList("20M 40-bit integers, 5M distinct", b.intFile, "BIGINT") }},
+	countList("count/uuids", "20M UUIDs", (*bench).uuidFile, idTypes{"UUID", "UUID", ""}),
+	countList("count/ints", "20M integers", (*bench).intFile, idTypes{"BIGINT", "UInt64", "Int64"}),
+	countList("count/emails", "10M e-mail addresses", (*bench).emailFile, idTypes{}),
 	{name: "count/approx", run: (*bench).countApprox},
 	{name: "count/log", run: (*bench).countLog},
 	{name: "count/json", run: (*bench).countJSON},
@@ -26,21 +27,34 @@ func readIDs(file, columnType string) string {
 	return fmt.Sprintf("read_csv('%s', header=false, auto_detect=false, columns={'id':'%s'})", file, columnType)
 }
 
-func copyOut(query string) string { return "COPY (" + query + ") TO 'out' (FORMAT csv, HEADER false)" }
+// idTypes is each peer's own type for a kind of id, where it has one besides text.
+type idTypes struct{ duckdb, clickhouse, polars string }
 
-func (b *bench) countList(work string, generate func() (string, int, error), ownType string) error {
-	file, distinct, err := generate()
-	if err != nil {
+// countList gives each peer the ids both as text and in its own type.
+func countList(name, work string, generate func(b *bench) (string, int, error), own idTypes) workload {
+	return workload{name: name, run: func(b *bench) error {
+		file, distinct, err := generate(b)
+		if err != nil {
+			return err
+		}
+		right := isNumber(distinct, 0)
+		all := []contender{b.ours("count "+file+" > out", right)}
+		for _, types := range []idTypes{{"VARCHAR", "String", "String"}, own} {
+			if types.duckdb != "" {
+				all = append(all, duckdb(", as "+types.duckdb, copyOut("SELECT count(DISTINCT id) FROM "+readIDs(file, types.duckdb)), right),
+					clickhouse(", as "+types.clickhouse, fmt.Sprintf("SELECT uniqExact(id) FROM file('%s', 'TSV', 'id %s')", file, types.clickhouse), "TSV", right))
+			}
+			if types.polars != "" {
+				frame := fmt.Sprintf("pl.scan_csv('%s', has_header=False, schema={'id': pl.%s}).select(pl.col('id').n_unique())", file, types.polars)
+				all = append(all, polars(", as "+types.polars, frame, "csv", right)...)
+			}
+		}
+		_, err = b.race(work, append(all,
+			contender{"sort -u", "sort", "sort -u " + file + " -o out", hasLines(distinct)},
+			contender{"mawk", "mawk", "mawk '!seen[$0]++ { n++ } END { print n }' " + file + " > out", right},
+			lineCount(file))...)
 		return err
-	}
-	right := isNumber(distinct, 0)
-	_, err = b.race(work, b.ours("count "+file+" > out", right),
-		duckdb(", as text", copyOut("SELECT count(DISTINCT id) FROM "+readIDs(file, "VARCHAR")), right),
-		duckdb(", as "+ownType, copyOut("SELECT count(DISTINCT id) FROM "+readIDs(file, ownType)), right),
-		contender{"sort -u", "sort", "sort -u " + file + " -o out", hasLines(distinct)},
-		contender{"mawk", "mawk", "mawk '!seen[$0]++ { n++ } END { print n }' " + file + " > out", right},
-		lineCount(file))
-	return err
+	}}
 }
 
 func (b *bench) countApprox() error {
@@ -148,7 +162,8 @@ func (s *sameRows) take(out string) (string, error) {
 
 func (s *sameRows) compare(out string) (string, error) {
 	rows, err := readLines(out)
-	if slices.Sort(rows); err == nil && !slices.Equal(rows, s.ours) {
+	slices.Sort(rows)
+	if err == nil && !slices.Equal(rows, s.ours) {
 		err = fmt.Errorf("its %d rows differ from our %d", len(rows), len(s.ours))
 	}
 	return "", err
@@ -156,5 +171,5 @@ func (s *sameRows) compare(out string) (string, error) {
 
 func readLines(path string) ([]string, error) {
 	text, err := os.ReadFile(path)
-	return strings.Fields(string(text)), err
+	return strings.Fields(strings.ReplaceAll(string(text), "\t", ",")), err
 }

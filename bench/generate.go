@@ -78,6 +78,14 @@ func (b *bench) intFile() (name string, distinct int, err error) {
 	return name, distinct, err
 }
 
+func (b *bench) emailFile() (name string, distinct int, err error) {
+	records, distinct := b.scaled(10e6), b.scaled(2.5e6)
+	name, err = b.file("emails.txt", records, func(w io.Writer) {
+		eachID(records, distinct, func(id uint64) { fmt.Fprintln(w, email(id)) })
+	})
+	return name, distinct, err
+}
+
 func (b *bench) int64File(records int) (string, error) {
 	return b.file("int64be.bin", records, func(w io.Writer) {
 		var word [8]byte

@@ -16,15 +16,18 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // bench is the settings of one run.
 type bench struct {
 	dir     string // generated data, kept between runs
 	uniques string
+	binary  string // measured in place of a fresh build
 	runs    int
 	scale   float64
 	skip    *regexp.Regexp // peers to leave out
+	fastest []string       // the rows of the closing table
 }
 
 // A workload prints its rows of the table.
@@ -44,6 +47,7 @@ func main() {
 	flag.StringVar(&b.dir, "dir", filepath.Join(os.TempDir(), "uniques-bench"), "folder for the generated data")
 	flag.IntVar(&b.runs, "runs", 5, "runs of each command, of which the median counts; slow peers get fewer")
 	flag.Float64Var(&b.scale, "scale", 1, "share of the full sizes, for a quick check of the answers")
+	flag.StringVar(&b.binary, "binary", "", "measure this build of uniques, such as an earlier release")
 	only := flag.String("only", "", "run the workloads whose names match this pattern")
 	flag.Func("skip", "leave out the peers whose names match this `pattern`", func(text string) (err error) {
 		b.skip, err = regexp.Compile(text)
@@ -71,12 +75,15 @@ func (b *bench) runAll(only string) error {
 	b.uniques = filepath.Join(b.dir, "uniques")
 	build := exec.Command("go", "build", "-o", b.uniques, "github.com/uniques-dev/uniques/cmd/uniques")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if b.binary != "" {
+		build = exec.Command("cp", b.binary, b.uniques)
+	}
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("build uniques: %w: %s", err, output)
 	}
 	printVersions()
 	fmt.Println("| Work | Tool | Result | MB | Our speed | Our memory |\n|---|---|--:|--:|--:|--:|")
-	for _, w := range slices.Concat(floorWorkloads, countWorkloads, dedupWorkloads, streamWorkloads, exactWorkloads, seenWorkloads, campaignWorkloads, scaleWorkloads, dashboardWorkloads) {
+	for _, w := range slices.Concat(floorWorkloads, countWorkloads, fieldWorkloads, dedupWorkloads, streamWorkloads, exactWorkloads, seenWorkloads, campaignWorkloads, scaleWorkloads, dashboardWorkloads) {
 		if w.long && only != w.name || !pattern.MatchString(w.name) {
 			continue
 		}
@@ -84,13 +91,20 @@ func (b *bench) runAll(only string) error {
 			return fmt.Errorf("%s: %w", w.name, err)
 		}
 	}
+	if len(b.fastest) > 0 {
+		fmt.Println("\n| Work | Our time | Our MB | Fastest peer | Its time | Our speed | Our memory |\n|---|--:|--:|---|--:|--:|--:|")
+		fmt.Println(strings.Join(b.fastest, "\n"))
+	}
 	return nil
 }
 
 func (b *bench) scaled(n int) int { return max(int(float64(n)*b.scale), 1) }
 
 func printVersions() {
-	for _, command := range []string{"duckdb --version", "sort --version", "mawk -W version", "goaccess --version", "redis-server --version"} {
+	for _, command := range []string{
+		"duckdb --version", `python3 -c "import chdb; print(chdb.engine_version)"`, `python3 -c "import polars; print(polars.__version__)"`,
+		"sort --version", "mawk -W version", "goaccess --version", "redis-server --version",
+	} {
 		output, _ := exec.Command("sh", "-c", command+" 2>/dev/null | head -n 1").Output()
 		if len(output) > 0 {
 			fmt.Printf("%s: %s", command, output)

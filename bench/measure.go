@@ -22,8 +22,7 @@ type contender struct {
 	name    string
 	program string // skipped, saying so, where it is not installed
 	command string // for sh, in the data folder; it writes to the file "out"
-	// check compares "out" with the truth. It may return a remark for the table. A floor has none.
-	check func(out string) (string, error)
+	check   check  // a floor has none
 }
 
 type result struct {
@@ -35,12 +34,11 @@ type result struct {
 // race prints a row for ours, which comes first, and for each peer. Runs are
 // interleaved, so that a noisy minute falls on all of them alike.
 func (b *bench) race(work string, contenders ...contender) ([]result, error) {
-	const slow = 8 * time.Second
 	contenders = slices.DeleteFunc(contenders, func(c contender) bool { return b.skip != nil && b.skip.MatchString(c.name) })
 	runs := make([][]result, len(contenders))
 	for round := range b.runs {
 		for i, c := range contenders {
-			if !isInstalled(c.program) || round > 0 && runs[i][0].time > slow {
+			if !isInstalled(c.program) || round > 0 && i > 0 && isFarBehind(contenders, runs, i) {
 				continue
 			}
 			r, err := b.measure(c, round == 0)
@@ -50,7 +48,7 @@ func (b *bench) race(work string, contenders ...contender) ([]result, error) {
 			runs[i] = append(runs[i], r)
 		}
 	}
-	medians := make([]result, len(contenders))
+	medians, title := make([]result, len(contenders)), work
 	for i, c := range contenders {
 		if len(runs[i]) == 0 {
 			fmt.Printf("| | %s | not installed | | | |\n", c.name)
@@ -67,10 +65,38 @@ func (b *bench) race(work string, contenders ...contender) ([]result, error) {
 		}
 		fmt.Printf("| %s | %s | %s | %.0f | %s\n", work, strings.TrimSpace(c.name+" "+remark), duration(medians[i].time), float64(peak)/1e6, ratios)
 	}
+	b.noteFastest(title, contenders, medians)
 	return medians, nil
 }
 
+// isFarBehind reports whether a peer's first run took so long that more would tell nothing new.
+func isFarBehind(contenders []contender, runs [][]result, peer int) bool {
+	for i := 1; i < len(contenders); i++ {
+		if len(runs[i]) > 0 && contenders[i].check != nil && runs[peer][0].time > 2*runs[i][0].time {
+			return true
+		}
+	}
+	return runs[peer][0].time > 8*time.Second
+}
+
+// noteFastest keeps a row for the closing table, which has each job against its fastest peer.
+func (b *bench) noteFastest(work string, contenders []contender, medians []result) {
+	best := 0
+	for i := 1; i < len(contenders); i++ {
+		if contenders[i].check != nil && medians[i].time > 0 && (best == 0 || medians[i].time < medians[best].time) {
+			best = i
+		}
+	}
+	if ours, theirs := medians[0], medians[best]; best > 0 {
+		b.fastest = append(b.fastest, fmt.Sprintf("| %s | %s | %.0f | %s | %s | %s | %.2f |", work, duration(ours.time), float64(ours.peakBytes)/1e6,
+			contenders[best].name, duration(theirs.time), speed(ours.time, theirs.time), float64(ours.peakBytes)/float64(theirs.peakBytes)))
+	}
+}
+
 func isInstalled(program string) bool {
+	if module, ok := strings.CutPrefix(program, pythonModule); ok {
+		return exec.Command("python3", "-c", "import importlib.util as u, sys; sys.exit(not u.find_spec('"+module+"'))").Run() == nil
+	}
 	_, err := exec.LookPath(program)
 	return err == nil
 }
@@ -106,10 +132,13 @@ func measureChild(command string) {
 	cmd := exec.Command("sh", "-c", "exec "+command)
 	cmd.Stderr = os.Stderr
 	start := time.Now()
-	if err := cmd.Run(); err != nil {
+	printed, err := cmd.Output()
+	nanoseconds := fmt.Sprint(int64(time.Since(start)))
+	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(int64(time.Since(start)), peakBytes(cmd.ProcessState))
+	// A contender that times itself prints that time.
+	fmt.Println(cmp.Or(string(bytes.TrimSpace(printed)), nanoseconds), peakBytes(cmd.ProcessState))
 }
 
 func peakBytes(state *os.ProcessState) int64 {
@@ -122,10 +151,6 @@ func peakBytes(state *os.ProcessState) int64 {
 
 func (b *bench) ours(args string, check func(string) (string, error)) contender {
 	return contender{"uniques", b.uniques, "./uniques " + args, check}
-}
-
-func duckdb(variant, sql string, check func(string) (string, error)) contender {
-	return contender{"DuckDB" + variant, "duckdb", "duckdb -csv -noheader -c " + quoted(sql) + " > printed", check}
 }
 
 func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
