@@ -5,14 +5,14 @@ import (
 	"encoding/binary"
 
 	"github.com/uniques-dev/uniques/internal/files/distinct"
+	"github.com/uniques-dev/uniques/internal/files/idlist"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/inorder"
 )
 
 // listFilter takes the records that the lists keep out from batches, before they are counted.
 type listFilter struct {
-	sieve    *distinct.Sieve
-	warnings []string
+	sieve *idlist.Filter
 
 	gate    inorder.Gate // guards the fields below it
 	backlog *distinct.Backlog
@@ -25,25 +25,24 @@ type listFilter struct {
 func newListFilter(q *Query, main *input.Reader) (*listFilter, error) {
 	config := q.sieveConfig(q.share(4))
 	config.Remember = false
-	sieve, warnings, err := q.Lists.NewSieve(config, main)
+	sieve, err := q.Lists.NewFilter(config, main)
 	if err != nil {
 		return nil, err
 	}
 	selection := q.selection()
-	return &listFilter{sieve: sieve, warnings: warnings, backlog: sieve.NewBacklog(), timed: selection.Times, groups: len(selection.Groups)}, nil
+	return &listFilter{sieve: sieve, backlog: sieve.NewBacklog(), timed: selection.Times, groups: len(selection.Groups)}, nil
 }
 
 // scan reads the input, and then hands on the records whose verdicts had to wait.
 func (f *listFilter) scan(ctx context.Context, reader *input.Reader, newConsumer func() input.Consumer) (input.Summary, error) {
 	summary, err := reader.Scan(func() input.Consumer {
-		keys, consume := f.sieve.NewKeys(), newConsumer()
+		judge, consume := f.sieve.NewJudge(), newConsumer()
 		return func(ctx context.Context, batch *input.Batch) error {
-			keys.Reset()
-			keys.AddAll(batch.IDs[0])
-			if err := f.sieve.Sift(ctx, batch.Turn, keys); err != nil {
+			verdicts, err := judge.Verdicts(ctx, batch)
+			if err != nil {
 				return err
 			}
-			if err := f.gate.Do(ctx, batch.Turn, func() error { return f.keepPassed(batch, keys.Verdicts) }); err != nil {
+			if err := f.gate.Do(ctx, batch.Turn, func() error { return f.keepPassed(batch, verdicts) }); err != nil {
 				return err
 			}
 			return consume(ctx, batch)
@@ -52,7 +51,11 @@ func (f *listFilter) scan(ctx context.Context, reader *input.Reader, newConsumer
 	if err != nil {
 		return summary, err
 	}
-	summary.Warnings = append(f.warnings, summary.Warnings...)
+	warnings, err := f.sieve.Report(ctx)
+	if err != nil {
+		return summary, err
+	}
+	summary.Warnings = append(warnings, summary.Warnings...)
 	return summary, f.replay(ctx, newConsumer())
 }
 

@@ -38,60 +38,114 @@ func run(t *testing.T, seed uint64, job Job) (string, Summary) {
 }
 
 func TestAgreesWithMaps(t *testing.T) {
-	for seed := range uint64(16) {
+	for seed := range uint64(32) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		idOf := func() string {
-			n := random.IntN(8000)
+			n := random.IntN(4000)
 			return fmt.Sprintf([]string{"%d", "u%d", "%08x-0000-4000-8000-00000000000a", "person.%d@example.com"}[n%4], n)
 		}
 		list := func(n int) (map[string]bool, []input.Input) {
-			ids, text := map[string]bool{}, "id\n"
+			ids, text := map[string]bool{}, []byte("id\n")
 			for range n {
 				id := idOf()
-				ids[id], text = true, text+id+"\n"
+				ids[id], text = true, append(text, id+"\n"...)
 			}
-			return ids, piped(text)
+			return ids, piped(string(text))
 		}
 		job := Job{Work: files.Work{ID: input.ID{Fields: []string{"id"}}}, Sort: seed&2 != 0}
+		if seed&16 != 0 {
+			job.KeepLast, job.Only = random.IntN(2) == 0, []Only{"", Repeated, Single}[seed%3]
+			job.Count = !job.NeedsCounts() || random.IntN(2) == 0
+		}
+		var dropped bytes.Buffer
+		if random.IntN(3) > 0 {
+			job.Dropped = &dropped
+		}
 		var blocked, allowed map[string]bool
 		if seed&4 != 0 {
-			blocked, job.Lists.NotIn = list(2000)
+			blocked, job.Lists.NotIn = list(1000)
 		}
 		if seed&8 != 0 {
-			allowed, job.Lists.In = list(5000)
+			allowed, job.Lists.In = list(2500)
 		}
-		var file strings.Builder
-		var kept [][2]string
-		var want Summary
-		seen := map[string]bool{}
-		for i := range 15_000 {
+		type row struct{ id, text string }
+		var rows, kept []row
+		file, places := []byte("id,n\n"), map[string][]int{}
+		for i := range 7500 {
 			id := idOf()
 			if i%100 == 0 {
 				id = ""
-				want.NoID++
 			}
 			text := fmt.Sprintf([]string{"%s,%d\n", "\"%s\",\"a\n%d\"\r\n", " %s ,%d\n"}[i%3], id, i)
-			file.WriteString(text)
-			switch want.Read++; {
-			case blocked[id] || allowed != nil && !allowed[id]:
+			rows, file, places[id] = append(rows, row{id, text}), append(file, text...), append(places[id], i)
+		}
+		want := Summary{Read: int64(len(rows)), NoID: int64(len(places[""]))}
+		wantKept, wantDropped := []byte("id,n\n"), []byte("id,n\n")
+		if job.Count {
+			wantKept = []byte("id,n,count\n")
+		}
+		for i, r := range rows {
+			own := places[r.id]
+			if r.id == "" {
+				own = []int{i}
+			}
+			switch {
+			case blocked[r.id] || allowed != nil && !allowed[r.id] || job.Only == Repeated && len(own) == 1:
 				want.Blocked++
-			case seen[id]:
+			case job.Only == Single && len(own) > 1, job.KeepLast && i != own[len(own)-1], !job.KeepLast && i != own[0]:
 				want.Repeats++
 			default:
-				kept, seen[id], want.Kept = append(kept, [2]string{id, text}), id != "", want.Kept+1
+				if line := strings.TrimRight(r.text, "\r\n"); job.Count {
+					r.text = fmt.Sprint(line, ",", len(own), r.text[len(line):])
+				}
+				kept, want.Kept = append(kept, r), want.Kept+1
+				continue
 			}
+			wantDropped = append(wantDropped, r.text...)
 		}
 		if job.Sort {
-			slices.SortStableFunc(kept, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) })
+			slices.SortStableFunc(kept, func(a, b row) int { return strings.Compare(a.id, b.id) })
 		}
-		wantText := []byte("id,n\n")
-		for _, k := range kept {
-			wantText = append(wantText, k[1]...)
+		for _, r := range kept {
+			wantKept = append(wantKept, r.text...)
 		}
-		job.Inputs = piped("id,n\n" + file.String())
-		if got, summary := run(t, seed, job); got != string(wantText) || fmt.Sprint(summary) != fmt.Sprint(want) {
-			t.Errorf("seed %d: same text: %v; %+v, want %+v", seed, got == string(wantText), summary, want)
+		job.Inputs = piped(string(file))
+		if got, summary := run(t, seed, job); got != string(wantKept) || fmt.Sprint(summary) != fmt.Sprint(want) {
+			t.Errorf("seed %d: same text: %v; %+v, want %+v", seed, got == string(wantKept), summary, want)
 		}
+		if job.Dropped != nil && dropped.String() != string(wantDropped) {
+			t.Errorf("seed %d: the dropped records differ", seed)
+		}
+	}
+}
+
+func TestCountInEachFormat(t *testing.T) {
+	const fields = "#Fields: date time c-ip"
+	for _, c := range []struct{ id, text, want string }{
+		{"", "a\r\nb\r\na", "a\t2\r\nb\t1\r\n"},
+		{"id", "id\n1\n1\n", "id\tcount\n1\t2\n"},
+		{"id", "Report\nid;x;y\n1;\"a;b\";c\n2;a\n3;a;b;\n1;a;b\n", "Report\nid;x;y;count\n1;\"a;b\";c;2\n2;a;;1\n3;a;b;1\n"},
+		{"id", "id,count\n1,5\n", "id,count,count_2\n1,5,1\n"},
+		{"1", "1\t5\n1\t6\n", "1\t5\t2\n"},
+		{"id", "{\"id\":1} \n{\"id\":1}\n{ }\n", "{\"id\":1,\"count\":2}\n{\"count\":1}\n"},
+		{"id", "[{\"id\":1,\"a\":{}\n},{\"id\":1}]", "[\n{\"id\":1,\"a\":{},\"count\":2}\n]\n"},
+		{"", "[7,\"a]\",7]", "[\n{\"value\":7,\"count\":2},\n{\"value\":\"a]\",\"count\":1}\n]\n"},
+		{
+			"ip", fields + "\n2026-07-01 10:00:00 192.0.2.1\n" + fields + " s\n2026-07-01 10:00:00 192.0.2.1 a\n2026-07-01 10:00:00 192.0.2.2 a\n",
+			fields + " count\n2026-07-01 10:00:00 192.0.2.1 2\n" + fields + " s count\n2026-07-01 10:00:00 192.0.2.2 a 1\n",
+		},
+	} {
+		job := Job{Count: true, Work: files.Work{Inputs: piped(c.text), ID: input.ID{Fields: strings.Fields(c.id)}}}
+		if got, _ := run(t, 1, job); got != c.want {
+			t.Errorf("%q gives %q, want %q", c.text, got, c.want)
+		}
+	}
+}
+
+func TestIDsLargerThanTheMemory(t *testing.T) {
+	a, b := strings.Repeat("a", 4*tinyBytes)+"\n", strings.Repeat("b", 4*tinyBytes)+"\n"
+	if got, _ := run(t, 0, Job{KeepLast: true, Work: files.Work{Inputs: piped(a + b + "\n" + a), Read: input.Options{Raw: true}}}); got != b+"\n"+a {
+		t.Errorf("got %d bytes that start with %.1q", len(got), got)
 	}
 }
 
@@ -129,11 +183,19 @@ func TestInt64(t *testing.T) {
 		if seed&8 != 0 {
 			job.Lists.NotIn, seen[0], seen[-1], seen[math.MinInt64] = piped("0\n-1\n05\n-9223372036854775808\n"), true, true, true
 		}
+		job.KeepLast = seed%3 == 0
+		inOrder := slices.Clone(values)
+		if job.KeepLast {
+			slices.Reverse(inOrder)
+		}
 		var kept []int64
-		for _, value := range values {
+		for _, value := range inOrder {
 			if !seen[value] {
 				kept, seen[value] = append(kept, value), true
 			}
+		}
+		if job.KeepLast {
+			slices.Reverse(kept)
 		}
 		if job.Sort {
 			slices.Sort(kept)

@@ -19,9 +19,35 @@ type Lists struct {
 // IsEmpty reports whether there are no lists.
 func (l Lists) IsEmpty() bool { return len(l.In)+len(l.NotIn) == 0 }
 
-// NewSieve returns a sieve that holds the lists, read under the id rules of main,
-// and their warnings. A list that cannot be read whole is a failure.
-func (l Lists) NewSieve(config distinct.Config, main *input.Reader) (*distinct.Sieve, []string, error) {
+// Filter is a set that holds the lists. It must be closed.
+type Filter struct {
+	*distinct.Sieve
+	warnings []string
+}
+
+// Report returns the lists' warnings, once every id has been judged.
+func (f *Filter) Report(context.Context) ([]string, error) { return f.warnings, nil }
+
+// Judge gives the verdicts on one goroutine's batches.
+type Judge struct {
+	filter *Filter
+	keys   *distinct.Keys
+}
+
+// NewJudge returns a judge. Any number may work at once.
+func (f *Filter) NewJudge() *Judge { return &Judge{filter: f, keys: f.NewKeys()} }
+
+// Verdicts returns one for each record that has an id. They are valid until the next call.
+func (j *Judge) Verdicts(ctx context.Context, batch *input.Batch) ([]distinct.Verdict, error) {
+	j.keys.Reset()
+	j.keys.AddAll(batch.IDs[0])
+	j.keys.AddInts(batch.Ints)
+	err := j.filter.Sift(ctx, batch.Turn, j.keys)
+	return j.keys.Verdicts, err
+}
+
+// NewFilter reads the lists under the id rules of main. A list that cannot be read whole is a failure.
+func (l Lists) NewFilter(config distinct.Config, main *input.Reader) (*Filter, error) {
 	config.HasLists, config.OnlyAllowed = !l.IsEmpty(), len(l.In) > 0
 	sieve := distinct.NewSieve(config)
 	var warnings []string
@@ -34,12 +60,12 @@ func (l Lists) NewSieve(config distinct.Config, main *input.Reader) (*distinct.S
 			more, err := load(sieve, group.add, main, file)
 			if err != nil {
 				sieve.Close()
-				return nil, nil, fmt.Errorf("%s %w", group.flag, err)
+				return nil, fmt.Errorf("%s %w", group.flag, err)
 			}
 			warnings = append(warnings, more...)
 		}
 	}
-	return sieve, warnings, nil
+	return &Filter{sieve, warnings}, nil
 }
 
 type addFunc func(ctx context.Context, turn int64, keys *distinct.Keys) error
