@@ -17,6 +17,7 @@ type Upload struct {
 	ID        string // fields, with commas between them
 	Normalize []string
 	Where     []string
+	Null      []string `json:",omitempty"` // values that mean no id
 
 	Format, Delimiter, Encoding, Sheet string
 	Header, NoHeader, Raw              bool

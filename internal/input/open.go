@@ -19,7 +19,7 @@ func Open(ctx context.Context, inputs []Input, options Options, selection Select
 func (r *Reader) OpenList(input Input) (*Reader, error) {
 	own := r.options
 	options := Options{
-		Encoding: own.Encoding, Raw: own.Raw, Strict: true, TrustProxy: own.TrustProxy,
+		Encoding: own.Encoding, Raw: own.Raw, Null: own.Null, Strict: true, TrustProxy: own.TrustProxy,
 		Threads: own.Threads, ChunkBytes: own.ChunkBytes, CodecBytes: own.CodecBytes, Temp: own.Temp, Progress: own.Progress, Notify: own.Notify,
 	}
 	if own.Format == Lines {

@@ -24,6 +24,7 @@ type countCommand struct {
 	output report.Flags
 	page   report.PageFlag
 	approx bool
+	times  bool
 	save   string
 }
 
@@ -46,12 +47,14 @@ for each row, and 95 in 100 estimates are within 1.6%.`,
   uniques count --per day --rolling 7 --where bot=false access.log
   uniques count --per day --html report.html access.log
   uniques count --id user_id --by keyword --top 10 searches.csv
+  uniques count --id user_id --times searches.csv
   uniques count --approx --save monday.hll ids.txt.gz
   uniques count monday.hll tuesday.hll`,
 		RunE: c.run,
 	}
 	c.files.ID.Register(cmd, "ip in a web log, else the whole record")
 	c.rows.Register(cmd)
+	cmd.Flags().BoolVar(&c.times, "times", false, "a row for each number of times that ids occur, with how many do")
 	cmd.Flags().BoolVar(&c.approx, "approx", false, "estimate with a HyperLogLog, as Redis's PFCOUNT does")
 	cmd.Flags().StringVar(&c.save, "save", "", "write the total's HyperLogLog to this `file`, as Redis stores it")
 	c.output.Register(cmd)
@@ -61,6 +64,9 @@ for each row, and 95 in 100 estimates are within 1.6%.`,
 }
 
 func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
+	if c.times {
+		return c.runTimes(cmd, paths)
+	}
 	by, per, err := c.rows.Parse(cmd)
 	if err != nil {
 		return err
@@ -108,15 +114,22 @@ func CountFiles(cmd *cobra.Command, work fileWork, query count.Query) (*count.Re
 	work.Read.Progress, stopProgress = report.StartProgress(cmd.ErrOrStderr(), work.InputBytes)
 	query.Work = work.Work
 	result, err := count.Count(cmd.Context(), query)
-	if stopProgress(); err != nil {
+	stopProgress()
+	if err != nil {
 		return nil, err
 	}
 	reply := &result.Reply
-	if events := reply.Total.Events; events != nil && *events == 0 && (len(work.Where) > 0 || work.Span != period.Always) {
-		reply.Warnings = append(reply.Warnings, "no record matches; check --where and the range of time")
-	}
+	reply.Warnings = append(reply.Warnings, work.noMatchWarning(reply.Total)...)
 	report.PrintWarnings(cmd.ErrOrStderr(), reply.Warnings)
 	return result, nil
+}
+
+// noMatchWarning returns a warning if a selection has left nothing to count.
+func (w *fileWork) noMatchWarning(total api.Count) []string {
+	if total.Events == nil || *total.Events > 0 || len(w.Where) == 0 && w.Span == period.Always {
+		return nil
+	}
+	return []string{"no record matches; check --where and the range of time"}
 }
 
 func isSketchFile(path string) bool {

@@ -18,7 +18,7 @@ type ReadFlags struct {
 	format, delimiter, encoding, sheet string
 	header, noHeader, raw, Strict      bool
 	time, timeFormat, TZ               string
-	trustProxy                         []string
+	trustProxy, null                   []string
 }
 
 func (f *ReadFlags) Register(cmd *cobra.Command) {
@@ -29,6 +29,7 @@ func (f *ReadFlags) Register(cmd *cobra.Command) {
 	flags.StringVar(&f.sheet, "sheet", "", "a workbook's sheet, by `name` or number (default: the first)")
 	flags.BoolVar(&f.header, "header", false, "the first row is a header")
 	flags.BoolVar(&f.noHeader, "no-header", false, "the first row is data")
+	flags.StringArrayVar(&f.null, "null", nil, "a `value` that means no id, such as NULL; repeatable")
 	flags.BoolVar(&f.raw, "raw", false, "compare lines byte for byte, as LC_ALL=C sort -u does")
 	flags.BoolVar(&f.Strict, "strict", false, "fail on the first unreadable record")
 	flags.StringVar(&f.time, "time", "", "the time `field`, or a date and a time field with a comma (default: detected)")
@@ -43,7 +44,7 @@ func (f *ReadFlags) Register(cmd *cobra.Command) {
 func (f *ReadFlags) Upload() api.Upload {
 	return api.Upload{
 		Format: f.format, Delimiter: f.delimiter, Encoding: f.encoding, Sheet: f.sheet, Header: f.header, NoHeader: f.noHeader, Raw: f.raw, Strict: &f.Strict,
-		Time: f.time, TimeFormat: f.timeFormat, TZ: f.TZ, TrustProxy: f.trustProxy,
+		Time: f.time, TimeFormat: f.timeFormat, TZ: f.TZ, TrustProxy: f.trustProxy, Null: f.null,
 	}
 }
 
@@ -63,8 +64,8 @@ type IDFlags struct {
 
 func (f *IDFlags) Register(cmd *cobra.Command, defaultID string) {
 	cmd.Flags().StringArrayVar(&f.ID, "id", nil, "the id's `fields`: names, column numbers or JSON paths (default: "+defaultID+")")
-	cmd.Flags().StringSliceVar(&f.Normalize, "normalize", nil, "id `rules`, in order: lower, strip-prefix:TEXT, ip, phone:REGION")
-	usage.CompleteWith(cmd, "normalize", "lower", "strip-prefix:", "ip", "phone:")
+	cmd.Flags().StringSliceVar(&f.Normalize, "normalize", nil, "id `rules`, in order: "+idrule.Known)
+	usage.CompleteWith(cmd, "normalize", "lower", "nfkc", "email", "number", "strip-prefix:", "ip", "phone:")
 }
 
 func (f *IDFlags) Parse() (id input.ID, err error) {

@@ -46,12 +46,12 @@ func (p *pass) send(ctx context.Context, batch *input.Batch, step *api.FileStep)
 func (p *pass) encode(ctx context.Context, batch *input.Batch) error {
 	var verdicts []distinct.Verdict
 	if p.sieve != nil {
-		p.keys.Reset()
-		p.keys.AddAll(batch.IDs[0])
-		if err := p.sieve.Sift(ctx, p.turn, p.keys); err != nil {
+		batch.Turn, p.turn = p.turn, p.turn+1
+		var err error
+		if verdicts, err = p.judge.Verdicts(ctx, batch); err != nil {
 			return err
 		}
-		if verdicts, p.turn = p.keys.Verdicts, p.turn+1; slices.ContainsFunc(verdicts, distinct.Verdict.IsDeferred) {
+		if slices.ContainsFunc(verdicts, distinct.Verdict.IsDeferred) {
 			return errors.New("the lists do not fit in --memory; raise it, or pass the file through dedup first")
 		}
 	}

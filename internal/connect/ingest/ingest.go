@@ -92,8 +92,8 @@ type pass struct {
 	cursor *input.Cursor
 	fields []string
 
-	sieve *distinct.Sieve // nil with no lists
-	keys  *distinct.Keys
+	sieve *idlist.Filter // nil with no lists
+	judge *idlist.Judge
 	turn  int64
 	body  []byte
 }
@@ -117,14 +117,15 @@ func (p *pass) loadLists() error {
 	if p.Lists.IsEmpty() {
 		return nil
 	}
-	sieve, warnings, err := p.Lists.NewSieve(distinct.Config{Budget: memory.NewBudget(p.TableBytes), Temp: p.Read.Temp}, p.reader)
-	if err == nil {
-		p.sieve, p.keys = sieve, sieve.NewKeys()
+	sieve, err := p.Lists.NewFilter(distinct.Config{Budget: memory.NewBudget(p.TableBytes), Temp: p.Read.Temp}, p.reader)
+	if err != nil {
+		return err
 	}
-	for _, warning := range warnings {
+	p.sieve, p.judge = sieve, sieve.NewJudge()
+	for _, warning := range sieve.Warnings {
 		p.Warn(warning)
 	}
-	return err
+	return nil
 }
 
 func (p *pass) close() {

@@ -18,7 +18,7 @@ import (
 func Options(u api.Upload) (input.Options, error) {
 	options := input.Options{
 		Encoding: u.Encoding, Sheet: u.Sheet, Header: u.Header, NoHeader: u.NoHeader, Raw: u.Raw, Strict: u.Strict == nil || *u.Strict,
-		TimeLayout: u.TimeFormat,
+		TimeLayout: u.TimeFormat, Null: u.Null,
 	}
 	var errs [7]error
 	options.Format, errs[0] = input.ParseFormat(cmp.Or(u.Format, "auto"))

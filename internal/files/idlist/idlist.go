@@ -22,11 +22,11 @@ func (l Lists) IsEmpty() bool { return len(l.In)+len(l.NotIn) == 0 }
 // Filter is a set that holds the lists. It must be closed.
 type Filter struct {
 	*distinct.Sieve
-	warnings []string
+	Warnings []string // of reading the lists
 }
 
 // Report returns the lists' warnings, once every id has been judged.
-func (f *Filter) Report(context.Context) ([]string, error) { return f.warnings, nil }
+func (f *Filter) Report(context.Context) ([]string, error) { return f.Warnings, nil }
 
 // Judge gives the verdicts on one goroutine's batches.
 type Judge struct {

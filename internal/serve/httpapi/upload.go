@@ -22,7 +22,7 @@ const (
 )
 
 var uploadParameters = []string{
-	"id", "normalize", "where", "format", "delimiter", "encoding", "sheet", "header", "no_header", "raw", "strict",
+	"id", "normalize", "null", "where", "format", "delimiter", "encoding", "sheet", "header", "no_header", "raw", "strict",
 	"time", "time_format", "tz", "from", "to", "last", "trust_proxy",
 }
 
@@ -63,7 +63,7 @@ func (c *call) upload() (api.Upload, error) {
 		return values
 	}
 	u := api.Upload{
-		ID: get("id"), Normalize: list("normalize"), Where: c.query["where"], TrustProxy: list("trust_proxy"),
+		ID: get("id"), Normalize: list("normalize"), Null: c.query["null"], Where: c.query["where"], TrustProxy: list("trust_proxy"),
 		Format: get("format"), Delimiter: get("delimiter"), Encoding: get("encoding"), Sheet: get("sheet"), Strict: new(true),
 		Time: get("time"), TimeFormat: get("time_format"), TZ: get("tz"), From: get("from"), To: get("to"), Last: get("last"),
 	}
