@@ -19,6 +19,9 @@ type Upload struct {
 	Where     []string
 	Null      []string `json:",omitempty"` // values that mean no id
 
+	// Entries are patterns that choose among the files of a zip or tar.
+	Entries []string `json:",omitempty"`
+
 	Format, Delimiter, Encoding, Sheet string
 	Header, NoHeader, Raw              bool
 	// Strict is true by default: an unreadable row fails the upload.

@@ -13,6 +13,7 @@ func uploadValues(u Upload) url.Values {
 		"format", u.Format, "delimiter", u.Delimiter, "encoding", u.Encoding, "sheet", u.Sheet,
 		"time", u.Time, "time_format", u.TimeFormat, "tz", u.TZ)
 	values["normalize"], values["trust_proxy"] = u.Normalize, u.TrustProxy
+	values["entry"] = u.Entries
 	values["null"] = u.Null
 	for name, isSet := range map[string]bool{"header": u.Header, "no_header": u.NoHeader, "raw": u.Raw} {
 		if isSet {

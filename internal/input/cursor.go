@@ -1,11 +1,11 @@
 package input
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/input/record"
@@ -14,7 +14,8 @@ import (
 )
 
 // Cursor steps through a reader's one input in order, for a caller that keeps its
-// place in it. Offsets are in the decompressed and decoded text. It serves one goroutine.
+// place in it. Offsets are in the decompressed and decoded text, and start again
+// with each file of an archive. It serves one goroutine.
 type Cursor struct {
 	reader  *Reader
 	batcher batcher
@@ -90,7 +91,8 @@ func (c *Cursor) Parse(from int64) (_ *Batch, end int64, err error) {
 
 // Check is for the end of the input. It fails if a field has never turned up, or if most of a whole file was unreadable.
 func (c *Cursor) Check() error {
-	if c.resumed || len(c.reader.files) == 0 || c.reader.files[0].read+c.reader.files[0].skipped == 0 {
+	hasRecords := slices.ContainsFunc(c.reader.files, func(f *fileNotes) bool { return f.read+f.skipped > 0 })
+	if c.resumed || !hasRecords {
 		return nil // a few new lines are no measure of the file
 	}
 	_, err := summarize(c.reader.files, nil, false)
@@ -108,11 +110,7 @@ func (c *Cursor) Summary() Summary {
 }
 
 // IsText reports whether a file's bytes are its records as they are, so that it can be followed as it grows.
-func IsText(file io.ReaderAt) bool {
-	r := bufio.NewReader(io.NewSectionReader(file, 0, 16))
-	_, compressed, _ := unpack.Decompress(r, 1<<20) // it is cut off, of course
-	return !compressed && !unpack.HasMagic(r, "PK\x03\x04")
-}
+func IsText(file io.ReaderAt) bool { return !unpack.IsPacked(file) }
 
 // IsWebLog reports whether the source has the web log's fields.
 func (s *Source) IsWebLog() bool {

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"sync/atomic"
 	"time"
+
+	"github.com/uniques-dev/uniques/internal/input/unpack"
 )
 
 // Input is a file or a stream to read.
@@ -32,7 +33,7 @@ func Inputs(paths []string, stdin io.Reader) (inputs []Input, size int64, err er
 		}
 		info, err := os.Stat(path)
 		if err != nil {
-			return nil, 0, fmt.Errorf("%s: %w", path, withoutPath(err))
+			return nil, 0, fmt.Errorf("%s: %w", path, unpack.WithoutPath(err))
 		}
 		if info.IsDir() {
 			return nil, 0, fmt.Errorf("%s: this is a folder; name the files in it, as in %s/*", path, path)
@@ -44,13 +45,6 @@ func Inputs(paths []string, stdin io.Reader) (inputs []Input, size int64, err er
 		size = -1
 	}
 	return inputs, size, nil
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 type readFunc func(p []byte) (int, error)

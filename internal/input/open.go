@@ -3,9 +3,14 @@ package input
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/uniques-dev/uniques/internal/input/lines"
+	"github.com/uniques-dev/uniques/internal/input/unpack"
 )
 
 // Open starts reading, as far as the first input that is not empty. The reader
@@ -34,9 +39,12 @@ func (r *Reader) OpenList(input Input) (*Reader, error) {
 
 func open(ctx context.Context, inputs []Input, options Options, selection Selection, main *Source) (*Reader, error) {
 	options.Zone = cmp.Or(options.Zone, time.UTC)
-	options.CodecBytes = cmp.Or(options.CodecBytes, 8<<20)
-	r := &Reader{options: options, selection: selection, inputs: inputQueue{named: inputs}, main: main}
+	r := &Reader{options: options, selection: selection, main: main}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	warn := func(name, message string) { r.warn(&Source{Name: name}, message) }
+	// A list may be in the binary format of the file that it is compared with.
+	isBinary := options.Format.IsInt64() || main != nil && main.Format.IsInt64()
+	r.inputs = inputQueue{walker: newWalker(r.ctx, inputs, &options, isBinary, warn), named: len(inputs)}
 	for r.first == nil && !r.ended {
 		var err error
 		if r.ended, err = r.openNext(); err != nil {
@@ -50,30 +58,52 @@ func open(ctx context.Context, inputs []Input, options Options, selection Select
 // First returns the first input that is not empty, or nil.
 func (r *Reader) First() *Source { return r.first }
 
-// Close releases the input that is open.
+// Close releases the inputs that are open.
 func (r *Reader) Close() {
 	r.cancel(nil)
 	if r.current != nil {
 		r.current.close()
 	}
+	r.inputs.walker.Close()
 }
 
-// inputQueue holds the inputs that a reader has yet to open.
+// inputQueue holds the files that a reader has yet to open.
 type inputQueue struct {
-	named  []Input
-	opened int
+	walker     *unpack.Walker
+	named      int // how many inputs were named
+	hasEntries bool
 }
 
-// isSingle reports whether there is just one input.
-func (q *inputQueue) isSingle() bool { return len(q.named) == 1 }
+// isSingle reports whether there is just one file, which is never known of an archive.
+func (q *inputQueue) isSingle() bool { return q.named == 1 && !q.hasEntries }
 
-// openNext makes the next input the current one, unless it is empty. After the last input, ended is true.
-func (r *Reader) openNext() (ended bool, err error) {
-	if r.inputs.opened == len(r.inputs.named) {
-		return true, nil
+func newWalker(ctx context.Context, inputs []Input, options *Options, isBinary bool, warn func(name, message string)) *unpack.Walker {
+	const defaultCodecBytes = 8 << 20 // the largest window of zstd's and xz's ordinary levels
+	packed := make([]unpack.Input, len(inputs))
+	for i, input := range inputs {
+		packed[i] = unpack.Input(input)
 	}
-	r.inputs.opened++
-	if r.current, err = r.open(r.inputs.named[r.inputs.opened-1]); err != nil {
+	return unpack.NewWalker(ctx, packed, unpack.Options{
+		Entries: options.Entries, Binary: isBinary, Live: options.Live,
+		Threads: options.Threads, MemoryBytes: cmp.Or(options.CodecBytes, defaultCodecBytes), Temp: options.Temp,
+		Pipe:     func(r io.Reader) io.Reader { return newPipe(ctx, r) },
+		Progress: options.Progress, Warn: warn,
+	})
+}
+
+// openNext makes the next file the current one, unless it is empty. After the last file, ended is true.
+func (r *Reader) openNext() (ended bool, err error) {
+	file, err := r.inputs.walker.Next()
+	if errors.Is(err, io.EOF) {
+		return true, nil
+	} else if err != nil {
+		return false, err
+	}
+	r.inputs.hasEntries = r.inputs.hasEntries || file.IsEntry()
+	if len(r.options.Entries) > 0 && r.inputs.isSingle() {
+		r.warn(&Source{Name: file.Name}, "--entry is for zip and tar archives, and this is not one, so it is read whole")
+	}
+	if r.current, err = r.open(file); err != nil {
 		return false, err
 	}
 	r.files = append(r.files, &fileNotes{name: r.current.Name})
@@ -84,4 +114,51 @@ func (r *Reader) openNext() (ended bool, err error) {
 		r.first = r.current
 	}
 	return false, nil
+}
+
+// EachEntry calls visit with each chosen file of an archive, which it can read as
+// often as it likes until it returns. For an input that is no archive, it calls nothing.
+func EachEntry(ctx context.Context, input Input, options Options, visit func(name string, content *io.SectionReader) error) (isArchive bool, err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	// The start of an input that is no archive will be read again, and must count only once.
+	var hasEntries atomic.Bool
+	if progress := options.Progress; progress != nil {
+		options.Progress = func(bytes int) {
+			if hasEntries.Load() {
+				progress(bytes)
+			}
+		}
+	}
+	walker := newWalker(ctx, []Input{input}, &options, options.Format.IsInt64(), func(name, message string) {
+		if options.Notify != nil {
+			options.Notify(name + ": " + message)
+		}
+	})
+	defer walker.Close()
+	for {
+		file, err := walker.Next()
+		if errors.Is(err, io.EOF) {
+			return true, nil
+		} else if err != nil {
+			return true, err
+		}
+		if !file.IsEntry() {
+			file.Close()
+			return false, nil
+		}
+		hasEntries.Store(true)
+		if err := visitEntry(file, visit); err != nil {
+			return true, err
+		}
+	}
+}
+
+func visitEntry(file *unpack.File, visit func(name string, content *io.SectionReader) error) error {
+	defer file.Close()
+	content, err := file.RandomAccess()
+	if err != nil {
+		return fmt.Errorf("%s: %w", file.Name, err)
+	}
+	return visit(file.Name, content)
 }

@@ -68,6 +68,7 @@ type Options struct {
 	NoHeader  bool // the first row is data
 	Encoding  string
 	Sheet     string
+	Entries   []string // patterns that choose among the files of an archive
 	Raw       bool     // lines are compared byte for byte
 	Strict    bool     // the first unreadable record is a failure
 	Null      []string // values that mean no id
@@ -84,8 +85,8 @@ type Options struct {
 
 	Threads    int
 	ChunkBytes int
-	CodecBytes int64       // the most that a decompressor's window may take
-	Temp       *spill.File // for workbooks and look-ahead on pipes
+	CodecBytes int64       // for decompressors: their windows, and what they make ahead of its turn
+	Temp       *spill.File // for zips, workbooks and look-ahead on pipes
 	// Progress is told of each number of bytes read from an input, from any goroutine.
 	Progress func(bytes int)
 }

@@ -97,7 +97,7 @@ func (r *Reader) next(buffer []byte) (_ job, ok bool) {
 		case errors.Is(err, errTooLong):
 			r.failure = fmt.Errorf("%s:%d: %w", s.Name, j.Line, err)
 		case err != nil:
-			r.failure = fmt.Errorf("%s: %w", s.Name, withoutPath(err))
+			r.failure = fmt.Errorf("%s: %w", s.Name, err)
 		}
 		if err == nil || s.Sketch != nil {
 			r.turn++

@@ -139,7 +139,7 @@ func TestBadInput(t *testing.T) {
 		archive[:len(archive)-4]:                          "!gzip archive is cut off",
 		archive[:len(archive)-8] + "12345678":             "!gzip archive is damaged",
 		"\x7fELF\x02\x01\x01" + strings.Repeat("\x00", 9): "!binary data",
-		"\xfd7zXZ\x00\x00":                                "!xz -dc",
+		"\xfd7zXZ\x00\x00":                                "!xz archive is cut off",
 		"HYLL\x01" + strings.Repeat("\x00", 12):           "!damaged sketch",
 	} {
 		expect(t, text, Options{}, byID("id"), want)

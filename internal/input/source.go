@@ -8,9 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -61,49 +61,30 @@ func (s *Source) HasFields() bool {
 	return s.layout != nil && len(s.layout.Fields()) > 1
 }
 
-// open detects all that is needed to read an input.
-func (r *Reader) open(input Input) (*Source, error) {
+// open detects all that is needed to read a file. The source closes the file.
+func (r *Reader) open(file *unpack.File) (*Source, error) {
 	ctx, stop := context.WithCancel(r.ctx)
-	s := &Source{Name: input.Name, Format: r.options.Format, Newline: "\n", close: stop}
-	if err := r.prepare(ctx, s, input); err != nil {
-		s.close()
-		return nil, fmt.Errorf("%s: %w", input.Name, withoutPath(err))
+	s := &Source{Name: file.Name, Format: r.options.Format, Newline: "\n"}
+	s.close = sync.OnceFunc(func() {
+		stop()
+		file.Close()
+	})
+	err := r.prepare(ctx, s, file)
+	if err == nil {
+		return s, nil
 	}
-	return s, nil
+	s.close()
+	if file.IsEntry() && r.main == nil && len(r.options.Entries) == 0 && !unpack.IsRefusal(err) {
+		err = fmt.Errorf("%w (--entry chooses among the files of an archive)", err)
+	}
+	return nil, fmt.Errorf("%s: %w", file.Name, err)
 }
 
-func (r *Reader) prepare(ctx context.Context, s *Source, input Input) error {
-	raw := input.Reader
-	if raw == nil {
-		file, err := os.Open(input.Name)
-		if err != nil {
-			return err
-		}
-		stop := s.close
-		raw, s.close = file, func() { stop(); _ = file.Close() } // only read
-	}
-	file, size := regularFile(raw)
-	if file == nil {
-		raw = newPipe(ctx, raw)
-	}
-	if progress := r.options.Progress; progress != nil {
-		counted := raw
-		raw = readFunc(func(p []byte) (int, error) {
-			n, err := counted.Read(p)
-			progress(n)
-			return n, err
-		})
-	}
-	content, compressed := bufio.NewReaderSize(unpack.Sticky(raw), pipeBytes), false
-	if !s.Format.IsInt64() || unpack.SurelyCompressed(content, r.options.CodecBytes) {
-		var err error
-		if content, compressed, err = unpack.Decompress(content, r.options.CodecBytes); err != nil {
-			return err
-		}
-	}
-	if compressed {
-		file = nil
-	}
+// prepare finds what kind of file it is, and hands it to the code for that kind.
+func (r *Reader) prepare(ctx context.Context, s *Source, file *unpack.File) error {
+	content := file.Content
+	size, hasSize := file.Size()
+	isStream := !hasSize && !file.IsEntry()
 	if r.main != nil && r.main.Format.IsInt64() && s.Format == Auto {
 		if head, _ := content.Peek(pipeBytes); checkText(head) != nil && !bytes.HasPrefix(head, []byte(xlsx.Magic)) { // an error comes again
 			s.Format = r.main.Format
@@ -112,31 +93,20 @@ func (r *Reader) prepare(ctx context.Context, s *Source, input Input) error {
 	detect := s.Format == Auto && !r.options.Raw
 	switch {
 	case s.Format.IsInt64():
-		if file != nil && size%8 != 0 {
+		if hasSize && size%8 != 0 {
 			return strayBytes(size)
 		}
 		s.layout, s.Newline = int64s{s.Format == Int64BE}, ""
-		s.chunker = r.newChunker(s.layout, content, file == nil)
+		s.chunker = r.newChunker(s.layout, content, isStream)
 		return r.bind(s, nil)
-	case s.Format == HLL || detect && (hasSketchMagic(content) || strings.HasSuffix(input.Name, ".hll")):
+	case s.Format == HLL || detect && (hasSketchMagic(content) || strings.HasSuffix(file.Name, ".hll")):
 		return s.readSketch(content)
 	case s.Format == XLSX || detect && unpack.HasMagic(content, xlsx.Magic):
-		return r.prepareWorkbook(ctx, s, content, file, size)
+		return r.prepareWorkbook(ctx, s, file)
 	case r.options.Sheet != "" && r.inputs.isSingle() && r.main == nil:
 		return errors.New("--sheet is for workbooks, and this is not one")
 	}
-	return r.prepareText(ctx, s, content, r.options, file == nil)
-}
-
-// regularFile returns r as a file with its size, if it is a plain one that is read from its start.
-func regularFile(r io.Reader) (*os.File, int64) {
-	if file, ok := r.(*os.File); ok {
-		info, err := file.Stat()
-		if at, seekErr := file.Seek(0, io.SeekCurrent); err == nil && seekErr == nil && at == 0 && info.Mode().IsRegular() {
-			return file, info.Size()
-		}
-	}
-	return nil, 0
+	return r.prepareText(ctx, s, content, r.options, isStream)
 }
 
 func hasSketchMagic(r *bufio.Reader) bool {
@@ -156,17 +126,12 @@ func (s *Source) readSketch(content io.Reader) error {
 	return nil
 }
 
-func (r *Reader) prepareWorkbook(ctx context.Context, s *Source, content io.Reader, file *os.File, size int64) error {
-	var archive io.ReaderAt = file
-	if file == nil {
-		kept := r.options.Temp.NewBuffer()
-		var err error
-		if size, err = io.Copy(kept, io.LimitReader(content, xlsx.MaxUnpackedBytes)); err != nil {
-			return err
-		}
-		archive = kept
+func (r *Reader) prepareWorkbook(ctx context.Context, s *Source, file *unpack.File) error {
+	archive, err := file.RandomAccess()
+	if err != nil {
+		return err
 	}
-	sheet, err := xlsx.Open(ctx, archive, size, r.options.Sheet, r.options.Temp)
+	sheet, err := xlsx.Open(ctx, archive, archive.Size(), r.options.Sheet, r.options.Temp)
 	if err != nil {
 		return err
 	}
@@ -180,7 +145,7 @@ func (r *Reader) prepareWorkbook(ctx context.Context, s *Source, content io.Read
 	}
 	options := r.options
 	options.Format, options.Delimiter, options.Encoding, options.Live = CSV, ",", "", false
-	if err = r.prepareText(ctx, s, bufio.NewReader(unpack.Sticky(sheet)), options, false); err != nil && choice != "" {
+	if err = r.prepareText(ctx, s, bufio.NewReader(unpack.Sticky(ctx, sheet)), options, false); err != nil && choice != "" {
 		err = fmt.Errorf("%w (%s)", err, choice)
 	}
 	return err

@@ -19,22 +19,54 @@ import (
 	"github.com/uniques-dev/uniques/internal/input"
 )
 
-// SendFile sends what has not been counted of a file.
+// SendFile sends what has not been counted of a file. Each file of an archive has
+// marks of its own, so one that was sent before it was archived is known.
 func (j *Job) SendFile(ctx context.Context, path string) error {
+	walk := j.Read
+	walk.Notify = j.Warn
+	isArchive, err := input.EachEntry(ctx, input.Input{Name: path}, walk, func(name string, content *io.SectionReader) error {
+		entry := rereadable{name: name, content: content, size: content.Size, options: j.Read}
+		entry.options.Entries, entry.options.Progress = nil, nil // the walk has seen to both
+		return j.sendOpenFile(ctx, entry, entry.fromStart)
+	})
+	if isArchive || err != nil {
+		return err
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }() // only read
-	return j.sendOpenFile(ctx, file, false, func() io.Reader { return fromStart(file) })
+	whole := newRereadable(file, j.Read)
+	return j.sendOpenFile(ctx, whole, whole.fromStart)
 }
 
-func fromStart(file *os.File) io.Reader { return io.NewSectionReader(file, 0, math.MaxInt64) }
+// rereadable is a file, or an entry of an archive, that can be read again from its start.
+type rereadable struct {
+	name    string
+	content io.ReaderAt
+	size    func() int64
+	options input.Options
+}
+
+func newRereadable(file *os.File, options input.Options) rereadable {
+	size := func() int64 {
+		info, err := file.Stat()
+		if err != nil {
+			return math.MaxInt64 // reading finds the end, or the error
+		}
+		return info.Size()
+	}
+	return rereadable{name: file.Name(), content: file, size: size, options: options}
+}
+
+// fromStart reads as much as there is now.
+func (r rereadable) fromStart() io.Reader { return io.NewSectionReader(r.content, 0, r.size()) }
 
 // sendOpenFile starts again whenever another ingest of the same file has got ahead.
-func (j *Job) sendOpenFile(ctx context.Context, file *os.File, live bool, read func() io.Reader) error {
+func (j *Job) sendOpenFile(ctx context.Context, file rereadable, read func() io.Reader) error {
 	for {
-		p, err := j.open(ctx, input.Input{Name: file.Name(), Reader: read()}, live)
+		p, err := j.open(ctx, input.Input{Name: file.name, Reader: read()}, file.options)
 		if err != nil {
 			return err
 		}
@@ -43,7 +75,7 @@ func (j *Job) sendOpenFile(ctx context.Context, file *os.File, live bool, read f
 		}
 		if err == nil {
 			// One bad file does not stop the following of those after it.
-			if err = p.cursor.Check(); err != nil && live {
+			if err = p.cursor.Check(); err != nil && file.options.Live {
 				j.Warn(err.Error())
 				err = nil
 			}
@@ -89,7 +121,7 @@ func (h *prefixHash) mark() api.FileMark {
 
 var errChanged = errors.New("the file was rewritten while it was being read; run the command again")
 
-func (p *pass) sendMarked(ctx context.Context, file *os.File) error {
+func (p *pass) sendMarked(ctx context.Context, file rereadable) error {
 	hash := newPrefixHash(p.reader.First())
 	var step *api.FileStep
 	var known int64
@@ -136,7 +168,7 @@ func (p *pass) sendMarked(ctx context.Context, file *os.File) error {
 
 // findPlace returns the first step, which is from the furthest mark that the file has.
 // An older copy of a known file has nothing to send.
-func (p *pass) findPlace(ctx context.Context, file *os.File, firstRecord []byte) (step *api.FileStep, isOldCopy bool, err error) {
+func (p *pass) findPlace(ctx context.Context, file rereadable, firstRecord []byte) (step *api.FileStep, isOldCopy bool, err error) {
 	name := sha256.Sum256(firstRecord)
 	step = &api.FileStep{File: hex.EncodeToString(name[:16])}
 	marks, err := p.Client.FileMarks(ctx, p.Stream, step.File)
@@ -162,10 +194,11 @@ func (p *pass) findPlace(ctx context.Context, file *os.File, firstRecord []byte)
 
 // matchMarks reads the file a second time. It returns the marks that the file has,
 // and whether it certainly has no record after the last of those.
-func (p *pass) matchMarks(ctx context.Context, file *os.File, marks []api.FileMark) (matched []api.FileMark, endsThere bool, err error) {
-	quiet := &Job{Settings: p.Settings, Read: p.Read, Warn: func(string) {}}
-	quiet.Read.Progress = nil
-	again, err := quiet.open(ctx, input.Input{Name: file.Name(), Reader: fromStart(file)}, false)
+func (p *pass) matchMarks(ctx context.Context, file rereadable, marks []api.FileMark) (matched []api.FileMark, endsThere bool, err error) {
+	quiet := &Job{Settings: p.Settings, Warn: func(string) {}}
+	options := file.options
+	options.Live, options.Progress = false, nil
+	again, err := quiet.open(ctx, input.Input{Name: file.name, Reader: file.fromStart()}, options)
 	if err != nil {
 		return nil, false, err
 	}

@@ -46,7 +46,9 @@ func (j *Job) followOnce(ctx context.Context, path string) (again bool, err erro
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	err = j.sendOpenFile(ctx, file, true, func() io.Reader { return &tail{ctx: ctx, file: file} })
+	growing := newRereadable(file, j.Read)
+	growing.options.Live = true
+	err = j.sendOpenFile(ctx, growing, func() io.Reader { return &tail{ctx: ctx, file: file} })
 	if errors.Is(err, errTruncated) || errors.Is(err, errChanged) {
 		err = nil
 	}

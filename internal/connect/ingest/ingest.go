@@ -98,14 +98,13 @@ type pass struct {
 	body  []byte
 }
 
-func (j *Job) open(ctx context.Context, source input.Input, live bool) (p *pass, err error) {
+func (j *Job) open(ctx context.Context, source input.Input, options input.Options) (p *pass, err error) {
 	p = &pass{Job: j}
 	var selection input.Selection
 	selection, p.fields = Selection(j.Settings)
 	selection.Where, selection.Span = j.Where, cmp.Or(j.Span, period.Always)
 	selection.TimeOptional = selection.Span == period.Always
-	options := j.Read
-	options.Live, options.Notify = live, j.Warn
+	options.Notify = j.Warn
 	if p.reader, err = input.Open(ctx, []input.Input{source}, options, selection); err != nil {
 		return nil, err
 	}
@@ -144,7 +143,9 @@ func (p *pass) close() {
 
 // SendStream sends an input that cannot be read again, such as a pipe. It leaves no mark.
 func (j *Job) SendStream(ctx context.Context, source input.Input) error {
-	p, err := j.open(ctx, source, true)
+	options := j.Read
+	options.Live = true
+	p, err := j.open(ctx, source, options)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/timestamp"
+	"github.com/uniques-dev/uniques/internal/input/unpack"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -18,9 +19,9 @@ import (
 func Options(u api.Upload) (input.Options, error) {
 	options := input.Options{
 		Encoding: u.Encoding, Sheet: u.Sheet, Header: u.Header, NoHeader: u.NoHeader, Raw: u.Raw, Strict: u.Strict == nil || *u.Strict,
-		TimeLayout: u.TimeFormat, Null: u.Null,
+		TimeLayout: u.TimeFormat, Entries: u.Entries, Null: u.Null,
 	}
-	var errs [7]error
+	var errs [8]error
 	options.Format, errs[0] = input.ParseFormat(cmp.Or(u.Format, "auto"))
 	options.Zone, errs[1] = period.LoadZone(u.TZ)
 	options.TimeFields, errs[2] = SplitFields(u.Time)
@@ -30,7 +31,8 @@ func Options(u api.Upload) (input.Options, error) {
 	if u.TimeFormat != "" {
 		errs[6] = timestamp.CheckLayout(u.TimeFormat)
 	}
-	for i, name := range []string{"format", "tz", "time", "delimiter", "trust-proxy", "encoding", "time-format"} {
+	errs[7] = unpack.CheckPatterns(u.Entries)
+	for i, name := range []string{"format", "tz", "time", "delimiter", "trust-proxy", "encoding", "time-format", "entry"} {
 		if errs[i] != nil {
 			return options, fmt.Errorf("--%s: %w", name, errs[i])
 		}

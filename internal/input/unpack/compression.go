@@ -1,129 +1,180 @@
-// Package unpack takes the compression off an input. Package input calls it
-// before it looks at the format of what is inside.
 package unpack
 
 import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
-	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
 )
 
-// bufferBytes is how far a caller can peek into what has been decompressed.
-const bufferBytes = 64 << 10
+// maxLayers is how many times over one file may be compressed.
+const maxLayers = 3
 
-type readFunc func(p []byte) (int, error)
+// How much of a file is decompressed before its turn, if the memory allows. A fast
+// codec keeps several parsers busy by itself, so more would only take up memory.
+const (
+	fastAheadBytes = 16 << 20
+	slowAheadBytes = 256 << 20
+)
 
-func (f readFunc) Read(p []byte) (int, error) { return f(p) }
-
-// HasMagic reports whether the input starts with magic, in which ? is any byte.
-// It waits for another byte only while all so far agree, so a short first line
-// on a pipe is not held up.
-func HasMagic(r *bufio.Reader, magic string) bool {
-	for n := 1; n <= len(magic); n++ {
-		head, _ := r.Peek(n) // an error comes again with the next read
-		if len(head) < n || magic[n-1] != '?' && head[n-1] != magic[n-1] {
-			return false
-		}
-	}
-	return true
+// A codec is a kind of compression.
+type codec struct {
+	name   string
+	magics []string // how a stream may start; see [HasMagic]
+	// windowBytes, if set, returns the memory that a stream with this start needs.
+	windowBytes func(head []byte) int64
+	aheadBytes  int64
+	// newReader must not read anything yet.
+	newReader func(*layer) io.Reader
 }
 
-// Decompress removes each layer of compression.
-func Decompress(r *bufio.Reader, windowBytes int64) (_ *bufio.Reader, compressed bool, err error) {
-	const maxLayers = 3
-	for layer := range maxLayers + 1 {
-		var inner io.Reader
-		var codec string
-		switch {
-		case HasMagic(r, "\x1f\x8b"):
-			codec = "gzip"
-			inner, err = gzip.NewReader(r)
-		case HasMagic(r, "\x28\xb5\x2f\xfd") || HasMagic(r, "?\x2a\x4d\x18"):
-			codec = "zstd"
-			inner, err = zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true),
-				zstd.WithDecoderMaxWindow(uint64(windowBytes)))
-		case HasMagic(r, "BZh?1AY&SY") || HasMagic(r, "BZh?\x17\x72\x45\x38"):
-			codec, inner = "bzip2", bzip2.NewReader(r)
-		default:
-			return r, layer > 0, nil
-		}
-		if err != nil {
-			return nil, true, explainArchive(codec, err)
-		}
-		r = bufio.NewReaderSize(Sticky(readFunc(func(p []byte) (int, error) {
-			n, err := inner.Read(p)
-			if err != nil && !errors.Is(err, io.EOF) {
-				err = explainArchive(codec, err)
-			}
-			return n, err
-		})), bufferBytes)
+const lz4LegacyMagic = "\x02\x21\x4c\x18"
+
+var (
+	gzipCodec = codec{name: "gzip", magics: []string{gzipMagic}, aheadBytes: fastAheadBytes, newReader: newGzipReader}
+	zstdCodec = codec{
+		name: "zstd", magics: []string{zstdMagic, zstdSkippableMagic},
+		windowBytes: zstdWindowBytes, aheadBytes: 2 * fastAheadBytes, newReader: newZstdReader,
 	}
-	return nil, true, fmt.Errorf("compressed more than %d times over", maxLayers)
+	xzCodec = codec{
+		name: "xz", magics: []string{xzMagic},
+		windowBytes: xzWindowBytes, aheadBytes: slowAheadBytes, newReader: newXZReader,
+	}
+	bzip2Codec = codec{
+		name: "bzip2", magics: []string{"BZh?1AY&SY", "BZh?\x17\x72\x45\x38"}, aheadBytes: slowAheadBytes,
+		windowBytes: func([]byte) int64 { return 4 << 20 }, // four bytes for each of a block's 900,000
+		newReader:   func(l *layer) io.Reader { return bzip2.NewReader(l.packed) },
+	}
+	lz4Codec = codec{
+		name: "lz4", magics: []string{"\x04\x22\x4d\x18", lz4LegacyMagic},
+		windowBytes: lz4WindowBytes, aheadBytes: fastAheadBytes,
+		newReader: func(l *layer) io.Reader { return lz4.NewReader(l.packed) },
+	}
+	codecs = []*codec{&gzipCodec, &zstdCodec, &xzCodec, &bzip2Codec, &lz4Codec}
+)
+
+// lz4WindowBytes is the size of two blocks, one packed and one plain.
+func lz4WindowBytes(head []byte) int64 {
+	if bytes.HasPrefix(head, []byte(lz4LegacyMagic)) {
+		return 2 * (8 << 20)
+	}
+	if len(head) < 6 {
+		return 0
+	}
+	return 2 << (8 + 2*(head[5]>>4&7))
 }
 
-// Sticky repeats a reader's first error, which bufio's Peek would report only once.
-func Sticky(r io.Reader) io.Reader {
-	var failed error
-	return readFunc(func(p []byte) (n int, err error) {
-		if failed == nil {
-			n, failed = r.Read(p)
+// A layer is one use of a codec on a file. It reads as the plain bytes.
+type layer struct {
+	codec  *codec
+	file   *File
+	packed *bufio.Reader
+	source *stickyReader // under packed
+	plain  io.Reader
+
+	maxWindowBytes int64
+	// isOutermost means that no layer around it has a window, so all the memory is there to share out.
+	isOutermost bool
+}
+
+func (l *layer) Read(p []byte) (int, error) {
+	n, err := l.plain.Read(p)
+	if err != nil {
+		err = explain(l.codec.name, err, l.source)
+	}
+	return n, err
+}
+
+// newLayer returns the file's content as a codec decompresses it, and sets aside the memory for that.
+func (f *File) newLayer(c *codec) (*layer, error) {
+	if f.layers == maxLayers {
+		return nil, fmt.Errorf("compressed more than %d times over", maxLayers)
+	}
+	l := &layer{
+		codec: c, file: f, packed: f.Content, source: f.source,
+		maxWindowBytes: f.spareBytes, isOutermost: f.spareBytes == f.walker.options.MemoryBytes,
+	}
+	if c.windowBytes != nil {
+		const headBytes = 64
+		window := c.windowBytes(f.peek(headBytes))
+		if window > l.maxWindowBytes {
+			return nil, needsMemory(c.name, window)
 		}
-		return n, failed
-	})
-}
-
-var errDamaged = errors.New("damaged")
-
-func explainArchive(codec string, err error) error {
-	switch {
-	case errors.Is(err, context.Canceled):
-		return err
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("the %s archive is cut off; copy or download it again", codec)
-	case errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return errors.New("the zstd archive needs a larger window than the memory cap allows; raise --memory, or pipe it through zstd -dc")
+		f.spareBytes -= window
 	}
-	return fmt.Errorf("the %s archive is %w: %w", codec, errDamaged, err)
+	f.layers++
+	f.aheadBytes = c.aheadBytes
+	l.plain = c.newReader(l)
+	return l, nil
 }
 
-// ForeignFormat names a format that we know but do not read, with the way out.
-func ForeignFormat(head []byte) string {
-	for magic, advice := range map[string]string{
-		"\xfd7zXZ\x00":     "an xz archive; pipe it through xz -dc",
-		"\x04\x22\x4d\x18": "an lz4 archive; pipe it through lz4 -dc",
-		"7z\xbc\xaf\x27":   "a 7z archive; unpack it first",
-		"PAR1\x15":         "a Parquet file; export it as CSV or JSON Lines",
-		"SQLite format 3":  "a SQLite database; export it as CSV",
-		"%PDF-":            "a PDF document; export the data as CSV",
-		"\xd0\xcf\x11\xe0": "an old or password-protected workbook; save it as a plain .xlsx or .csv",
-	} {
-		if bytes.HasPrefix(head, []byte(magic)) {
-			return advice
+// peek returns up to n bytes of the start. Of a live pipe it returns only what has come.
+func (f *File) peek(n int) []byte {
+	if f.walker.options.Live && !f.IsEntry() {
+		n = min(n, f.Content.Buffered())
+	}
+	head, _ := f.Content.Peek(n) // an error comes again with the next read
+	return head
+}
+
+// decompressOnce takes off one layer of compression, and reports whether there was one.
+func (f *File) decompressOnce() (bool, error) {
+	c := findCodec(f.Content)
+	if c == nil || f.walker.options.Binary && !f.startDecompresses(c) {
+		return false, nil
+	}
+	l, err := f.newLayer(c)
+	if err != nil {
+		return false, err
+	}
+	f.setContent(l)
+	return true, nil
+}
+
+func findCodec(r *bufio.Reader) *codec {
+	for _, c := range codecs {
+		if slices.ContainsFunc(c.magics, func(magic string) bool { return HasMagic(r, magic) }) {
+			return c
 		}
 	}
-	if len(head) > 262 && string(head[257:262]) == "ustar" && head[99] == 0 {
-		return "a tar archive; pipe it through tar -xO"
-	}
-	return ""
+	return nil
 }
 
-// SurelyCompressed is for binary files, whose first value may equal a magic
-// number by chance. It tries whether the start really decompresses.
-func SurelyCompressed(r *bufio.Reader, windowBytes int64) bool {
-	if !HasMagic(r, "\x1f\x8b\x08") && !HasMagic(r, "\x28\xb5\x2f\xfd") && !HasMagic(r, "BZh?1AY&SY") {
+// startDecompresses tells a compressed file from binary data whose first value equals a magic number.
+func (f *File) startDecompresses(c *codec) bool {
+	head, _ := f.Content.Peek(bufferBytes) // an error comes again with the next read
+	// What follows these starts is too free for a trial to fail.
+	if bytes.HasPrefix(head, []byte(lz4LegacyMagic)) || c == &zstdCodec && !bytes.Contains(head[:min(len(head), 16)], []byte(zstdMagic)) {
 		return false
 	}
-	head, _ := r.Peek(r.Size()) // an error comes again with the next read
-	trial, _, err := Decompress(bufio.NewReader(bytes.NewReader(head)), windowBytes)
+	alone := NewWalker(f.walker.ctx, nil, Options{MemoryBytes: f.spareBytes})
+	trial := alone.newFile(nil, f.Name, "")
+	trial.setContent(bytes.NewReader(head))
+	l, err := trial.newLayer(c)
 	if err == nil {
-		_, err = io.CopyN(io.Discard, trial, 1<<20)
+		_, err = io.CopyN(io.Discard, l, 1<<20)
 	}
 	return !errors.Is(err, errDamaged)
+}
+
+// skipZeros passes over padding, and returns its length. It returns io.EOF if nothing follows.
+func skipZeros(r *bufio.Reader) (int64, error) {
+	var skipped int64
+	for {
+		if _, err := r.Peek(1); err != nil {
+			return skipped, err
+		}
+		buffered, _ := r.Peek(r.Buffered())
+		rest := bytes.TrimLeft(buffered, "\x00")
+		n, _ := r.Discard(len(buffered) - len(rest)) // they are in the buffer
+		skipped += int64(n)
+		if len(rest) > 0 {
+			return skipped, nil
+		}
+	}
 }

@@ -34,6 +34,7 @@ var parameters = map[string]parameter{
 	"format":      {doc: "The file's format. Default: detected."},
 	"delimiter":   {doc: "The text between fields. Default: detected."},
 	"encoding":    {doc: "The text's encoding, such as gbk. Default: UTF-8, or as marked."},
+	"entry":       {doc: "Read the files of a zip or tar that match this glob. Default: all.", repeats: true},
 	"sheet":       {doc: "A workbook's sheet, by name or number. Default: the first."},
 	"header":      {doc: "The first row is a header.", isBoolean: true},
 	"no_header":   {doc: "The first row is data.", isBoolean: true},

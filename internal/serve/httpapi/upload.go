@@ -22,7 +22,7 @@ const (
 )
 
 var uploadParameters = []string{
-	"id", "normalize", "null", "where", "format", "delimiter", "encoding", "sheet", "header", "no_header", "raw", "strict",
+	"id", "normalize", "null", "where", "format", "delimiter", "encoding", "sheet", "entry", "header", "no_header", "raw", "strict",
 	"time", "time_format", "tz", "from", "to", "last", "trust_proxy",
 }
 
@@ -64,7 +64,7 @@ func (c *call) upload() (api.Upload, error) {
 	}
 	u := api.Upload{
 		ID: get("id"), Normalize: list("normalize"), Null: c.query["null"], Where: c.query["where"], TrustProxy: list("trust_proxy"),
-		Format: get("format"), Delimiter: get("delimiter"), Encoding: get("encoding"), Sheet: get("sheet"), Strict: new(true),
+		Format: get("format"), Delimiter: get("delimiter"), Encoding: get("encoding"), Sheet: get("sheet"), Entries: c.query["entry"], Strict: new(true),
 		Time: get("time"), TimeFormat: get("time_format"), TZ: get("tz"), From: get("from"), To: get("to"), Last: get("last"),
 	}
 	for name, setting := range map[string]*bool{"header": &u.Header, "no_header": &u.NoHeader, "raw": &u.Raw, "strict": u.Strict} {
