@@ -27,7 +27,7 @@ func (s *Source) NewFieldAdder(name string) *FieldAdder {
 	if s.layout == nil {
 		return a
 	}
-	a.table, _ = s.layout.(*csv.Table)
+	a.table = s.asTable()
 	for n := 2; slices.Contains(s.layout.Fields(), a.Name); n++ {
 		a.Name = fmt.Sprintf("%s_%d", name, n)
 	}

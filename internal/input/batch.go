@@ -17,6 +17,9 @@ type Batch struct {
 	Times  []int64    // Unix seconds
 	Text   [][]byte   // with the line ending, if there was one
 	Ints   []int64    // if not empty, in place of IDs and Text
+
+	// Repeats counts records that are left out, see [Selection.Condense].
+	Repeats int
 }
 
 // Reset empties the batch, and gives it columns for so many ids and groups.
@@ -30,5 +33,5 @@ func (b *Batch) Reset(ids, groups int) {
 	for i := range b.Groups {
 		b.Groups[i] = b.Groups[i][:0]
 	}
-	b.Len, b.Times, b.Text, b.Ints = 0, b.Times[:0], b.Text[:0], b.Ints[:0]
+	b.Len, b.Repeats, b.Times, b.Text, b.Ints = 0, 0, b.Times[:0], b.Text[:0], b.Ints[:0]
 }

@@ -53,17 +53,31 @@ func (b *batcher) fill(s *Source, c record.Chunk) error {
 	ints, isInts := s.layout.(int64s)
 	switch {
 	case c.Decode != nil:
-		b.rows.Truncate(0)
-		if err := c.Decode(&b.rows, &b.row); err != nil {
-			return err
-		}
-		b.addRows(0)
+		return b.decode(c)
 	case isInts && b.selection.Ints && b.takesValuesAsTheyAre() && len(s.plan.ids) == 1 && len(s.plan.groups) == 0:
 		b.batch.Ints = ints.appendValues(b.batch.Ints, c.Data)
 		b.batch.Len, b.notes.read = len(b.batch.Ints), len(b.batch.Ints)
 	default:
 		b.parse(c)
 	}
+	return nil
+}
+
+// decode reads a chunk of a format that is not text.
+func (b *batcher) decode(c record.Chunk) error {
+	rows := &b.rows
+	rows.Reset()
+	rows.MayCondense = b.selection.Condense && b.takesValuesAsTheyAre() && len(rows.Values) == 1
+	rows.WantInts = b.selection.Ints
+	if err := c.Decode(rows, &b.row); err != nil {
+		return err
+	}
+	b.addRows(0)
+	b.batch.Ints, rows.Ints = rows.Ints, b.batch.Ints
+	b.batch.Repeats = rows.Repeats
+	b.batch.Len += len(b.batch.Ints)
+	b.notes.read += len(b.batch.Ints) + rows.Repeats
+	b.end = len(c.Data)
 	return nil
 }
 
@@ -119,7 +133,7 @@ func (b *batcher) parseOne(data []byte, at int, suspect bool) int {
 // addRows puts the selected rows in the batch. Their text starts at the given offset in the chunk.
 func (b *batcher) addRows(offset int) {
 	rows, p := &b.rows, b.source.plan
-	if b.takesValuesAsTheyAre() && b.arePlainIDs() {
+	if rows.Faults == nil && b.takesValuesAsTheyAre() && b.arePlainIDs() {
 		for i, id := range p.ids {
 			moveColumn(&b.batch.IDs[i], &rows.Values[id.slots[0]])
 		}
@@ -132,6 +146,10 @@ func (b *batcher) addRows(offset int) {
 		return
 	}
 	for i, start := range rows.Starts {
+		if rows.Faults != nil && rows.Faults[i] != nil {
+			b.notes.add(offset+int(start), rows.Faults[i], "")
+			continue
+		}
 		for slot, column := range rows.Values {
 			b.row.Values[slot] = column[i]
 		}

@@ -25,11 +25,18 @@ type Cursor struct {
 
 // NewCursor is in place of Scan.
 func (r *Reader) NewCursor() *Cursor {
+	r.hasCursor = true
+	if table := r.first.asParquet(); table != nil {
+		table.AddLines()
+	}
 	return &Cursor{reader: r, batcher: r.newBatcher()}
 }
 
 // Next moves to the next chunk, and returns its text and where that starts. After the last it returns io.EOF.
 func (c *Cursor) Next() (text []byte, offset int64, err error) {
+	if c.job.Release != nil {
+		c.job.Release()
+	}
 	var ok bool
 	if c.job, ok = c.reader.next(c.job.Data); !ok {
 		if err = c.reader.failure; err == nil {
@@ -63,6 +70,9 @@ func (c *Cursor) FirstRecord(from int64) []byte {
 
 // IsAtEnd reports whether the input may end with this chunk, at least for now.
 func (c *Cursor) IsAtEnd() bool {
+	if table := c.job.source.asParquet(); table != nil {
+		return table.IsAtEnd()
+	}
 	chunker := &c.job.source.chunker
 	return chunker.live || chunker.atEOF && record.CountLines(chunker.unread) == 0 || !chunker.atEOF && len(chunker.unread) == 0
 }
@@ -73,7 +83,11 @@ func (c *Cursor) IsAtEnd() bool {
 func (c *Cursor) Parse(from int64) (_ *Batch, end int64, err error) {
 	b, r := &c.batcher, c.reader
 	b.skip, c.resumed = int(max(from-c.job.Offset, 0)), from > 0
-	if err := b.fill(c.job.source, c.job.Chunk); err != nil {
+	chunk := c.job.Chunk
+	if chunk.Decode != nil {
+		chunk = skipLines(chunk, b.skip)
+	}
+	if err := b.fill(c.job.source, chunk); err != nil {
 		return nil, 0, fmt.Errorf("%s: %w", c.job.source.Name, err)
 	}
 	r.note(c.job, &b.notes)
@@ -110,7 +124,7 @@ func (c *Cursor) Summary() Summary {
 }
 
 // IsText reports whether a file's bytes are its records as they are, so that it can be followed as it grows.
-func IsText(file io.ReaderAt) bool { return !unpack.IsPacked(file) }
+func IsText(file io.ReaderAt) bool { return !unpack.IsPacked(file) && !startsLikeParquet(file) }
 
 // IsWebLog reports whether the source has the web log's fields.
 func (s *Source) IsWebLog() bool {

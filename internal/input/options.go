@@ -36,13 +36,14 @@ const (
 	Access  Format = "access"
 	W3C     Format = "w3c"
 	XLSX    Format = "xlsx"
+	Parquet Format = "parquet"
 	HLL     Format = "hll"
 	Int64BE Format = "int64be"
 	Int64LE Format = "int64le"
 )
 
 // FormatNames lists what [ParseFormat] reads.
-var FormatNames = []string{"auto", "lines", "csv", "tsv", "columns", "json", "access", "w3c", "xlsx", "hll", "int64be", "int64le"}
+var FormatNames = []string{"auto", "lines", "csv", "tsv", "columns", "json", "access", "w3c", "xlsx", "parquet", "hll", "int64be", "int64le"}
 
 // ParseFormat reads the name of a format.
 func ParseFormat(name string) (Format, error) {
@@ -111,6 +112,11 @@ type Selection struct {
 	Text bool
 	// Ints accepts the values of an int64 file as numbers, in place of ids and text.
 	Ints bool
+	// Typed asks for the text of a Parquet file's rows in a form that keeps their types, see [Source.NewTypedWriter].
+	Typed bool
+	// Condense says that it only matters which ids there are, and how many records. A batch may
+	// then leave out an id that another has, and with Ints have some ids as numbers beside the others.
+	Condense bool
 
 	// These are for streams, whose fields are named before any file is seen.
 	MaxValueBytes int    // a longer id or value makes its record unreadable; 0 is no limit

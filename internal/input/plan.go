@@ -24,6 +24,7 @@ type plan struct {
 	time      []int
 	clock     timestamp.Parser
 	isWebLog  bool
+	sample    []byte
 }
 
 type idPlan struct {
@@ -50,7 +51,7 @@ func (r *Reader) bind(s *Source, sample []byte) error {
 	if options.TrustProxy != nil && !isWebLog && r.main == nil {
 		return errors.New("--trust-proxy is for web logs, and this is not one")
 	}
-	p := &plan{isWebLog: isWebLog}
+	p := &plan{isWebLog: isWebLog, sample: sample}
 	for _, id := range selection.IDs {
 		id, err := r.idFor(s, id)
 		if err != nil {
@@ -86,6 +87,7 @@ func (r *Reader) bind(s *Source, sample []byte) error {
 		}
 	}
 	s.plan = p
+	r.compareFloatIDs(s)
 	return r.expectFields(s, sample)
 }
 
@@ -142,6 +144,9 @@ func (r *Reader) conform(s *Source, wholeRecords bool) error {
 	if first == nil || first.layout == nil || !wholeRecords && !r.selection.Text {
 		return nil
 	}
+	if s.Format == Parquet || first.Format == Parquet {
+		return r.conformParquet(s, first)
+	}
 	own, isTable := s.layout.(*csv.Table)
 	shape, firstIsTable := first.layout.(*csv.Table)
 	if isTable && firstIsTable && len(own.Fields()) > 1 {
@@ -190,6 +195,10 @@ func isWebTime(fields []string) bool { return len(fields) == 1 && strings.EqualF
 func (r *Reader) expectFields(s *Source, sample []byte) error {
 	objects, isJSON := record.Unwrap(s.layout).(*json.Layout)
 	for _, name := range s.plan.names {
+		if table := s.asParquet(); table != nil && table.Rows > 0 && table.IsInside(name) {
+			r.expected = append(r.expected, expectedField{s.Name, record.UnknownFieldError{Name: name, Fields: table.Fields()}})
+			continue
+		}
 		known, _ := record.FindName(s.layout.Fields(), name) // two of a name are both there
 		if name == record.Whole || !isJSON || known >= 0 {
 			r.seen.Add(name)

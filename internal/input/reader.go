@@ -23,15 +23,16 @@ type Reader struct {
 	cancel    context.CancelCauseFunc
 
 	// reading guards the fields below it. Workers take turns to cut the next chunk.
-	reading  sync.Mutex
-	inputs   inputQueue
-	first    *Source // the first that has anything in it
-	current  *Source
-	turn     int64
-	ended    bool
-	failure  error
-	warnings []string
-	expected []expectedField
+	reading   sync.Mutex
+	inputs    inputQueue
+	first     *Source // the first that has anything in it
+	current   *Source
+	turn      int64
+	hasCursor bool
+	ended     bool
+	failure   error
+	warnings  []string
+	expected  []expectedField
 
 	seen   json.FieldsFound
 	noting sync.Mutex // guards the contents of files
@@ -176,6 +177,9 @@ func (r *Reader) work(consume Consumer) error {
 		b.batch.Turn = j.turn
 		if err := consume(r.ctx, &b.batch); err != nil {
 			return err
+		}
+		if j.Release != nil {
+			j.Release()
 		}
 		if buffer = j.Data; cap(buffer) > 4*defaultChunkBytes {
 			buffer, b = nil, r.newBatcher() // let a huge record's memory go

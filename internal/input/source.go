@@ -103,6 +103,8 @@ func (r *Reader) prepare(ctx context.Context, s *Source, file *unpack.File) erro
 		return s.readSketch(content)
 	case s.Format == XLSX || detect && unpack.HasMagic(content, xlsx.Magic):
 		return r.prepareWorkbook(ctx, s, file)
+	case s.Format == Parquet || detect && looksLikeParquet(content, file.Name):
+		return r.prepareParquet(ctx, s, file)
 	case r.options.Sheet != "" && r.inputs.isSingle() && r.main == nil:
 		return errors.New("--sheet is for workbooks, and this is not one")
 	}

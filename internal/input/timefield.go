@@ -165,6 +165,12 @@ func (s *Source) settleOrder(sample []byte, fields []string, options *Options) (
 }
 
 func (s *Source) surveyRest(survey *dateSurvey, fields []string, options *Options) error {
+	if table := s.asParquet(); table != nil {
+		return table.EachRow(fields, func(values [][]byte) bool {
+			survey.add(values[0])
+			return survey.order() == timestamp.Unsettled
+		})
+	}
 	newParser, err := s.layout.Bind(fields)
 	if err != nil {
 		return err

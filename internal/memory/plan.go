@@ -15,6 +15,8 @@ const (
 	programBytes = 40 << 20
 	threadBytes  = 3 << 20
 
+	codecShare = 16 // decompressors get one part in so many
+
 	assumedSystemBytes = 4 << 30
 )
 
@@ -34,8 +36,19 @@ func NewPlan(capBytes int64, threads int) Plan {
 	free := capBytes - programBytes
 	threads = max(1, min(threads, int(free/4/threadBytes)))
 	// 8 MiB is the largest window of zstd's ordinary levels.
-	codec := max(8<<20, free/16)
+	codec := max(8<<20, free/codecShare)
 	return Plan{Threads: threads, CodecBytes: codec, TableBytes: free - codec - int64(threads)*threadBytes}
+}
+
+// sparePageBytes is the part of programBytes that reading Parquet can count on, since it has no use for chunk buffers.
+const sparePageBytes = 8 << 20
+
+// PageBytes returns the memory for the pages of a Parquet file, under a plan with so many CodecBytes.
+func PageBytes(codecBytes int64) int64 { return codecBytes + sparePageBytes }
+
+// CapForPages returns the least cap under which PageBytes is as much as asked for.
+func CapForPages(pageBytes int64) int64 {
+	return max(MinCap, programBytes+codecShare*(pageBytes-sparePageBytes))
 }
 
 // ParseCap reads a size such as 256MB, 1.5GiB or 512M. MB is 10^6 bytes; MiB,

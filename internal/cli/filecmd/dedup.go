@@ -111,6 +111,7 @@ func (c *dedupCommand) run(cmd *cobra.Command, paths []string) error {
 // write runs the job, with a progress bar, and prints its warnings.
 func (c *dedupCommand) write(cmd *cobra.Command, work fileWork, kept, dropped io.Writer) (dedup.Summary, error) {
 	job := dedup.Job{Work: work.Work, Sort: c.sort, KeepLast: c.keep == "last", Only: dedup.Only(c.only), Count: c.count, Dropped: dropped}
+	job.KeptAsParquet, job.DroppedAsParquet = input.HasParquetName(c.output), input.HasParquetName(c.dropped)
 	job.Read.Live = !c.toFile() && !c.sort && !job.NeedsCounts()
 	stopProgress := func() {}
 	// A bar would get in among records that go to the terminal, or that trickle through a pipe.

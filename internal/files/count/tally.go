@@ -110,7 +110,9 @@ type groupWorker interface {
 // Count reads the inputs.
 func Count(ctx context.Context, q Query) (*Result, error) {
 	q.Span, q.Rolling, q.Read.Zone = cmp.Or(q.Span, period.Always), max(q.Rolling, 1), cmp.Or(q.Read.Zone, time.UTC)
-	reader, err := input.Open(ctx, q.Inputs, q.Read, q.selection())
+	selection := q.selection()
+	selection.Condense = !q.hasRows() && q.Lists.IsEmpty()
+	reader, err := input.Open(ctx, q.Inputs, q.Read, selection)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ func (w *totalWorker) add(ctx context.Context, batch *input.Batch) error {
 			w.sketch.Add(id)
 		}
 	}
-	w.events.Add(int64(len(ids) + len(batch.Ints)))
+	w.events.Add(int64(len(ids) + len(batch.Ints) + batch.Repeats))
 	w.noID.Add(noID)
 	if w.ids == nil {
 		return nil

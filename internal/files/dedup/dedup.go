@@ -35,6 +35,9 @@ type Job struct {
 	Only     Only
 	Count    bool      // each kept record gets a field with how often its id occurs
 	Dropped  io.Writer // if set, it gets the repeats and the blocked records, in input order
+
+	// An output of Parquet input is CSV, unless it is asked for as Parquet.
+	KeptAsParquet, DroppedAsParquet bool
 }
 
 // NeedsCounts reports whether nothing can be written until the whole input has been read.
@@ -59,6 +62,7 @@ func Run(ctx context.Context, job Job, w io.Writer) (Summary, error) {
 	job.Span = cmp.Or(job.Span, period.Always)
 	selection := input.Selection{
 		IDs: []input.ID{job.ID}, Where: job.Where, Times: job.Span != period.Always, Span: job.Span, Text: true, Ints: true,
+		Typed: job.isTyped(),
 	}
 	reader, err := input.Open(ctx, job.Inputs, job.Read, selection)
 	if err != nil {

@@ -26,11 +26,11 @@ type destination struct {
 func newDestination(job *Job, w io.Writer, first *input.Source) (_ *destination, err error) {
 	first = cmp.Or(first, &input.Source{})
 	d := &destination{directive: first.Directive}
-	if d.kept, err = newOutput(w, first, job.Count); err != nil {
+	if d.kept, err = newOutput(job, w, first, job.KeptAsParquet, job.Count); err != nil {
 		return nil, err
 	}
 	if job.Dropped != nil {
-		if d.dropped, err = newOutput(job.Dropped, first, false); err != nil {
+		if d.dropped, err = newOutput(job, job.Dropped, first, job.DroppedAsParquet, false); err != nil {
 			d.kept.close()
 			return nil, err
 		}

@@ -29,7 +29,10 @@ type output interface {
 }
 
 // newOutput returns an output in the shape of the first input. If counted, records get a countField.
-func newOutput(w io.Writer, first *input.Source, counted bool) (output, error) {
+func newOutput(job *Job, w io.Writer, first *input.Source, asParquet, counted bool) (output, error) {
+	if job.isTyped() {
+		return newTypedOutput(job, w, first, asParquet, counted)
+	}
 	return newTextOutput(w, first, counted), nil
 }
 

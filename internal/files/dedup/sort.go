@@ -35,7 +35,7 @@ func (p *packer) entry(batch *input.Batch, i int) []byte {
 func (p *packer) pack(batch *input.Batch, i int) []byte {
 	source := batch.Source
 	if source != p.source {
-		p.source, p.wholeRow = source, len(p.job.ID.Fields) == 0 && source.HasFields()
+		p.source, p.wholeRow = source, len(p.job.ID.Fields) == 0 && source.HasFields() && source.Format != input.Parquet
 	}
 	var key, text []byte
 	if len(batch.Ints) > 0 {

@@ -110,6 +110,8 @@ type Chunk struct {
 	// Decode stands in for Data in a format that is not text. A worker calls it once, with
 	// empty rows to fill. Line is then the number of the first record.
 	Decode func(rows *Rows, r *Row) error
+	// Release is set with Decode, and is called once the rows' values are no longer used.
+	Release func()
 }
 
 // A Decoder is the layout of a format that is not text, and that makes its own chunks.

@@ -9,6 +9,34 @@ type Rows struct {
 	// Text has each record as it is written, if WantText is set.
 	Text     [][]byte
 	WantText bool
+
+	// The rest is for a [Decoder].
+
+	// Faults says why each record is unreadable, if any is. See Fail.
+	Faults []error
+	// MayCondense is set where there is one name, and it only matters which values it has. Records may
+	// then be left out of the columns: to be counted in Repeats, if their value has been given before,
+	// or with WantInts to be put in Ints.
+	MayCondense, WantInts bool
+	Repeats               int
+	Ints                  []int64
+}
+
+// Fail marks a record as unreadable, unless err is nil. All records must have been added.
+func (r *Rows) Fail(i int, err error) {
+	if err == nil {
+		return
+	}
+	if r.Faults == nil {
+		r.Faults = make([]error, r.Len())
+	}
+	r.Faults[i] = err
+}
+
+// Reset empties the rows.
+func (r *Rows) Reset() {
+	r.Truncate(0)
+	r.Faults, r.Repeats, r.Ints = nil, 0, r.Ints[:0]
 }
 
 // Len returns the number of records.

@@ -33,7 +33,7 @@ func ForeignFormat(head []byte) string {
 		"Rar!\x1a\x07":     "a RAR archive; unpack it first",
 		"PK\x07\x08":       "one part of a split zip archive; join the parts with zip -s 0",
 		"\x1f\x9d":         "a .Z archive; pipe it through gzip -dc",
-		"PAR1\x15":         "a Parquet file; export it as CSV or JSON Lines",
+		"PAR1\x15":         "a Parquet file; leave out --format and --raw",
 		"SQLite format 3":  "a SQLite database; export it as CSV",
 		"%PDF-":            "a PDF document; export the data as CSV",
 		"\xd0\xcf\x11\xe0": "an old or password-protected workbook; save it as a plain .xlsx or .csv",
