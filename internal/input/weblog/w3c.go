@@ -136,14 +136,6 @@ func (p *w3cParser) Parse(data []byte, r *record.Row) (int, error) {
 
 var ErrNoFieldsLine = errors.New("a W3C log starts with a #Fields line, and this has none")
 
-// dashless empties the "-" that logs write for no value.
-func dashless(value []byte) []byte {
-	if len(value) == 1 && value[0] == '-' {
-		return nil
-	}
-	return value
-}
-
 // W3cZone is UTC, as the standard lays down, unless the log says that its times are local.
 func W3cZone(l record.Layout, local *time.Location) *time.Location {
 	if slices.Contains(record.Unwrap(l).Fields(), "time-local") {
