@@ -51,25 +51,54 @@ func (d *detector) detect() (detected, error) {
 		return detected{&lines.List{Name: "1", Raw: true}, Lines, 0}, nil
 	}
 	open := format == Auto && d.options.Delimiter == ""
-	if log, start := weblog.SniffW3C(d.sample); log != nil && (open || format == W3C) {
+	log, start := weblog.SniffW3C(d.sample)
+	if log != nil && (open && d.options.LogFormat == nil || format == W3C) {
 		return detected{weblog.New(log, d.options.TrustProxy), W3C, start}, nil
 	} else if format == W3C {
 		return detected{}, weblog.ErrNoFieldsLine
 	}
-	if found, flowing := json.Sniff(d.sample); found && open || format == JSON {
-		objects := json.NewLayout(d.sample, flowing, d.seen)
-		if web := weblog.New(objects, d.options.TrustProxy); web.IsComplete() {
-			return detected{web, JSON, 0}, nil
-		}
-		return detected{objects, JSON, 0}, nil
+	var objects *json.Layout
+	isJSON, flowing := json.Sniff(d.sample)
+	if isJSON && open || format == JSON {
+		objects = json.NewLayout(d.sample, flowing, d.seen)
 	}
-	if open && weblog.SniffAccess(d.sample) || format == Access {
-		return detected{weblog.New(weblog.Access{}, d.options.TrustProxy), Access, 0}, nil
+	if open || format == JSON || format == Access {
+		found, err := d.detectLog(objects)
+		if err != nil || found.layout != nil {
+			return found, err
+		}
+	}
+	if objects != nil {
+		return detected{objects, JSON, 0}, nil
 	}
 	if err := checkText(d.sample); err != nil {
 		return detected{}, err
 	}
 	return d.detectTable(), nil
+}
+
+// detectLog returns no layout if the file is not a log. objects is its layout as JSON, if it looks like that.
+func (d *detector) detectLog(objects *json.Layout) (detected, error) {
+	options := weblog.Options{
+		Template: d.options.LogFormat, IsLog: d.options.Format == Access, IsLive: d.options.Live,
+		Objects: objects, IsJSON: d.options.Format == JSON, Seen: d.seen,
+		Named: d.named, HasOwnID: len(d.selection.IDs) > 0 && len(d.selection.IDs[0].Fields) > 0,
+		Trusted: d.options.TrustProxy, Strict: d.options.Strict,
+	}
+	if d.isList() {
+		// A list may be another log from the same server.
+		if web, ok := d.main.layout.(*weblog.Log); ok {
+			options.Likely = web.Template
+		}
+	}
+	found, err := weblog.Detect(d.sample, options)
+	if found.Warning != "" {
+		d.warn(found.Warning)
+	}
+	if found.IsJSON {
+		return detected{found.Layout, JSON, 0}, err
+	}
+	return detected{found.Layout, Access, 0}, err
 }
 
 // grid is the sample as one dialect reads it, without its blank rows.

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/weblog"
 	"github.com/uniques-dev/uniques/internal/memory/spill"
 	"github.com/uniques-dev/uniques/internal/period"
 )
@@ -78,6 +79,7 @@ type Options struct {
 	TimeLayout string
 	Zone       *time.Location // of times that carry none; nil is UTC
 	TrustProxy []netip.Prefix
+	LogFormat  *weblog.Template // the lines of a web log, as its server is told to write them
 
 	// Live hands records on as soon as a pipe pauses, without waiting for a full chunk.
 	Live bool

@@ -46,6 +46,13 @@ func (p *plan) slots(names ...string) []int {
 
 // bind makes the plan for a source whose layout is known. The sample starts with its first record.
 func (r *Reader) bind(s *Source, sample []byte) error {
+	if err := r.makePlan(s, sample); err != nil {
+		return withLogAdvice(err, s, sample)
+	}
+	return r.checkDefaultID(s, sample)
+}
+
+func (r *Reader) makePlan(s *Source, sample []byte) error {
 	selection, options := &r.selection, &r.options
 	web, isWebLog := s.layout.(*weblog.Log)
 	if options.TrustProxy != nil && !isWebLog && r.main == nil {

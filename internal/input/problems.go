@@ -67,13 +67,17 @@ func (n *chunkNotes) addTrouble(offset int, err error, doubt string) {
 	}
 	switch {
 	case errors.Is(err, record.ErrNoRecord):
-	case err != nil:
+	case err != nil && !errors.Is(err, record.ErrNoise):
 		n.skipped++
 		if n.skipped <= shownProblems {
 			n.problems = append(n.problems, at(err.Error()))
 		}
 	default:
-		n.read++
+		if err == nil {
+			n.read++
+		} else {
+			doubt = err.Error() // noise is told of once, as a remark is
+		}
 		if i := slices.IndexFunc(n.remarks, func(r remark) bool { return r.message == doubt }); i >= 0 {
 			n.remarks[i].count++
 		} else {
@@ -114,14 +118,14 @@ func (f *fileNotes) merge(n *chunkNotes, turn int64) {
 
 // Summary is what a scan has to report besides its records.
 type Summary struct {
-	Skipped  int64 // unreadable records
+	Skipped  int64 // unreadable records, and a log's noise
 	Warnings []string
 }
 
 // summarize fails if a file is mostly unreadable, or, when strict, at all.
 func summarize(files []*fileNotes, warnings []string, strict bool) (Summary, error) {
 	summary := Summary{Warnings: warnings}
-	shown := 0
+	shown, noise := 0, int64(0)
 	for _, f := range files {
 		if f.skipped > 0 && strict {
 			return summary, f.problems[0]
@@ -136,6 +140,9 @@ func summarize(files []*fileNotes, warnings []string, strict bool) (Summary, err
 		}
 		slices.SortFunc(f.remarks, func(a, b remark) int { return compareProblems(a.problem, b.problem) })
 		for _, r := range f.remarks {
+			if r.message == record.ErrNoise.Error() {
+				noise += r.count
+			}
 			if r.count > 1 {
 				r.message += fmt.Sprintf(" (and %d more like it)", r.count-1)
 			}
@@ -145,5 +152,6 @@ func summarize(files []*fileNotes, warnings []string, strict bool) (Summary, err
 	if more := summary.Skipped - int64(shown); more > 0 {
 		summary.Warnings = append(summary.Warnings, fmt.Sprintf("skipped %d more unreadable records", more))
 	}
+	summary.Skipped += noise
 	return summary, nil
 }

@@ -23,16 +23,17 @@ type Reader struct {
 	cancel    context.CancelCauseFunc
 
 	// reading guards the fields below it. Workers take turns to cut the next chunk.
-	reading   sync.Mutex
-	inputs    inputQueue
-	first     *Source // the first that has anything in it
-	current   *Source
-	turn      int64
-	hasCursor bool
-	ended     bool
-	failure   error
-	warnings  []string
-	expected  []expectedField
+	reading    sync.Mutex
+	inputs     inputQueue
+	first      *Source // the first that has anything in it
+	current    *Source
+	turn       int64
+	hasCursor  bool
+	ended      bool
+	failure    error
+	warnings   []string
+	expected   []expectedField
+	defaultIDs defaultIDs
 
 	seen   json.FieldsFound
 	noting sync.Mutex // guards the contents of files

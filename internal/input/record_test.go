@@ -201,7 +201,7 @@ func TestWebLogs(t *testing.T) {
 	} {
 		expect(t, text, Options{}, selection, want)
 	}
-	expect(t, combinedLine+"\n\x1b[32m"+combinedLine, Options{}, byID("path"), "/p!f:2: skipped")
+	expect(t, combinedLine+"\nx;"+combinedLine, Options{}, byID("path"), "/p!f:2: skipped")
 	shanghai, _ := period.LoadZone("Asia/Shanghai")
 	expect(t, "#Fields: date time c-ip\n2026-07-01 10:00:00 192.0.2.1\n#Fields: c-ip time date\n- 11:00:00 2026-07-01\n",
 		Options{Zone: shanghai}, timed("ip"), "192.0.2.1|07-01T10 |07-01T11")

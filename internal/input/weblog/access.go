@@ -2,6 +2,7 @@ package weblog
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 
@@ -27,16 +28,19 @@ const (
 
 var accessParts = []string{"host", "ip", "user", "time", "request", "status", "bytes", "referer", "agent", "forwarded"}
 
-var errNotAccess = errors.New("the line has no client address and time, as an access log's has")
+var errNotAccess = errors.New("the line has no client address and time where an access log has them; describe the log's lines with --log-format")
 
 // Access is the log of Apache, nginx, S3, ELB, ALB or HAProxy. Each line is
 // recognised by itself, so a file may mix them.
-type Access struct{ record.ByLine }
+type Access struct {
+	record.ByLine
+	order *headerOrder // nil for the usual one
+}
 
 func (Access) Fields() []string { return accessParts }
 
 // Bind also takes numbers, which count words as awk does.
-func (Access) Bind(names []string) (func() record.Parser, error) {
+func (a Access) Bind(names []string) (func() record.Parser, error) {
 	parts, last := make([]int, len(names)), record.AllColumns
 	for i, name := range names {
 		part, _ := record.FindName(accessParts, name) // the names all differ
@@ -53,7 +57,8 @@ func (Access) Bind(names []string) (func() record.Parser, error) {
 	if slices.Contains(parts, partHost) {
 		last = max(last, partRequest) // it may be in the URL
 	}
-	return func() record.Parser { return &accessParser{wanted: parts, last: last} }, nil
+	order := *cmp.Or(a.order, &usualOrder)
+	return func() record.Parser { return &accessParser{wanted: parts, last: last, order: order} }, nil
 }
 
 type accessParser struct {
@@ -61,7 +66,10 @@ type accessParser struct {
 	wanted []int
 	last   int // parsing may stop after this part
 	parts  [partCount][]byte
+	order  headerOrder
+	doubt  string // about the last line
 	words  [][]byte
+	quoted [][]byte
 }
 
 func (p *accessParser) Parse(data []byte, r *record.Row) (int, error) {
@@ -69,13 +77,18 @@ func (p *accessParser) Parse(data []byte, r *record.Row) (int, error) {
 	if line = idrule.Trim(line); len(line) == 0 || line[0] == '#' && p.last != record.AllColumns {
 		return n, record.ErrNoRecord
 	}
-	if p.last != record.AllColumns && (!p.split(line, r) || !isLogWord(p.parts[partClient])) {
-		return n, errNotAccess
+	if p.last != record.AllColumns && !p.split(line) {
+		return n, unfit(line, errNotAccess)
+	}
+	if p.doubt != "" {
+		r.Remark = p.doubt
 	}
 	for i, part := range p.wanted {
 		switch {
 		case part == record.AllColumns:
 			r.Values[i] = line
+		case part == partRequest || part == partReferer || part == partAgent:
+			r.Values[i] = dashless(unescaped(p.parts[part], r))
 		case part < partCount:
 			r.Values[i] = dashless(p.parts[part])
 		default:
@@ -85,30 +98,31 @@ func (p *accessParser) Parse(data []byte, r *record.Row) (int, error) {
 	return n, nil
 }
 
-func (p *accessParser) split(line []byte, r *record.Row) bool {
-	p.parts = [partCount][]byte{}
+// split fills in the parts, and reports whether the line has a client and a time.
+func (p *accessParser) split(line []byte) bool {
+	p.parts, p.doubt = [partCount][]byte{}, ""
 	if client, time, rest, ok := splitUsual(line); ok {
-		if p.parts[partClient], p.parts[partTime] = client, time; p.last >= partRequest {
-			p.splitCombined(rest, r)
-		}
-		return true
+		p.parts[partClient], p.parts[partTime] = client, time
+		p.splitCombined(rest)
+		return isClient(client)
+	}
+	if line[0] == '{' {
+		return false // JSON that quotes a request
 	}
 	open, end := bracketedTime(line)
 	if open < 0 {
-		return p.splitLoadBalancer(line, r)
+		return p.splitLoadBalancer(line)
 	}
 	p.parts[partTime] = line[open+1 : end]
 	before, after := line[:open-1], line[end+1:]
-	if !bytes.HasPrefix(after, []byte(` "`)) && (p.splitS3(before, after, r) || p.splitHAProxy(before, after, r)) {
+	if !hasPrefix(after, ` "`) && (p.splitS3(before, after) || p.splitHAProxy(before, after)) {
 		return true
 	}
 	if !p.splitClient(before) {
 		return false
 	}
-	if p.last >= partRequest {
-		p.splitCombined(after, r)
-	}
-	return true
+	p.splitCombined(after)
+	return isClient(p.parts[partClient])
 }
 
 // bracketedTime finds " [10/Feb/2012:16:42:07 -0500]" ahead of any quoted request.
@@ -122,67 +136,77 @@ func bracketedTime(line []byte) (open, end int) {
 		const shortest, longest = len("1/Feb/2012:16:42"), len("2012-02-10T16:42:07.123456789 -05:00")
 		inner := line[open+1 : min(len(line), open+2+longest)]
 		length := bytes.IndexByte(inner, ']')
-		if length >= shortest && line[open-1] == ' ' && inner[0]-'0' <= 9 && (inner[2] == '/' || inner[1] == '/' || inner[4] == '-') {
+		if length >= shortest && (line[open-1] == ' ' || line[open-1] == '\t') && inner[0]-'0' <= 9 && (inner[2] == '/' || inner[1] == '/' || inner[4] == '-') {
 			return open, open + 1 + length
 		}
 	}
 	return -1, -1
 }
 
+const doubtClient = "the line has two addresses before its time, and which is the client was guessed; describe the log's lines with --log-format"
+
 // splitClient reads "[syslog prefix:] [virtual host] client ident user".
 func (p *accessParser) splitClient(before []byte) bool {
 	p.words = csv.AppendWords(p.words[:0], before)
 	words := p.words
 	for i := len(words) - 3; i >= 0; i-- {
-		if last := words[i][len(words[i])-1]; (last == ':' || last == '|') && !isAddress(words[i]) {
+		last := words[i][len(words[i])-1]
+		if (last == ':' || last == '|') && !isAddress(words[i]) {
 			words = words[i+1:]
 			break
 		}
 	}
-	if len(words) == 0 {
+	client := findClient(words)
+	if client < 0 {
 		return false
 	}
-	// The client is third from last, unless a user's name has spaces or fields were added.
-	client := max(len(words)-3, 0)
-	if !isAddress(words[client]) {
-		if address := slices.IndexFunc(words, isAddress); address >= 0 {
-			client = address
-		} else if len(words) < 3 || len(words) > 4 || string(words[client+1]) != "-" {
-			return false // only a proper line may name its client by host name
+	// X-Forwarded-For may stand in the client's place, as "client, proxy".
+	first, last := client, client
+	for first > 0 && bytes.HasSuffix(words[first-1], []byte(",")) {
+		first--
+	}
+	for last+1 < len(words) && bytes.HasSuffix(words[last], []byte(",")) {
+		last++
+	}
+	p.parts[partClient] = spanning(words[first], words[last])
+	for i, word := range words {
+		word = bytes.Trim(word, `"()[],`)
+		if (i < first || i > last) && hasAddress(word) && !bytes.Contains(p.parts[partClient], word) {
+			p.doubt = doubtClient
 		}
 	}
-	p.parts[partClient] = bytes.TrimSuffix(words[client], []byte(","))
-	chain := client
-	for chain > 0 && bytes.HasSuffix(words[chain-1], []byte(",")) {
-		chain--
-	}
-	if chain < client { // X-Forwarded-For stands in the client's place
-		p.parts[partForwarded] = spanning(words[chain], words[client-1])
-	}
+	after := words[last+1:]
 	switch {
-	case chain > 0:
-		p.parts[partHost] = words[chain-1]
-	case len(words) > 1 && bytes.IndexByte(words[client+1], '.') > 0 && !isAddress(words[client+1]):
-		p.parts[partHost] = words[client+1] // OVH puts it in place of ident
+	case first > 0:
+		p.parts[partHost] = bytes.Trim(words[first-1], `"`)
+	case len(after) > 0 && bytes.IndexByte(after[0], '.') > 0 && p.doubt == "":
+		p.parts[partHost] = after[0] // OVH and lighttpd put it in place of ident
 	}
-	if client+2 < len(words) {
-		p.parts[partUser] = bytes.Trim(spanning(words[client+2], words[len(words)-1]), `"`)
+	if len(after) >= 2 {
+		user := after[1:]
+		for len(user) > 1 && len(dashless(user[0])) == 0 {
+			user = user[1:] // an added field
+		}
+		p.parts[partUser] = bytes.Trim(spanning(user[0], user[len(user)-1]), `"`)
 	}
 	return true
 }
 
-// SniffAccess wants a quarter of the lines to be requests, since errors are often logged among them.
-func SniffAccess(sample []byte) bool {
-	p := accessParser{last: partStatus}
-	var total, requests int
-	for _, line := range record.SampleLines(sample) {
-		if line[0] == '#' {
-			continue
-		}
-		total++
-		if p.split(line, &record.Row{}) && (bytes.IndexByte(line, '"') > 0 || isAddress(p.parts[partClient])) && isLogWord(p.parts[partClient]) {
-			requests++
-		}
+// findClient returns the client's place among the words before the time, or -1.
+// It is third from last, unless a user's name has spaces or fields were added.
+func findClient(words [][]byte) int {
+	if len(words) == 0 {
+		return -1
 	}
-	return requests > 0 && requests*4 >= total
+	client := max(len(words)-3, 0)
+	if isAddresses(words[client]) {
+		return client
+	}
+	if address := slices.IndexFunc(words, isAddresses); address >= 0 {
+		return address
+	}
+	if len(words) < 3 || len(words) > 4 || string(words[client+1]) != "-" {
+		return -1 // only a proper line may name its client by host name
+	}
+	return client
 }

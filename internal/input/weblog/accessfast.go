@@ -67,9 +67,9 @@ func (p *quickAccess) Parse(data []byte, r *record.Row) (int, error) {
 	return n, nil
 }
 
-// isDotted reports whether a word is 7 to 16 bytes from '.' to '9', as an IPv4 address is. Its line goes on after it.
+// isDotted reports whether a word is 7 to 16 bytes from '.' to '9', as an IPv4 address is.
 func isDotted(word []byte) bool {
-	if len(word) < 7 || len(word) > 16 {
+	if len(word) < 7 || len(word) > 16 || cap(word) < 8 {
 		return false
 	}
 	outside := func(w uint64) uint64 { return (w | (w - '.'*scan.Ones) | (w + (0x7f-'9')*scan.Ones)) & scan.Tops }

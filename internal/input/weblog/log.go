@@ -1,8 +1,7 @@
-// Package weblog is the format of web servers' logs. It reads their lines, and gives
-// every log the same fields, such as ip and path, whatever the server calls them.
 package weblog
 
 import (
+	"cmp"
 	"errors"
 	"net/netip"
 	"slices"
@@ -17,49 +16,29 @@ var Fields = []string{"ip", "user", "time", "method", "path", "query", "status",
 // Log gives a layout the web fields beside its own.
 type Log struct {
 	record.Layout
-	own     map[string]string // a key of webAliases -> the layout's name for it
+	// Template is the user's format string, if the log is read by one.
+	Template *Template
+
+	own     ownNames
 	trusted []netip.Prefix
+	strict  bool // noise is unreadable, like any other line that is not a record
+	// keyed means that a record names its fields, and so parses even if it is not a request.
+	keyed bool
 }
 
+// New is for a layout whose records are all requests.
 func New(inner record.Layout, trusted []netip.Prefix) *Log {
-	w := &Log{Layout: inner, own: map[string]string{}, trusted: trusted}
-	fields := inner.Fields()
-	for thing, aliases := range webAliases {
-		for _, alias := range aliases {
-			if i, err := record.FindName(fields, alias); err == nil && i >= 0 {
-				w.own[thing] = fields[i]
-				break
-			}
-		}
-	}
-	if _, split := inner.(*W3C); !split || w.own["date"] == w.own["time"] {
-		delete(w.own, "date")
-	}
-	// Caddy and Traefik log a header only when a request has it, so the sample may not.
-	for thing, header := range map[string]string{"referer": "Referer", "agent": "User-Agent", "forwarded": "X-Forwarded-For"} {
-		if strings.HasPrefix(w.own["ip"], "request.") {
-			w.own[thing] = "request.headers." + header + ".0"
-		} else if w.own["time"] == "StartUTC" {
-			w.own[thing] = "request_" + header
-		}
-	}
-	return w
+	return &Log{Layout: inner, own: findOwnNames(inner.Fields(), ""), trusted: trusted}
 }
 
 // Unwrap returns the layout that has the log's own fields.
 func (w *Log) Unwrap() record.Layout { return w.Layout }
 
 // HasTime reports whether one of the log's fields is known to be the time of the request.
-func (w *Log) HasTime() bool { return w.own["time"] != "" }
-
-// IsComplete tells a server's JSON log from events that merely have an address and a path.
-func (w *Log) IsComplete() bool {
-	serverName := strings.HasPrefix(w.own["ip"], "remote_") || strings.HasPrefix(w.own["ip"], "request.")
-	return w.own["ip"] != "" && w.own["target"]+w.own["request"] != "" && (w.own["status"] != "" || serverName)
-}
+func (w *Log) HasTime() bool { return w.own.time != "" }
 
 func (w *Log) Fields() []string {
-	names := slices.DeleteFunc(slices.Clone(Fields), func(name string) bool { return w.sources(name) == [2]string{} })
+	names := slices.DeleteFunc(slices.Clone(Fields), func(name string) bool { return !w.recipeFor(name).exists() })
 	for _, name := range w.Layout.Fields() {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
@@ -68,53 +47,77 @@ func (w *Log) Fields() []string {
 	return names
 }
 
-// sources returns the layout's fields that a web field is made from.
-func (w *Log) sources(field string) [2]string {
-	request := w.own["request"]
+// A recipe makes one field from up to two of the layout's.
+type recipe struct {
+	make          maker
+	first, second string
+}
+
+func (r recipe) exists() bool { return r.first != "" || r.second != "" }
+
+// recipeFor takes a web field's name in lower case. The recipe does not exist if the log lacks that field.
+func (w *Log) recipeFor(field string) recipe {
+	own := &w.own
 	switch field {
 	case "ip":
 		if w.trusted != nil {
-			return [2]string{w.own["ip"], w.own["forwarded"]}
+			return recipe{(*webParser).client, own.ip, own.forwarded}
 		}
+		return recipe{(*webParser).client, own.ip, ""}
+	case "forwarded":
+		return recipe{(*webParser).forwarded, own.forwarded, own.ip}
 	case "time":
-		return [2]string{w.own["time"], w.own["date"]}
-	case "method", "host":
-		return [2]string{w.own[field], request}
-	case "path":
-		return [2]string{request, w.own["target"]}
-	case "query":
-		if request != "" {
-			return [2]string{request, ""}
+		if _, isW3C := w.Layout.(*W3C); !isW3C && own.ip == "c-ip" {
+			return recipe{(*webParser).timeInUTC, own.time, own.date} // CloudFront's JSON
 		}
-		return [2]string{w.own["query"], w.own["target"]}
+		return recipe{(*webParser).time, own.time, own.date}
+	case "method":
+		return recipe{(*webParser).method, own.method, own.request}
+	case "host":
+		return recipe{(*webParser).host, own.host, cmp.Or(own.request, own.target)}
+	case "path":
+		return recipe{(*webParser).path, own.request, own.target}
+	case "query":
+		if own.request != "" {
+			return recipe{(*webParser).queryOfRequest, own.request, ""}
+		}
+		return recipe{(*webParser).query, own.query, own.target}
 	case "bot":
-		return [2]string{w.own["agent"], ""}
+		return recipe{(*webParser).bot, own.agent, ""}
 	}
-	return [2]string{w.own[field], ""}
+	asLogged := map[string]string{"user": own.user, "status": own.status, "bytes": own.bytes, "referer": own.referer, "agent": own.agent}
+	return recipe{(*webParser).withoutDash, asLogged[field], ""}
 }
 
 func (w *Log) Bind(names []string) (func() record.Parser, error) {
 	var inner []string
+	// slot returns where a field of the layout's will be among a parser's values.
 	slot := func(name string) int {
 		if !slices.Contains(inner, name) {
 			inner = append(inner, name)
 		}
-		return slices.Index(inner, name)
+		return 1 + slices.Index(inner, name)
 	}
-	outputs := make([]webOutput, len(names))
+	parser := webParser{trusted: w.trusted, strict: w.strict, outputs: make([]output, len(names))}
 	for i, name := range names {
-		field := strings.ToLower(name)
-		sources := w.sources(field)
-		if !slices.Contains(Fields, field) || sources == [2]string{} {
-			outputs[i] = webOutput{(*webParser).asIs, slot(name), -1}
+		recipe := w.recipeFor(strings.ToLower(name))
+		if wrapper, ok := w.Layout.(*carried); ok && wrapper.prefersOwn(name) {
+			parser.outputs[i] = output{make: (*webParser).asIs, first: slot(carrierPrefix + name)}
 			continue
 		}
-		outputs[i] = webOutput{w.maker(field), -1, -1}
-		if sources[0] != "" {
-			outputs[i].first = slot(sources[0])
+		if !recipe.exists() {
+			parser.outputs[i] = output{make: (*webParser).asIs, first: slot(name)}
+			continue
 		}
-		if sources[1] != "" {
-			outputs[i].second = slot(sources[1])
+		parser.outputs[i].make = recipe.make
+		if recipe.first != "" {
+			parser.outputs[i].first = slot(recipe.first)
+		}
+		if recipe.second != "" {
+			parser.outputs[i].second = slot(recipe.second)
+		}
+		if w.keyed && strings.EqualFold(name, "ip") {
+			parser.clientSlot, parser.targetSlot = slot(w.own.ip), slot(cmp.Or(w.own.request, w.own.target))
 		}
 	}
 	newInner, err := w.Layout.Bind(inner)
@@ -122,38 +125,51 @@ func (w *Log) Bind(names []string) (func() record.Parser, error) {
 		unknown.Fields = w.Fields()
 	}
 	return func() record.Parser {
-		// The values start with an empty one, for the index -1 to find.
-		full := &webParser{Parser: newInner(), outputs: outputs, trusted: w.trusted, values: record.Private[[]byte](1 + len(inner))}
+		full := parser
+		full.Parser, full.values = newInner(), record.Private[[]byte](1+len(inner))
 		if _, ok := w.Layout.(Access); ok && w.trusted == nil {
-			return withQuickAccess(full, names)
+			return withQuickAccess(&full, names)
 		}
-		return full
+		return &full
 	}, err
 }
 
-// webOutput makes one field from up to two of the layout's.
-type webOutput struct {
-	make          webMaker
+// An output is a recipe whose fields have become indexes into a parser's values.
+type output struct {
+	make          maker
 	first, second int
 }
 
 type webParser struct {
 	record.Parser
-	outputs []webOutput
+	outputs []output
 	trusted []netip.Prefix
-	values  [][]byte
-	bots    botDetector
+	strict  bool
+	// values holds the layout's fields from index 1 on. Index 0 stays empty, and stands for a field that is not there.
+	values [][]byte
+	// A record with neither of these is not a request. They are 0 where that needs no check.
+	clientSlot, targetSlot int
+	bots                   botDetector
 }
+
+var errNotRequest = errors.New("the line is not a request; if it should be one, describe the log's lines with --log-format")
 
 func (p *webParser) Parse(data []byte, r *record.Row) (int, error) {
 	wanted := r.Values
 	r.Values = p.values[1:]
 	n, err := p.Parser.Parse(data, r)
 	r.Values = wanted
-	if err == nil {
-		for i, output := range p.outputs {
-			wanted[i] = output.make(p, p.values[output.first+1], p.values[output.second+1], r)
-		}
+	if err == nil && p.clientSlot > 0 && len(p.values[p.clientSlot])+len(p.values[p.targetSlot]) == 0 {
+		err = record.ErrNoise
 	}
-	return n, err
+	if err != nil {
+		if p.strict && errors.Is(err, record.ErrNoise) {
+			err = errNotRequest
+		}
+		return n, err
+	}
+	for i, output := range p.outputs {
+		wanted[i] = output.make(p, p.values[output.first], p.values[output.second], r)
+	}
+	return n, nil
 }

@@ -38,3 +38,14 @@ func splitTarget(target []byte) (host, path []byte) {
 	}
 	return rest, nil
 }
+
+// isRequestLine reports whether text is a method and then a path, a URL, or anything with a protocol after it.
+func isRequestLine(text []byte) bool {
+	_, target := splitRequest(text)
+	return len(target) > 0 && (target[0] == '/' || contains(target, "://") || endsWithProtocol(text))
+}
+
+func endsWithProtocol(request []byte) bool {
+	last := request[bytes.LastIndexByte(request, ' ')+1:]
+	return hasPrefix(last, "HTTP/") && len(last) <= len("HTTP/1.1")
+}

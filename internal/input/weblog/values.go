@@ -7,41 +7,30 @@ import (
 	"github.com/uniques-dev/uniques/internal/input/scan"
 )
 
-func (w *Log) maker(field string) webMaker {
-	switch field {
-	case "ip":
-		return (*webParser).client
-	case "time":
-		return (*webParser).time
-	case "method":
-		return (*webParser).method
-	case "host":
-		return (*webParser).host
-	case "path":
-		return (*webParser).path
-	case "query":
-		if w.own["request"] != "" {
-			return (*webParser).queryOfRequest
-		}
-		return (*webParser).query
-	case "bot":
-		return (*webParser).bot
-	}
-	return (*webParser).withoutDash
-}
-
-type webMaker func(p *webParser, first, second []byte, r *record.Row) []byte
+// A maker makes a web field from the two values that its recipe names.
+type maker func(p *webParser, first, second []byte, r *record.Row) []byte
 
 func (*webParser) asIs(value, _ []byte, _ *record.Row) []byte { return value }
 
 func (*webParser) withoutDash(value, _ []byte, _ *record.Row) []byte { return dashless(value) }
 
+// time puts the date before a time of day, where a log has them apart.
 func (*webParser) time(clock, date []byte, r *record.Row) []byte {
-	if len(date) == 0 {
+	if len(date) == 0 || !isTimeOfDay(clock) && len(clock) > 0 {
 		return clock
 	}
 	return r.Keep(append(append(append(r.Scratch, date...), ' '), clock...))
 }
+
+// timeInUTC is for a log whose date and time of day are in UTC without saying so.
+func (p *webParser) timeInUTC(clock, date []byte, r *record.Row) []byte {
+	if len(date) == 0 || !isTimeOfDay(clock) {
+		return clock
+	}
+	return r.Keep(append(append(append(append(r.Scratch, date...), 'T'), clock...), 'Z'))
+}
+
+func isTimeOfDay(text []byte) bool { return len(text) > 3 && (text[1] == ':' || text[2] == ':') }
 
 func (*webParser) method(method, request []byte, _ *record.Row) []byte {
 	if len(method) == 0 {
@@ -50,10 +39,13 @@ func (*webParser) method(method, request []byte, _ *record.Row) []byte {
 	return dashless(method)
 }
 
-func (*webParser) host(host, request []byte, _ *record.Row) []byte {
+// host falls back on the URL, which may stand alone or in a request line.
+func (*webParser) host(host, url []byte, _ *record.Row) []byte {
 	if host = dashless(host); len(host) == 0 {
-		_, target := splitRequest(request)
-		host, _ = splitTarget(target)
+		if _, target := splitRequest(url); len(target) > 0 {
+			url = target
+		}
+		host, _ = splitTarget(url)
 	}
 	if name := withoutPort(host); len(name) > 0 && (bytes.IndexByte(name, ':') < 0 || name[len(name)-1] == ']') {
 		return name

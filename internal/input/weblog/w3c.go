@@ -13,13 +13,15 @@ import (
 	"github.com/uniques-dev/uniques/internal/input/record"
 )
 
-const fieldsDirective = "#Fields:"
+// The line that names the columns starts with one of these.
+const fieldsDirective, zeekDirective = "#Fields:", "#fields\t"
 
-// W3C is the W3C extended log, as IIS and CloudFront write it. A #Fields line
-// names the columns, and may change them part way through a file.
+// W3C is the W3C extended log, as IIS and CloudFront write it, and Zeek's log, which is
+// much alike. A #Fields line names the columns, and may change them part way through a file.
 type W3C struct {
-	names   []string // of the first #Fields line
-	current string   // the #Fields line in force at the next chunk
+	directive string   // how this log spells "#Fields:"
+	names     []string // of the first #Fields line
+	current   string   // the #Fields line in force at the next chunk
 }
 
 // SniffW3C returns the layout, and the length of the directives that start the sample.
@@ -31,8 +33,8 @@ func SniffW3C(sample []byte) (*W3C, int) {
 		if line = idrule.Trim(line); len(line) > 0 && line[0] != '#' {
 			break
 		}
-		if bytes.HasPrefix(line, []byte(fieldsDirective)) {
-			found = &W3C{names: directiveFields(string(line)), current: string(line)}
+		if hasPrefix(line, fieldsDirective) || hasPrefix(line, zeekDirective) {
+			found = &W3C{directive: string(line[:len(fieldsDirective)]), names: directiveFields(string(line)), current: string(line)}
 		}
 		start += n
 	}
@@ -40,7 +42,7 @@ func SniffW3C(sample []byte) (*W3C, int) {
 }
 
 func directiveFields(line string) []string {
-	return strings.Fields(strings.TrimPrefix(line, fieldsDirective))
+	return strings.Fields(line[min(len(line), len(fieldsDirective)):]) // both spellings are as long
 }
 
 func (w *W3C) Fields() []string { return w.names }
@@ -54,7 +56,7 @@ func (w *W3C) End() error          { return nil }
 func (w *W3C) Cut(c record.Chunk, want int, atEOF bool) (int, string, error) {
 	data := c.Data[:record.CutLines(c.Data, want, atEOF)]
 	for at := 0; ; at++ {
-		next := bytes.Index(data[at:], []byte(fieldsDirective))
+		next := bytes.Index(data[at:], []byte(w.directive))
 		if next < 0 {
 			return len(data), w.current, nil
 		}
@@ -80,11 +82,12 @@ func (w *W3C) Bind(names []string) (func() record.Parser, error) {
 			own[i] = w.names[column]
 		}
 	}
-	return func() record.Parser { return &w3cParser{names: own} }, nil
+	return func() record.Parser { return &w3cParser{names: own, isZeek: w.directive == zeekDirective} }, nil
 }
 
 type w3cParser struct {
 	names   []string
+	isZeek  bool
 	section string
 	width   int
 	columns []int // width where the section lacks the field
@@ -129,6 +132,9 @@ func (p *w3cParser) Parse(data []byte, r *record.Row) (int, error) {
 			r.Values[i], r.Remark = nil, "its #Fields line lacks "+p.names[i]
 		default:
 			r.Values[i] = dashless(csv.Value(p.cells[column], r))
+			if p.isZeek && string(r.Values[i]) == "(empty)" {
+				r.Values[i] = nil
+			}
 		}
 	}
 	return n, nil
