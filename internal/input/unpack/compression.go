@@ -102,8 +102,8 @@ func (f *File) newLayer(c *codec) (*layer, error) {
 	if c.windowBytes != nil {
 		const headBytes = 64
 		window := c.windowBytes(f.peek(headBytes))
-		if window > l.maxWindowBytes {
-			return nil, needsMemory(c.name, window)
+		if err := l.checkWindow(window); err != nil {
+			return nil, err
 		}
 		f.spareBytes -= window
 	}

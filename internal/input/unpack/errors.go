@@ -50,11 +50,16 @@ func damaged(kind string, cause error) error {
 	return refuse("the %s archive is %w: %s", kind, errDamaged, printable(cause.Error()))
 }
 
-// needsMemory is for a window that is too large. Package memory gives windows a sixteenth of the cap.
-func needsMemory(kind string, windowBytes int64) error {
-	mebibytes := (windowBytes-1)>>20 + 1
+// checkWindow refuses a window that does not fit beside those of the layers around it.
+func (l *layer) checkWindow(windowBytes int64) error {
+	if windowBytes <= l.maxWindowBytes {
+		return nil
+	}
+	outerBytes := l.file.walker.options.MemoryBytes - l.maxWindowBytes
+	// Package memory gives windows a sixteenth of what the program itself leaves of the cap.
+	capBytes := 16*(outerBytes+windowBytes) + 64<<20
 	return refuse("the %s archive needs a window of %d MiB, which is more than the memory cap allows; "+
-		"raise --memory to %dMiB, or pipe it through %s -dc", kind, mebibytes, 16*mebibytes+64, kind)
+		"raise --memory to %dMiB, or pipe it through %s -dc", l.codec.name, (windowBytes-1)>>20+1, capBytes>>20, l.codec.name)
 }
 
 // notAtEnd is for a read in the middle of something, where the end means that it was cut off.

@@ -77,8 +77,8 @@ func (x *xzStream) nextPart(loadBytes int64) (part, error) {
 	if err != nil {
 		return part{}, err
 	}
-	if header.windowBytes > x.layer.maxWindowBytes {
-		return part{}, needsMemory("xz", header.windowBytes)
+	if err := x.layer.checkWindow(header.windowBytes); err != nil {
+		return part{}, err
 	}
 	x.blocks++
 	block := &xzBlock{header: header, packed: countingReader{r: packed}, sum: newXZSum(x.check)}

@@ -45,8 +45,9 @@ func frameWindowBytes(header zstd.Header) int64 {
 }
 
 type zstdStream struct {
-	layer *layer
-	idle  chan *zstd.Decoder // kept for their windows
+	layer      *layer
+	hasStarted bool
+	idle       chan *zstd.Decoder // kept for their windows
 }
 
 func newZstdReader(l *layer) io.Reader {
@@ -58,7 +59,11 @@ func (z *zstdStream) nextPart(loadBytes int64) (part, error) {
 	if _, err := z.layer.packed.Peek(1); err != nil {
 		return part{}, err
 	}
-	frames := &zstdFrames{packed: z.layer.packed, maxWindowBytes: z.layer.maxWindowBytes}
+	frames := &zstdFrames{packed: z.layer.packed, checkWindow: z.layer.checkWindow}
+	if !z.hasStarted {
+		// Most files are a single frame, which it would be a waste of memory to load.
+		z.hasStarted, loadBytes = true, 0
+	}
 	var loaded bytes.Buffer
 	for int64(loaded.Len()) < loadBytes && frames.windowBytes <= loadBytes && !frames.isLarge {
 		_, err := io.CopyN(&loaded, frames, bufferBytes)
@@ -110,8 +115,8 @@ func (z *zstdStream) takeDecoder(packed io.Reader) (*zstd.Decoder, error) {
 
 // zstdFrames passes on the packed bytes of one part, and ends where a frame does.
 type zstdFrames struct {
-	packed         *bufio.Reader
-	maxWindowBytes int64
+	packed      *bufio.Reader
+	checkWindow func(bytes int64) error
 
 	windowBytes int64 // the largest so far
 	isLarge     bool  // a frame says that it holds too much to load
@@ -179,10 +184,7 @@ func (f *zstdFrames) startFrame() error {
 	f.inFrame, f.hasChecksum = true, header.HasCheckSum
 	f.isLarge = header.FrameContentSize > maxLoadedFrameBytes
 	f.windowBytes = max(f.windowBytes, frameWindowBytes(header))
-	if f.windowBytes > f.maxWindowBytes {
-		return needsMemory("zstd", f.windowBytes)
-	}
-	return nil
+	return f.checkWindow(f.windowBytes)
 }
 
 func (f *zstdFrames) startBlock() error {
