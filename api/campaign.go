@@ -92,3 +92,9 @@ type ClaimDetails struct {
 	IDs         []string `json:"ids"`
 	ReleasedIDs []string `json:"released_ids"`
 }
+
+// SendsUpload says how to read a file of past sends.
+type SendsUpload struct {
+	Upload
+	Date string `query:"date" doc:"The day of all the sends, such as 2026-07-01, for a file with no times."`
+}

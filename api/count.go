@@ -36,18 +36,18 @@ type CountReply struct {
 
 // Selection chooses events of a stream, and one of their ids.
 type Selection struct {
-	ID    string   `json:"id,omitempty" doc:"Default: the stream's first."`
-	Where []string `json:"where,omitempty" doc:"Conditions F=V. Several on one field mean any of them."`
-	From  string   `json:"from,omitempty" doc:"The first period, as it is printed, or today or yesterday."`
-	To    string   `json:"to,omitempty" doc:"The last period, which is included."`
-	Last  string   `json:"last,omitempty" doc:"The latest periods, such as 24h, 7d, 4w or 3mo."`
+	ID    string   `json:"id,omitempty" query:"id" doc:"Default: the stream's first."`
+	Where []string `json:"where,omitempty" query:"where" doc:"Conditions F=V. Several on one field mean any of them."`
+	From  string   `json:"from,omitempty" query:"from" doc:"The first period, as it is printed, or today or yesterday."`
+	To    string   `json:"to,omitempty" query:"to" doc:"The last period, which is included."`
+	Last  string   `json:"last,omitempty" query:"last" doc:"The latest periods, such as 24h, 7d, 4w or 3mo."`
 }
 
 // CountQuery is what to count. With no range it is all that is kept.
 type CountQuery struct {
 	Selection
-	By      string // a dimension, or fields of one with commas
-	Top     int
-	Per     string // hour, day, week or month
-	Rolling int
+	By      string `query:"by" doc:"A row for each value of these fields of a dimension, with commas between them."`
+	Top     int    `query:"top" doc:"Keep this many groups with most uniques, in each period."`
+	Per     string `query:"per" doc:"A row for each hour, day, week or month."`
+	Rolling int    `query:"rolling" doc:"Each row covers this many periods that end there."`
 }

@@ -1,5 +1,7 @@
 package api
 
+import "slices"
+
 // Event is the fields of one event. Its time may be RFC 3339 or a Unix time; with none it is now.
 type Event map[string]string
 
@@ -17,11 +19,31 @@ type EventError struct {
 	Reason string `json:"reason"`
 }
 
-// Batch is events that are already JSON: one object, an array, or JSON Lines.
+// Batch is some events, as either JSON or Columns.
 type Batch struct {
-	JSON           []byte
+	JSON           []byte // one object, an array, or JSON Lines
 	IdempotencyKey string
 	Step           *FileStep
+	Columns        *Columns
+}
+
+// Columns is events that have been parsed already, such as the records of a file.
+// They become JSON only to cross a network.
+type Columns struct {
+	Fields []string
+	Values [][][]byte // for each field, its value in each event
+
+	// Times has each event's time in Unix seconds, or is empty. TimeField is the stream's name for it.
+	Times     []int64
+	TimeField string
+}
+
+// Len returns the number of events.
+func (c *Columns) Len() int {
+	if len(c.Values) == 0 {
+		return len(c.Times)
+	}
+	return len(c.Values[0])
 }
 
 // FileMark is how far a file has been counted: an offset in its decompressed text, and the hash of all before it.
@@ -50,4 +72,13 @@ type FileStep struct {
 	From    *FileMark `json:"from,omitempty"`
 	Version int64     `json:"version"`
 	To      FileMark  `json:"to"`
+}
+
+// Check fails unless each field has a column, and all the columns are equally long.
+func (c *Columns) Check() error {
+	isRagged := slices.ContainsFunc(c.Values, func(column [][]byte) bool { return len(column) != c.Len() })
+	if isRagged || len(c.Fields) != len(c.Values) || len(c.Times) > 0 && len(c.Times) != c.Len() {
+		return Invalid("the columns must be one for each field, and all of one length")
+	}
+	return nil
 }

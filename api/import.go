@@ -26,9 +26,9 @@ type ImportReply struct {
 // ExportQuery is the cells to export.
 type ExportQuery struct {
 	Selection
-	By     string // the fields of a dimension, with commas between them
-	Per    string // hour, day or month
-	Cursor string // of the page before
+	By     string `query:"by" doc:"The fields of a dimension, with commas between them."`
+	Per    string `query:"per" doc:"hour, day or month."`
+	Cursor string `query:"cursor" doc:"That of the page before."`
 }
 
 // ExportPage is some cells, each with a sketch. A nil cursor ends the pages.

@@ -14,22 +14,28 @@ type ListList struct {
 
 // Upload says how to read a file of ids. The fields are the flags of uniques count, and what is left empty is detected.
 type Upload struct {
-	ID        string // fields, with commas between them
-	Normalize []string
-	Where     []string
-	Null      []string `json:",omitempty"` // values that mean no id
+	ID        string   `query:"id" doc:"The id's fields, with commas between them."`
+	Normalize []string `query:"normalize" doc:"Id rules, in order: lower, nfkc, email, number, strip-prefix:TEXT, ip, phone:REGION. Default: those already in force."`
+	Null      []string `json:",omitempty" query:"null" doc:"A value that means no id, such as NULL."`
+	Where     []string `query:"where" doc:"A condition F=V, F!=V, F~REGEXP or F!~REGEXP. Several = on one field mean any of them."`
 
-	// Entries are patterns that choose among the files of a zip or tar.
-	Entries []string `json:",omitempty"`
+	Format    string   `query:"format" doc:"The file's format. Default: detected."`
+	Delimiter string   `query:"delimiter" doc:"The text between fields. Default: detected."`
+	Encoding  string   `query:"encoding" doc:"The text's encoding, such as gbk. Default: UTF-8, or as marked."`
+	Sheet     string   `query:"sheet" doc:"A workbook's sheet, by name or number. Default: the first."`
+	Entries   []string `json:",omitempty" query:"entry" doc:"Read the files of a zip or tar that match this glob. Default: all."`
+	Header    bool     `query:"header" doc:"The first row is a header."`
+	NoHeader  bool     `query:"no_header" doc:"The first row is data."`
+	Raw       bool     `query:"raw" doc:"Take lines byte for byte."`
+	Strict    *bool    `query:"strict" doc:"An unreadable row fails the upload. Default: true."`
 
-	Format, Delimiter, Encoding, Sheet string
-	Header, NoHeader, Raw              bool
-	// Strict is true by default: an unreadable row fails the upload.
-	Strict *bool
-
-	Time, TimeFormat, TZ string
-	From, To, Last       string
-	TrustProxy           []string
+	Time       string   `query:"time" doc:"The time field. Default: detected."`
+	TimeFormat string   `query:"time_format" doc:"The times' strftime layout."`
+	TZ         string   `query:"tz" doc:"The zone of times that carry none. Default: UTC, or the channel's."`
+	From       string   `query:"from" doc:"The first period, as it is printed, or today or yesterday."`
+	To         string   `query:"to" doc:"The last period, which is included."`
+	Last       string   `query:"last" doc:"The latest periods, such as 24h, 7d, 4w or 3mo."`
+	TrustProxy []string `query:"trust_proxy" doc:"Take a web log's ip from the forwarded chain, past proxies in this CIDR."`
 }
 
 // UploadReply says what became of a file.

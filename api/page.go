@@ -4,8 +4,8 @@ import "iter"
 
 // Page chooses a part of a listing. The zero value is its start.
 type Page struct {
-	Limit  int    // default 1,000; at most 100,000 ids or 10,000 claims
-	Cursor string // that of the page before
+	Limit  int    `query:"limit" doc:"The size of a page, up to 100000 ids or 10000 claims. Default: 1000."`
+	Cursor string `query:"cursor" doc:"That of the page before."`
 }
 
 // Paged is a [MembersPage] or a [ClaimsPage].

@@ -1,8 +1,20 @@
 package api
 
+// MemberQuery asks whether an id was seen.
+type MemberQuery struct {
+	Selection
+	Value []string `query:"value" doc:"The id. A composed one takes a value for each of its fields."`
+}
+
 // MemberReply says whether an id was seen.
 type MemberReply struct {
 	Member bool `json:"member"`
+}
+
+// CohortsQuery asks for retention.
+type CohortsQuery struct {
+	Selection
+	Per string `query:"per" doc:"day, week or month."`
 }
 
 // Cohort is those first seen in a period, and how many of them came back in each later one.

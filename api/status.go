@@ -44,3 +44,10 @@ func KindFor(status int) error {
 	}
 	return nil
 }
+
+// IsRefusal reports whether an operation was turned down as it was asked, and so changed nothing.
+// After any other failure, a write may or may not have been made.
+func IsRefusal(err error) bool {
+	status := StatusFor(err)
+	return status/100 == 4 && status != 499
+}

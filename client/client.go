@@ -11,10 +11,12 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/uniques-dev/uniques/api"
 )
 
 // DefaultServer is where a server listens unless it is told otherwise.
-const DefaultServer = "http://127.0.0.1:8647"
+const DefaultServer = api.DefaultServer
 
 // Client calls one server. It is safe for concurrent use. Set its fields before the first call.
 type Client struct {

@@ -12,12 +12,12 @@ func (c *Client) PutDeck(ctx context.Context, name string, settings DeckSettings
 
 // Deck returns a deck.
 func (c *Client) Deck(ctx context.Context, name string) (Deck, error) {
-	return get[Deck](ctx, c, resourcePath("decks", name, ""), nil)
+	return get[Deck](ctx, c, resourcePath("decks", name, ""))
 }
 
 // Decks lists the decks.
 func (c *Client) Decks(ctx context.Context) ([]Deck, error) {
-	list, err := get[DeckList](ctx, c, "/v1/decks", nil)
+	list, err := get[DeckList](ctx, c, "/v1/decks")
 	return list.Decks, err
 }
 
@@ -39,7 +39,7 @@ func (c *Client) SendProfilesJSON(ctx context.Context, deck, idempotencyKey stri
 
 // Profile returns a profile, with its exact position.
 func (c *Client) Profile(ctx context.Context, deck, id string) (Profile, error) {
-	return get[Profile](ctx, c, resourcePath("decks", deck, "/profiles/"+escapeSegment(id)), nil)
+	return get[Profile](ctx, c, resourcePath("decks", deck, "/profiles/"+escapeSegment(id)))
 }
 
 // DeleteProfile takes a profile out of a deck.

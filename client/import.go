@@ -1,6 +1,10 @@
 package client
 
-import "context"
+import (
+	"context"
+
+	"github.com/uniques-dev/uniques/internal/serve/urlquery"
+)
 
 // Import unites cells with a stream's own. Their events become unknown. It is safe to repeat.
 func (c *Client) Import(ctx context.Context, stream string, cells Import) (ImportReply, error) {
@@ -9,5 +13,5 @@ func (c *Client) Import(ctx context.Context, stream string, cells Import) (Impor
 
 // Export returns a page of a stream's cells as HyperLogLogs.
 func (c *Client) Export(ctx context.Context, stream string, q ExportQuery) (ExportPage, error) {
-	return get[ExportPage](ctx, c, streamPath(stream, "/export"), selectionValues(q.Selection, "by", q.By, "per", q.Per, "cursor", q.Cursor))
+	return get[ExportPage](ctx, c, streamPath(stream, "/export")+urlquery.Encode(q))
 }

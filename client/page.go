@@ -2,22 +2,9 @@ package client
 
 import (
 	"iter"
-	"net/url"
-	"strconv"
 
 	"github.com/uniques-dev/uniques/api"
 )
-
-func pageValues(p Page) url.Values {
-	values := url.Values{}
-	if p.Limit != 0 {
-		values.Set("limit", strconv.Itoa(p.Limit))
-	}
-	if p.Cursor != "" {
-		values.Set("cursor", p.Cursor)
-	}
-	return values
-}
 
 // Paged is a [MembersPage] or a [ClaimsPage].
 type Paged = api.Paged

@@ -32,13 +32,6 @@ func resourcePath(kind, name, rest string) string {
 	return "/v1/" + kind + "/" + escapeSegment(name) + rest
 }
 
-func withQuery(path string, values url.Values) string {
-	if query := values.Encode(); query != "" {
-		return path + "?" + query
-	}
-	return path
-}
-
 func keyedHeader(contentType, idempotencyKey string) http.Header {
 	header := http.Header{"Content-Type": {contentType}}
 	if idempotencyKey != "" {
@@ -47,8 +40,8 @@ func keyedHeader(contentType, idempotencyKey string) http.Header {
 	return header
 }
 
-func get[Reply any](ctx context.Context, c *Client, path string, values url.Values) (Reply, error) {
-	return call[Reply](ctx, c, request{method: http.MethodGet, path: withQuery(path, values)})
+func get[Reply any](ctx context.Context, c *Client, path string) (Reply, error) {
+	return call[Reply](ctx, c, request{method: http.MethodGet, path: path})
 }
 
 func put[Reply, Body any](ctx context.Context, c *Client, path string, body Body) (Reply, error) {
@@ -78,7 +71,8 @@ func call[Reply any](ctx context.Context, c *Client, r request) (reply Reply, er
 		return reply, err
 	}
 	body, err := io.ReadAll(response.Body)
-	if err = errors.Join(err, response.Body.Close()); err != nil || response.StatusCode == http.StatusNoContent {
+	err = errors.Join(err, response.Body.Close())
+	if err != nil || response.StatusCode == http.StatusNoContent {
 		return reply, err
 	}
 	if err := json.Unmarshal(body, &reply); err != nil {
@@ -97,7 +91,8 @@ func (c *Client) do(ctx context.Context, r request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if maps.Copy(out.Header, r.header); c.Token != "" {
+	maps.Copy(out.Header, r.header)
+	if c.Token != "" {
 		out.Header.Set("Authorization", "Bearer "+c.Token)
 	}
 	response, err := cmp.Or(c.HTTP, http.DefaultClient).Do(out)

@@ -1,6 +1,10 @@
 package client
 
-import "context"
+import (
+	"context"
+
+	"github.com/uniques-dev/uniques/internal/serve/urlquery"
+)
 
 // PutSeenFilter makes a seen filter, or changes its keep.
 func (c *Client) PutSeenFilter(ctx context.Context, name string, settings SeenSettings) (SeenFilter, error) {
@@ -9,12 +13,12 @@ func (c *Client) PutSeenFilter(ctx context.Context, name string, settings SeenSe
 
 // SeenFilter returns a seen filter.
 func (c *Client) SeenFilter(ctx context.Context, name string) (SeenFilter, error) {
-	return get[SeenFilter](ctx, c, resourcePath("seen", name, ""), nil)
+	return get[SeenFilter](ctx, c, resourcePath("seen", name, ""))
 }
 
 // SeenFilters lists the seen filters.
 func (c *Client) SeenFilters(ctx context.Context) ([]SeenFilter, error) {
-	list, err := get[SeenFilterList](ctx, c, "/v1/seen", nil)
+	list, err := get[SeenFilterList](ctx, c, "/v1/seen")
 	return list.Filters, err
 }
 
@@ -48,13 +52,13 @@ func subjectPath(filter, subject, rest string) string {
 
 // CountSeen returns how many items a subject has seen.
 func (c *Client) CountSeen(ctx context.Context, filter, subject string) (int64, error) {
-	reply, err := get[SeenCount](ctx, c, subjectPath(filter, subject, ""), nil)
+	reply, err := get[SeenCount](ctx, c, subjectPath(filter, subject, ""))
 	return reply.Size, err
 }
 
 // SeenMembers returns a page of the items that a subject has seen.
 func (c *Client) SeenMembers(ctx context.Context, filter, subject string, page Page) (MembersPage, error) {
-	return get[MembersPage](ctx, c, subjectPath(filter, subject, "/members"), pageValues(page))
+	return get[MembersPage](ctx, c, subjectPath(filter, subject, "/members")+urlquery.Encode(page))
 }
 
 // Forget deletes all that a subject has seen.

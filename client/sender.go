@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
 // ErrClosed is returned for an event that is added after Close.
@@ -56,7 +58,7 @@ func (c *Client) NewSender(stream string, options SenderOptions) *Sender {
 
 // Add queues an event. While the buffer is full it waits, until ctx ends.
 func (s *Sender) Add(ctx context.Context, event Event) error {
-	line := appendEvent(nil, event)
+	line := jsontext.AppendEvents(nil, event)
 	s.adding.RLock()
 	defer s.adding.RUnlock()
 	select {
@@ -123,7 +125,9 @@ func (s *Sender) send(ctx context.Context, body []byte, count int64) {
 	if err == nil {
 		return
 	}
-	if s.lost, s.first = s.lost+count-reply.Accepted, cmp.Or(s.first, err); s.options.OnError != nil {
+	s.lost += count - reply.Accepted
+	s.first = cmp.Or(s.first, err)
+	if s.options.OnError != nil {
 		s.options.OnError(err)
 	}
 }

@@ -1,18 +1,21 @@
 package client
 
-import "context"
+import (
+	"context"
+
+	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/serve/urlquery"
+)
 
 // Member reports whether an exact stream has seen an id. A composed id takes a value for each of its fields.
 func (c *Client) Member(ctx context.Context, stream string, s Selection, value ...string) (bool, error) {
-	values := selectionValues(s)
-	values["value"] = value
-	reply, err := get[MemberReply](ctx, c, streamPath(stream, "/member"), values)
+	reply, err := get[MemberReply](ctx, c, streamPath(stream, "/member")+urlquery.Encode(api.MemberQuery{Selection: s, Value: value}))
 	return reply.Member, err
 }
 
 // Cohorts returns an exact stream's retention by "day", "week" or "month".
 func (c *Client) Cohorts(ctx context.Context, stream string, s Selection, per string) (CohortsReply, error) {
-	return get[CohortsReply](ctx, c, streamPath(stream, "/cohorts"), selectionValues(s, "per", per))
+	return get[CohortsReply](ctx, c, streamPath(stream, "/cohorts")+urlquery.Encode(api.CohortsQuery{Selection: s, Per: per}))
 }
 
 // CountSet returns the size of a set.

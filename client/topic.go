@@ -13,7 +13,7 @@ func topicPath(stream, topic string) string {
 
 // TopicOffsets returns how far a topic has been counted.
 func (c *Client) TopicOffsets(ctx context.Context, stream, topic string) ([]TopicOffset, error) {
-	reply, err := get[TopicOffsets](ctx, c, topicPath(stream, topic), nil)
+	reply, err := get[TopicOffsets](ctx, c, topicPath(stream, topic))
 	return reply.Offsets, err
 }
 

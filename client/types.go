@@ -39,6 +39,7 @@ type (
 	EventsReply = api.EventsReply
 	EventError  = api.EventError
 	Batch       = api.Batch
+	Columns     = api.Columns
 	FileMark    = api.FileMark
 	FileMarks   = api.FileMarks
 	FileStep    = api.FileStep

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/serve/httpapi"
+	"github.com/uniques-dev/uniques/internal/engine/enginetest"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
@@ -58,7 +57,7 @@ func playHistory(t *testing.T, stores ...store.Store) []string {
 	h := &history{t: t, random: rand.New(rand.NewPCG(7, 7)), now: time.Date(2026, 6, 25, 12, 0, 0, 0, time.UTC), worked: map[string]bool{}}
 	for _, s := range stores {
 		e := engine.New(s, func() time.Time { return h.now })
-		h.engines, h.clients = append(h.engines, e), append(h.clients, httpapi.New(httpapi.Config{Engine: e, Log: slog.New(slog.DiscardHandler)}).Client())
+		h.engines, h.clients = append(h.engines, e), append(h.clients, enginetest.Serve(t, e))
 	}
 	for _, rounds := range []int{6, 1} {
 		h.create()

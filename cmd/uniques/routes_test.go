@@ -16,6 +16,7 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/connect/kafka/kafkatest"
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 	"github.com/uniques-dev/uniques/internal/testkit"
@@ -97,7 +98,7 @@ func TestEveryRouteHasItsCommand(t *testing.T) {
 	}
 	var called sync.Map
 	handler := httpapi.New(httpapi.Config{
-		Engine: engine.New(storetest.NewMemory(1), time.Now), Log: slog.New(slog.DiscardHandler), Tokens: httpapi.Tokens{Read: "read", Write: "write", Admin: "admin"},
+		Engine: engine.New(storetest.NewMemory(1), time.Now), Log: slog.New(slog.DiscardHandler), Tokens: auth.Tokens{Read: "read", Write: "write", Admin: "admin"},
 	})
 	running := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		reply := httptest.NewRecorder() // held back until the route is noted

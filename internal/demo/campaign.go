@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 )
 
 // fillCampaign makes one that is under way, with some ids in each part of its reach.
-func fillCampaign(ctx context.Context, c *client.Client, now time.Time) error {
+func fillCampaign(ctx context.Context, c ops.Operations, now time.Time) error {
 	audience := api.Set{All: []api.Set{{Stream: usersStream, Selection: api.Selection{Where: []string{"page=/pricing"}, Last: "30d"}}}}
 	var unsubscribed, mailed strings.Builder
 	page, err := c.Members(ctx, audience, api.Page{Limit: 10_000})

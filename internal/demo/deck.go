@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 )
 
 // fillDeck scatters the profiles p1, p2 and so on around the middle of Berlin.
-func fillDeck(ctx context.Context, c *client.Client) error {
+func fillDeck(ctx context.Context, c ops.Operations) error {
 	if _, err := c.PutSeenFilter(ctx, seenFilter, api.SeenSettings{Keep: "30d"}); err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/demo/simulate"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
@@ -48,7 +48,7 @@ type Demo struct {
 }
 
 // Fill makes the demo's resources, with history up to now.
-func Fill(ctx context.Context, c *client.Client, now time.Time) (*Demo, error) {
+func Fill(ctx context.Context, c ops.Operations, now time.Time) (*Demo, error) {
 	all := simulate.Settings(time.UTC)
 	all.Keep, all.ExactBelow = keep, new(exactBelow)
 	users := api.StreamSettings{Mode: api.ModeExact, ID: []string{"user"}, By: []string{"page", "platform"}, Keep: keep}
@@ -68,7 +68,7 @@ func Fill(ctx context.Context, c *client.Client, now time.Time) (*Demo, error) {
 // Run sends live traffic until ctx ends, or a batch fails.
 func (d *Demo) Run(ctx context.Context) error { return d.site.Live(ctx, livePerSecond, 0, d.send) }
 
-func toStreams(c *client.Client) simulate.Sink {
+func toStreams(c ops.Operations) simulate.Sink {
 	toSite, toUsers := simulate.ToStream(c, siteStream), simulate.ToStream(c, usersStream)
 	return func(ctx context.Context, events []simulate.Event) error {
 		var both errgroup.Group

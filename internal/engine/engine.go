@@ -1,17 +1,24 @@
-// Package engine puts the features of one store together, and keeps the store in order.
+// Package engine is the one door to everything that is stored. It puts the features of a store
+// together, offers their operations in the types of package api, and keeps the store in order.
+//
+// Its methods are those of [ops.Operations], and are documented with the client's. Every rule
+// of the product is here or in a feature below, so the commands and the servers have none.
 package engine
 
 import (
 	"context"
 	"errors"
+	"io"
 	"sync"
 	"time"
 
+	"github.com/uniques-dev/uniques/internal/engine/backup"
 	"github.com/uniques-dev/uniques/internal/engine/campaign"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/deck"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/list"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -22,25 +29,27 @@ type Engine struct {
 	Store store.Store
 	Now   func() time.Time
 
-	Streams   *stream.Service
-	Seen      *seen.Service
-	Decks     *deck.Service
-	Lists     *list.Service
-	Campaigns *campaign.Service
+	streams   *stream.Service
+	seen      *seen.Service
+	decks     *deck.Service
+	lists     *list.Service
+	campaigns *campaign.Service
 
 	catalog   *catalog.Catalog
 	compactor *store.Compactor
 }
 
+var _ ops.Operations = (*Engine)(nil)
+
 // New returns the engine of a store, with now as its clock.
 func New(s store.Store, now func() time.Time) *Engine {
 	e := &Engine{Store: s, Now: now, catalog: catalog.NewCatalog(s, now), compactor: store.NewCompactor(s)}
 	dictionary := idset.NewDictionary(s)
-	e.Seen = seen.New(e.catalog, dictionary)
-	e.Decks = deck.New(e.catalog, dictionary, e.Seen)
-	e.Lists = list.New(e.catalog, dictionary, e.compactor)
-	e.Streams = stream.New(e.catalog, dictionary, e.compactor, e.Lists.Bind)
-	e.Campaigns = campaign.New(e.catalog, dictionary, e.compactor, e.Streams, e.Lists)
+	e.seen = seen.New(e.catalog, dictionary)
+	e.decks = deck.New(e.catalog, dictionary, e.seen)
+	e.lists = list.New(e.catalog, dictionary, e.compactor)
+	e.streams = stream.New(e.catalog, dictionary, e.compactor, e.lists.Bind)
+	e.campaigns = campaign.New(e.catalog, dictionary, e.compactor, e.streams, e.lists)
 	return e
 }
 
@@ -62,10 +71,17 @@ func (e *Engine) Run(ctx context.Context, report func(error)) {
 }
 
 func (e *Engine) sweep(ctx context.Context) error {
-	return errors.Join(e.Streams.Sweep(ctx), e.catalog.Sweep(ctx), e.Decks.Sweep(ctx), e.Campaigns.Sweep(ctx), e.Seen.Sweep(ctx))
+	return errors.Join(e.streams.Sweep(ctx), e.catalog.Sweep(ctx), e.decks.Sweep(ctx), e.campaigns.Sweep(ctx), e.seen.Sweep(ctx))
 }
 
 // Tidy does the folding and sweeping that is pending, as is worth doing before a clean stop.
 func (e *Engine) Tidy(ctx context.Context) error {
 	return errors.Join(e.compactor.Flush(ctx), e.sweep(ctx))
 }
+
+func (e *Engine) Backup(ctx context.Context, w io.Writer) error {
+	return backup.Write(ctx, e.Store, w, e.Now())
+}
+
+// Ping fails unless the store can be read.
+func (e *Engine) Ping(ctx context.Context) error { return store.Ping(ctx, e.Store) }

@@ -12,9 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 )
 
 // Flags say where the store is, or the server that has it.
@@ -28,18 +30,14 @@ type Flags struct {
 func (f *Flags) Register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.Server, "server", "", "the server's `URL` (default: UNIQUES_SERVER, or "+client.DefaultServer+")")
+	flags.StringVar(&f.Server, "server", "", "the server's `URL` (default: UNIQUES_SERVER, or "+api.DefaultServer+")")
 	f.Store.Register(cmd, "open the store in this `folder`, with no server (default: UNIQUES_DATA)")
 	flags.StringVar(&f.token, "token", "", "the `token` to show the server (default: UNIQUES_TOKEN)")
 }
 
-// With runs use with a client of the server, or of the store that it opens.
-func (f *Flags) With(cmd *cobra.Command, use func(c *client.Client) error) error {
-	return f.Either(cmd, use, func(e *engine.Engine) error { return use(LocalClient(e)) })
-}
-
-// Either runs remote or local. Flags come before variables, and among variables a server comes before a store.
-func (f *Flags) Either(cmd *cobra.Command, remote func(*client.Client) error, local func(*engine.Engine) error) error {
+// With runs use on a client of the server, or on the engine of a store that it opens.
+// Flags come before variables, and among variables a server comes before a store.
+func (f *Flags) With(cmd *cobra.Command, use func(ops.Operations) error) error {
 	address := f.Server
 	if address != "" && f.Store.Given() {
 		return usage.WrongCall("give a server or a store, not both")
@@ -47,15 +45,16 @@ func (f *Flags) Either(cmd *cobra.Command, remote func(*client.Client) error, lo
 	if address == "" && !f.Store.Given() {
 		address = os.Getenv("UNIQUES_SERVER")
 	}
-	if f.Store.ReadEnvironment(); address == "" && f.Store.Given() {
-		return WithEngine(cmd.Context(), &f.Store, TextLog(cmd), f.Writes, local)
+	f.Store.ReadEnvironment()
+	if address == "" && f.Store.Given() {
+		return WithEngine(cmd.Context(), &f.Store, TextLog(cmd), f.Writes, func(e *engine.Engine) error { return use(e) })
 	}
-	address = cmp.Or(address, client.DefaultServer)
+	address = cmp.Or(address, api.DefaultServer)
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" {
-		return usage.WrongCall("--server: want a URL such as " + client.DefaultServer)
+		return usage.WrongCall("--server: want a URL such as " + api.DefaultServer)
 	}
-	err = remote(client.New(address, cmp.Or(f.token, os.Getenv("UNIQUES_TOKEN"))))
+	err = use(client.New(address, cmp.Or(f.token, os.Getenv("UNIQUES_TOKEN"))))
 	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
 		return fmt.Errorf("cannot reach %s: %w; start 'uniques serve', or open a store with --data", parsed.Redacted(), failure.Err)
 	}

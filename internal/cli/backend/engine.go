@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/engine/backup"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
@@ -44,9 +43,4 @@ func WithEngine(ctx context.Context, where *StoreFlags, log *slog.Logger, writes
 		note(failed)
 	}
 	return err
-}
-
-// LocalClient calls an engine's routes with no network, no token and no log.
-func LocalClient(e *engine.Engine) *client.Client {
-	return httpapi.New(httpapi.Config{Engine: e, Log: slog.New(slog.DiscardHandler)}).Client()
 }

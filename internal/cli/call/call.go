@@ -10,16 +10,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/backend"
 	"github.com/uniques-dev/uniques/internal/cli/report"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
 // Request is one run of a command that mirrors a route.
 type Request struct {
-	*client.Client
+	ops.Operations
 	Ctx   context.Context
 	Cmd   *cobra.Command
 	Args  []string
@@ -57,7 +57,7 @@ func (m Spec) Command() *cobra.Command {
 		} else if err := m.Page.Resolve(cmd, &output); err != nil {
 			return err
 		}
-		return Ask(cmd, &connect, &output, func(c *client.Client, w io.Writer, style render.Style) error {
+		return Ask(cmd, &connect, &output, func(c ops.Operations, w io.Writer, style render.Style) error {
 			return m.Run(Request{c, cmd.Context(), cmd, args, w, style, key})
 		})
 	}}
@@ -78,8 +78,8 @@ func (m Spec) Command() *cobra.Command {
 }
 
 // Ask connects and opens the output, in that order, so that nothing is asked whose answer has no place to go.
-func Ask(cmd *cobra.Command, connect *backend.Flags, output *report.Flags, answer func(c *client.Client, w io.Writer, style render.Style) error) error {
-	return connect.With(cmd, func(c *client.Client) error {
+func Ask(cmd *cobra.Command, connect *backend.Flags, output *report.Flags, answer func(c ops.Operations, w io.Writer, style render.Style) error) error {
+	return connect.With(cmd, func(c ops.Operations) error {
 		return report.Write(cmd, output.Path, func(w io.Writer) error { return answer(c, w, output.Style(w)) })
 	})
 }
@@ -89,10 +89,10 @@ func RegisterKey(cmd *cobra.Command, key *string) {
 }
 
 // Silent returns a command that changes something and has nothing to say.
-func Silent(use, short string, run func(c *client.Client, ctx context.Context, args []string) error) *cobra.Command {
+func Silent(use, short string, run func(c ops.Operations, ctx context.Context, args []string) error) *cobra.Command {
 	connect := backend.Flags{Writes: true}
 	cmd := &cobra.Command{Use: use, Short: short, Args: usage.ArgsOfUse, RunE: func(cmd *cobra.Command, args []string) error {
-		return connect.With(cmd, func(c *client.Client) error { return run(c, cmd.Context(), args) })
+		return connect.With(cmd, func(c ops.Operations) error { return run(c, cmd.Context(), args) })
 	}}
 	connect.Register(cmd)
 	return cmd

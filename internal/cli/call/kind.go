@@ -2,12 +2,13 @@ package call
 
 import (
 	"context"
-	"net/http"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
@@ -15,10 +16,10 @@ import (
 type Kind[Item, Listing any] struct {
 	Noun, Deletion string
 	Columns        render.Columns[Item]
-	Get            func(*client.Client, context.Context, string) (Item, error)
-	List           func(*client.Client, context.Context) ([]Item, error)
+	Get            func(ops.Operations, context.Context, string) (Item, error)
+	List           func(ops.Operations, context.Context) ([]Item, error)
 	Listing        func([]Item) Listing
-	Remove         func(*client.Client, context.Context, string) error
+	Remove         func(ops.Operations, context.Context, string) error
 }
 
 func (k Kind[Item, Listing]) argument() string {
@@ -29,17 +30,17 @@ func (k Kind[Item, Listing]) argument() string {
 func (k Kind[Item, Listing]) Commands() []*cobra.Command {
 	return []*cobra.Command{
 		Spec{Use: "list", Short: "List the " + k.Noun + "s", Run: func(r Request) error {
-			items, err := k.List(r.Client, r.Ctx)
+			items, err := k.List(r.Operations, r.Ctx)
 			if err != nil {
 				return err
 			}
 			return render.WriteItems(r.Out, r.Style, k.Listing(items), k.Columns, items...)
 		}}.Command(),
 		Spec{Use: "show " + k.argument(), Short: "Show a " + k.Noun, Run: func(r Request) error {
-			item, err := k.Get(r.Client, r.Ctx, r.Args[0])
+			item, err := k.Get(r.Operations, r.Ctx, r.Args[0])
 			return WriteItem(r, k.Columns, item, err)
 		}}.Command(),
-		Silent("delete "+k.argument(), k.Deletion, func(c *client.Client, ctx context.Context, args []string) error { return k.Remove(c, ctx, args[0]) }),
+		Silent("delete "+k.argument(), k.Deletion, func(c ops.Operations, ctx context.Context, args []string) error { return k.Remove(c, ctx, args[0]) }),
 	}
 }
 
@@ -51,8 +52,8 @@ func (k Kind[Item, Listing]) Putting(m Spec, updates string, put func(r Request,
 		own.Use, own.Short, own.Writes = verb+" "+k.argument()+m.Use, short, true
 		own.Example = strings.ReplaceAll(m.Example, " create ", " "+verb+" ")
 		own.Run = func(r Request) error {
-			item, err := k.Get(r.Client, r.Ctx, r.Args[0])
-			if err == nil || verb == "create" && client.StatusOf(err) == http.StatusNotFound {
+			item, err := k.Get(r.Operations, r.Ctx, r.Args[0])
+			if err == nil || verb == "create" && errors.Is(err, api.ErrNotFound) {
 				item, err = put(r, item)
 			}
 			return WriteItem(r, k.Columns, item, err)

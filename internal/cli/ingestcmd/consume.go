@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/backend"
 	"github.com/uniques-dev/uniques/internal/cli/streamcmd"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
 	"github.com/uniques-dev/uniques/internal/connect/kafka"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
@@ -70,8 +70,8 @@ func (c *consumeCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err := consumer.Check(ctx); err != nil {
 		return err
 	}
-	return c.connect.With(cmd, func(server *client.Client) error {
-		consumer.Client = server
+	return c.connect.With(cmd, func(server ops.Operations) error {
+		consumer.API = server
 		if err := c.bindStream(cmd, server, args[0]); err != nil {
 			return err
 		}
@@ -86,7 +86,7 @@ func (c *consumeCommand) run(cmd *cobra.Command, args []string) (err error) {
 }
 
 // bindStream makes the stream if it is new. Flags that differ from its settings change it if they may.
-func (c *consumeCommand) bindStream(cmd *cobra.Command, server *client.Client, name string) error {
+func (c *consumeCommand) bindStream(cmd *cobra.Command, server ops.Operations, name string) error {
 	existing, _, err := c.settings.Existing(cmd.Context(), server, name)
 	if err != nil {
 		return err

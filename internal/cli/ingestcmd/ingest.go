@@ -15,13 +15,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/backend"
 	"github.com/uniques-dev/uniques/internal/cli/filecmd"
 	"github.com/uniques-dev/uniques/internal/cli/report"
 	"github.com/uniques-dev/uniques/internal/cli/streamcmd"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
 	"github.com/uniques-dev/uniques/internal/connect/ingest"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/record"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -68,9 +68,9 @@ func (c *ingestCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer work.Read.Temp.Close()
-	return c.connect.With(cmd, func(server *client.Client) error {
+	return c.connect.With(cmd, func(server ops.Operations) error {
 		job := &ingest.Job{
-			Client: server, Stream: args[0], Read: work.Read, Where: work.Where, Lists: work.Lists, TableBytes: work.TableBytes,
+			API: server, Stream: args[0], Read: work.Read, Where: work.Where, Lists: work.Lists, TableBytes: work.TableBytes,
 			Warn: report.WarnOnce(cmd.ErrOrStderr()),
 		}
 		if err := c.bindStream(cmd, job, work.Inputs); err != nil {
@@ -92,7 +92,7 @@ func (c *ingestCommand) run(cmd *cobra.Command, args []string) error {
 // bindStream finds the stream's settings, or makes the stream. Flags that differ from those change it if they may.
 func (c *ingestCommand) bindStream(cmd *cobra.Command, job *ingest.Job, inputs []input.Input) error {
 	ctx := cmd.Context()
-	existing, isNew, err := c.settings.Existing(ctx, job.Client, job.Stream)
+	existing, isNew, err := c.settings.Existing(ctx, job.API, job.Stream)
 	if err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func (c *ingestCommand) bindStream(cmd *cobra.Command, job *ingest.Job, inputs [
 	if _, err := peek(ctx, &inputs[0], job.Read, selection); err != nil {
 		return err
 	}
-	job.Settings, err = job.Client.PutStream(ctx, job.Stream, job.Settings)
+	job.Settings, err = job.API.PutStream(ctx, job.Stream, job.Settings)
 	return err
 }
 

@@ -12,12 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/backend"
 	"github.com/uniques-dev/uniques/internal/cli/report"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
-	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/engine/backup"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 )
 
 func NewBackupCommand() *cobra.Command {
@@ -53,14 +52,13 @@ copied over a span of time, so stop its writers first for an exact copy.`,
 	return cmd
 }
 
+// writeBackup checks the backup as it passes, since a connection may cut it short.
 func writeBackup(cmd *cobra.Command, connect *backend.Flags, w io.Writer) error {
-	download := func(c *client.Client) error {
+	return connect.With(cmd, func(source ops.Operations) error {
 		checker := backup.NewChecker()
-		if err := c.Backup(cmd.Context(), io.MultiWriter(w, checker)); err != nil {
+		if err := source.Backup(cmd.Context(), io.MultiWriter(w, checker)); err != nil {
 			return err
 		}
 		return checker.Check()
-	}
-	// A store is read directly, since with no network a route holds its whole reply in memory.
-	return connect.Either(cmd, download, func(e *engine.Engine) error { return backup.Write(cmd.Context(), e.Store, w, e.Now()) })
+	})
 }

@@ -4,12 +4,12 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/backend"
 	"github.com/uniques-dev/uniques/internal/cli/queryflags"
 	"github.com/uniques-dev/uniques/internal/cli/report"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
 	"github.com/uniques-dev/uniques/internal/connect/redisio"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 )
 
 func newRedisExportCommand() *cobra.Command {
@@ -36,8 +36,8 @@ A key that holds anything else is left alone and named, and the exit code is the
 			e.Stream, e.Selection.ID, e.Warn = args[0], keys.id, report.WarnOnce(cmd.ErrOrStderr())
 			e.Selection.From, e.Selection.To, e.Selection.Last = within.From, within.To, within.Last
 			return keys.with(cmd, func(target redis.UniversalClient) error {
-				return connect.With(cmd, func(server *client.Client) error {
-					e.Redis, e.Client = target, server
+				return connect.With(cmd, func(server ops.Operations) error {
+					e.Redis, e.API = target, server
 					summary, err := e.Run(cmd.Context())
 					if err != nil {
 						return err

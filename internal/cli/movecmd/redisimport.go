@@ -2,8 +2,8 @@ package movecmd
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/backend"
 	"github.com/uniques-dev/uniques/internal/cli/report"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
 	"github.com/uniques-dev/uniques/internal/connect/redisio"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/period"
 )
@@ -88,9 +88,9 @@ func (c *importCommand) run(cmd *cobra.Command, args []string) (err error) {
 			return c.rehearse(cmd, hasSketches)
 		}
 		c.connect.Writes = true
-		return c.connect.With(cmd, func(server *client.Client) error {
+		return c.connect.With(cmd, func(server ops.Operations) error {
 			settings, err := c.existingSettings(cmd, server)
-			if client.StatusOf(err) == http.StatusNotFound {
+			if errors.Is(err, api.ErrNotFound) {
 				settings, _ = c.newSettings(hasSketches) // checked above
 				if err = im.Check(settings); err == nil {
 					settings, err = server.PutStream(cmd.Context(), im.Stream, settings)
@@ -99,7 +99,7 @@ func (c *importCommand) run(cmd *cobra.Command, args []string) (err error) {
 			if err != nil {
 				return err
 			}
-			im.Client = server
+			im.API = server
 			return c.finish(cmd, "imported", settings)
 		})
 	})
@@ -109,7 +109,7 @@ func (c *importCommand) run(cmd *cobra.Command, args []string) (err error) {
 func (c *importCommand) rehearse(cmd *cobra.Command, hasSketches bool) error {
 	settings, _ := c.newSettings(hasSketches) // checked before
 	var mismatch error
-	err := c.connect.With(cmd, func(server *client.Client) error {
+	err := c.connect.With(cmd, func(server ops.Operations) error {
 		existing, err := c.existingSettings(cmd, server)
 		if existing.Mode == "" {
 			return err
@@ -117,7 +117,7 @@ func (c *importCommand) rehearse(cmd *cobra.Command, hasSketches bool) error {
 		settings, mismatch = existing, err
 		return nil
 	})
-	if err != nil && client.StatusOf(err) != http.StatusNotFound {
+	if err != nil && !errors.Is(err, api.ErrNotFound) {
 		c.importer.Warn("checking as for a new stream: " + err.Error())
 	}
 	if mismatch != nil {
@@ -135,7 +135,7 @@ func (c *importCommand) finish(cmd *cobra.Command, verb string, settings api.Str
 }
 
 // existingSettings returns the settings too where they are at odds with the flags.
-func (c *importCommand) existingSettings(cmd *cobra.Command, server *client.Client) (api.StreamSettings, error) {
+func (c *importCommand) existingSettings(cmd *cobra.Command, server ops.Operations) (api.StreamSettings, error) {
 	s, err := server.StreamSettings(cmd.Context(), c.importer.Stream)
 	if zone, _ := period.LoadZone(cmp.Or(c.tz, s.TZ)); err == nil && (zone.String() != s.TZ || cmp.Or(c.mode, s.Mode) != s.Mode) {
 		err = fmt.Errorf("the stream %q is %s and in the zone %s, and neither can change", c.importer.Stream, s.Mode, s.TZ)

@@ -7,17 +7,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/call"
 	"github.com/uniques-dev/uniques/internal/cli/queryflags"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func NewCampaignCommand() *cobra.Command {
 	campaigns := call.Kind[api.Campaign, api.CampaignList]{
 		Noun: "campaign", Deletion: "Delete a campaign and its claims; their ids stay capped", Columns: render.Campaigns,
-		Get: (*client.Client).Campaign, List: (*client.Client).Campaigns, Remove: (*client.Client).DeleteCampaign,
+		Get: ops.Operations.Campaign, List: ops.Operations.Campaigns, Remove: ops.Operations.DeleteCampaign,
 		Listing: func(all []api.Campaign) api.CampaignList { return api.CampaignList{Campaigns: all} },
 	}
 	var channel string

@@ -8,16 +8,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/call"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func NewChannelCommand() *cobra.Command {
 	channels := call.Kind[api.Channel, api.ChannelList]{
 		Noun: "channel", Deletion: "Delete a channel that has no campaigns, and forget its sends", Columns: render.Channels,
-		Get: (*client.Client).Channel, List: (*client.Client).Channels, Remove: (*client.Client).DeleteChannel,
+		Get: ops.Operations.Channel, List: ops.Operations.Channels, Remove: ops.Operations.DeleteChannel,
 		Listing: func(all []api.Channel) api.ChannelList { return api.ChannelList{Channels: all} },
 	}
 	var wanted api.ChannelSettings

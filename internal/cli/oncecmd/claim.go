@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/backend"
 	"github.com/uniques-dev/uniques/internal/cli/call"
 	"github.com/uniques-dev/uniques/internal/cli/oncecmd/drain"
 	"github.com/uniques-dev/uniques/internal/cli/report"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
@@ -58,9 +58,10 @@ func (c *claimCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	key := cmp.Or(c.key, rand.Text())
 	asked := false
-	err := call.Ask(cmd, &c.connect, &c.output, func(server *client.Client, w io.Writer, style render.Style) error {
+	err := call.Ask(cmd, &c.connect, &c.output, func(server ops.Operations, w io.Writer, style render.Style) error {
 		reply, err := server.Claim(cmd.Context(), args[0], key, api.ClaimQuery{Limit: call.Given(cmd, "limit", c.limit)})
-		if asked = client.StatusOf(err)/100 != 4; err != nil {
+		asked = !api.IsRefusal(err)
+		if err != nil {
 			return err
 		}
 		if style.Format != render.JSON {
@@ -79,8 +80,8 @@ func (c *claimCommand) claimAll(cmd *cobra.Command, campaign string) error {
 	if path == "" || path == "-" || strings.HasPrefix(path, "/dev/") {
 		return usage.WrongCall("--all needs -o and a file, so that no claimed id can be lost")
 	}
-	return c.connect.With(cmd, func(server *client.Client) error {
-		job := drain.Job{Client: server, Campaign: campaign, Limit: *cmp.Or(call.Given(cmd, "limit", c.limit), new(10_000)), Path: path, Style: c.output.Style(io.Discard)}
+	return c.connect.With(cmd, func(server ops.Operations) error {
+		job := drain.Job{API: server, Campaign: campaign, Limit: *cmp.Or(call.Given(cmd, "limit", c.limit), new(10_000)), Path: path, Style: c.output.Style(io.Discard)}
 		result, err := job.Run(cmd.Context())
 		switch {
 		case err != nil:

@@ -10,16 +10,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/call"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func NewDeckCommand() *cobra.Command {
 	decks := call.Kind[api.Deck, api.DeckList]{
 		Noun: "deck", Deletion: "Delete a deck and its profiles", Columns: render.Decks,
-		Get: (*client.Client).Deck, List: (*client.Client).Decks, Remove: (*client.Client).DeleteDeck,
+		Get: ops.Operations.Deck, List: ops.Operations.Decks, Remove: ops.Operations.DeleteDeck,
 		Listing: func(all []api.Deck) api.DeckList { return api.DeckList{Decks: all} },
 	}
 	var seen string
@@ -39,7 +39,7 @@ func NewDeckCommand() *cobra.Command {
 			profile, err := r.Profile(r.Ctx, r.Args[0], r.Args[1])
 			return call.WriteItem(r, render.Profiles, profile, err)
 		}}.Command(),
-		call.Silent("remove DECK ID", "Take a profile out of a deck", func(c *client.Client, ctx context.Context, args []string) error {
+		call.Silent("remove DECK ID", "Take a profile out of a deck", func(c ops.Operations, ctx context.Context, args []string) error {
 			return c.DeleteProfile(ctx, args[0], args[1])
 		}),
 		newNextCommand(),

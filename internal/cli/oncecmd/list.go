@@ -6,16 +6,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/call"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func NewListCommand() *cobra.Command {
 	lists := call.Kind[api.List, api.ListList]{
 		Noun: "list", Deletion: "Delete a list that no channel or campaign uses", Columns: render.Lists,
-		Get: (*client.Client).List, List: (*client.Client).Lists, Remove: (*client.Client).DeleteList,
+		Get: ops.Operations.List, List: ops.Operations.Lists, Remove: ops.Operations.DeleteList,
 		Listing: func(all []api.List) api.ListList { return api.ListList{Lists: all} },
 	}
 	return usage.NewGroup("list", "Keep lists of ids, for audiences and blocklists", append(lists.Commands(),

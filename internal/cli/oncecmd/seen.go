@@ -5,23 +5,25 @@ package oncecmd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/call"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
 func NewSeenCommand() *cobra.Command {
 	filters := call.Kind[api.SeenFilter, api.SeenFilterList]{
 		Noun: "seen filter", Deletion: "Delete a seen filter that no deck uses", Columns: render.SeenFilters,
-		Get: (*client.Client).SeenFilter, List: (*client.Client).SeenFilters, Remove: (*client.Client).DeleteSeenFilter,
+		Get: ops.Operations.SeenFilter, List: ops.Operations.SeenFilters, Remove: ops.Operations.DeleteSeenFilter,
 		Listing: func(all []api.SeenFilter) api.SeenFilterList { return api.SeenFilterList{Filters: all} },
 	}
 	var keep string
@@ -49,7 +51,7 @@ func NewSeenCommand() *cobra.Command {
 				return r.SeenMembers(r.Ctx, r.Args[0], r.Args[1], page)
 			})
 		}}.Command(),
-		call.Silent("forget FILTER SUBJECT", "Delete all that a subject has seen", func(c *client.Client, ctx context.Context, args []string) error {
+		call.Silent("forget FILTER SUBJECT", "Delete all that a subject has seen", func(c ops.Operations, ctx context.Context, args []string) error {
 			return c.Forget(ctx, args[0], args[1])
 		}),
 	})...)
@@ -58,16 +60,25 @@ func NewSeenCommand() *cobra.Command {
 // idsOf returns the arguments, or for "-" the lines of standard input.
 func idsOf(r call.Request, args []string) ([]string, error) {
 	if !slices.Equal(args, []string{"-"}) {
-		return args, nil
+		return args, checkUTF8(strings.Join(args, " "))
 	}
 	text, err := io.ReadAll(r.Cmd.InOrStdin())
 	ids := []string{}
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			ids = append(ids, line)
 		}
 	}
-	return ids, err
+	return ids, cmp.Or(err, checkUTF8(string(text)))
+}
+
+// checkUTF8 refuses ids that JSON cannot carry. On their way to a server, different ones would become the same.
+func checkUTF8(ids string) error {
+	if !utf8.ValidString(ids) {
+		return errors.New("the ids are not UTF-8; convert them first, as with iconv")
+	}
+	return nil
 }
 
 func withItems(verb, short string, run func(r call.Request, items []string) error) call.Spec {

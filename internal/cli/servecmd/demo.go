@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uniques-dev/uniques/internal/cli/backend"
 	"github.com/uniques-dev/uniques/internal/demo"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
@@ -35,7 +34,7 @@ func serveDemo(cmd *cobra.Command, config httpapi.Config, listener net.Listener,
 			config.Log.Error("the demo's background work failed", "error", httpapi.Loggable(err))
 		}
 	}
-	filled, err := demo.Fill(ctx, backend.LocalClient(e), time.Now())
+	filled, err := demo.Fill(ctx, e, time.Now())
 	if err != nil {
 		return fmt.Errorf("fill the demo: %w", err)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/cli/backend"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 )
 
@@ -23,7 +24,7 @@ type serveCommand struct {
 	store           backend.StoreFlags
 	listen          string
 	tlsCert, tlsKey string
-	tokens          httpapi.Tokens
+	tokens          auth.Tokens
 	demo            bool
 }
 
@@ -73,7 +74,7 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 		return usage.WrongCall("--demo has a throw-away store of its own; name no other")
 	}
 	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
-	listener, err := httpapi.Listen(cmp.Or(c.listen, "127.0.0.1:8647"), c.tokens, c.tlsCert, c.tlsKey)
+	listener, err := auth.Listen(cmp.Or(c.listen, "127.0.0.1:8647"), c.tokens, c.tlsCert, c.tlsKey)
 	if errors.Is(err, api.ErrInvalid) {
 		return usage.WrongFlag("listen", err)
 	} else if errors.Is(err, syscall.EADDRINUSE) {

@@ -2,16 +2,16 @@ package streamcmd
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 )
 
@@ -42,8 +42,8 @@ func (f *SettingsFlags) Register(cmd *cobra.Command) {
 }
 
 // Existing returns a stream's settings if it is there, and refuses an --id that it lacks.
-func (f *SettingsFlags) Existing(ctx context.Context, c *client.Client, name string) (s api.StreamSettings, isNew bool, err error) {
-	if s, err = c.StreamSettings(ctx, name); client.StatusOf(err) == http.StatusNotFound {
+func (f *SettingsFlags) Existing(ctx context.Context, c ops.Operations, name string) (s api.StreamSettings, isNew bool, err error) {
+	if s, err = c.StreamSettings(ctx, name); errors.Is(err, api.ErrNotFound) {
 		return s, true, nil
 	}
 	for _, id := range f.ID {

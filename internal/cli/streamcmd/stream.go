@@ -4,14 +4,14 @@ package streamcmd
 
 import (
 	"context"
-	"net/http"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/cli/call"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
@@ -33,7 +33,7 @@ func NewStreamCommand() *cobra.Command {
 			}
 			return render.Stream(r.Out, details, r.Style)
 		}}.Command(),
-		call.Silent("delete STREAM", "Delete a stream and all its data", func(c *client.Client, ctx context.Context, args []string) error {
+		call.Silent("delete STREAM", "Delete a stream and all its data", func(c ops.Operations, ctx context.Context, args []string) error {
 			return c.DeleteStream(ctx, args[0])
 		}),
 	)
@@ -58,7 +58,7 @@ func newStreamCreateCommand() *cobra.Command {
 		},
 		Run: func(r call.Request) error {
 			old, err := r.StreamSettings(r.Ctx, r.Args[0])
-			if err != nil && client.StatusOf(err) != http.StatusNotFound {
+			if err != nil && !errors.Is(err, api.ErrNotFound) {
 				return err
 			}
 			// Running it again must not undo an update, least of all by sweeping what a longer keep held.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,13 +16,14 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/cli/backend"
 	"github.com/uniques-dev/uniques/internal/cli/ingestcmd"
 	"github.com/uniques-dev/uniques/internal/cli/queryflags"
 	"github.com/uniques-dev/uniques/internal/cli/report"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
 	"github.com/uniques-dev/uniques/internal/demo/simulate"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/render"
 )
@@ -187,10 +187,10 @@ func (c *simulateCommand) send(cmd *cobra.Command, zone *time.Location, history 
 }
 
 func (c *simulateCommand) toStream(cmd *cobra.Command, name string, zone *time.Location, traffic func(simulate.Sink) error) error {
-	return c.connect.With(cmd, func(server *client.Client) error {
+	return c.connect.With(cmd, func(server ops.Operations) error {
 		settings, err := server.StreamSettings(cmd.Context(), name)
 		switch {
-		case client.StatusOf(err) == http.StatusNotFound:
+		case errors.Is(err, api.ErrNotFound):
 			_, err = server.PutStream(cmd.Context(), name, simulate.Settings(zone))
 		case err != nil:
 		case !slices.ContainsFunc(settings.ID, func(id string) bool { return slices.Contains(simulate.IDs, id) }):

@@ -4,20 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/connect/retry"
+	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/files/distinct"
 	"github.com/uniques-dev/uniques/internal/input"
-	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
 func (p *pass) send(ctx context.Context, batch *input.Batch, step *api.FileStep) error {
-	if err := p.encode(ctx, batch); err != nil {
+	columns, err := p.columns(ctx, batch)
+	if err != nil {
 		return err
 	}
 	if p.RetryFor > 0 {
@@ -25,8 +24,8 @@ func (p *pass) send(ctx context.Context, batch *input.Batch, step *api.FileStep)
 		ctx, cancel = context.WithTimeout(ctx, p.RetryFor)
 		defer cancel()
 	}
-	reply, err := p.Client.SendWithRetries(ctx, p.Stream, api.Batch{JSON: p.body, Step: step})
-	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Status == http.StatusUnprocessableEntity && refusal.EventsReply != nil {
+	reply, err := retry.Send(ctx, p.API, p.Stream, api.Batch{Columns: columns, Step: step})
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.EventsReply != nil {
 		reply, err = *refusal.EventsReply, nil
 	}
 	p.mu.Lock()
@@ -43,48 +42,61 @@ func (p *pass) send(ctx context.Context, batch *input.Batch, step *api.FileStep)
 	return err
 }
 
-func (p *pass) encode(ctx context.Context, batch *input.Batch) error {
-	var verdicts []distinct.Verdict
-	if p.sieve != nil {
-		batch.Turn, p.turn = p.turn, p.turn+1
-		var err error
-		if verdicts, err = p.judge.Verdicts(ctx, batch); err != nil {
-			return err
-		}
-		if slices.ContainsFunc(verdicts, distinct.Verdict.IsDeferred) {
-			return errors.New("the lists do not fit in --memory; raise it, or pass the file through dedup first")
-		}
+// columns returns the batch as the stream takes it. They share their bytes.
+func (p *pass) columns(ctx context.Context, batch *input.Batch) (*api.Columns, error) {
+	c := &api.Columns{Fields: p.fields, Values: batch.Groups, TimeField: p.Settings.Time}
+	// Where the time field is also an id or a dimension, the stream reads the time from there.
+	if !slices.ContainsFunc(p.fields, func(field string) bool { return strings.EqualFold(field, c.TimeField) }) {
+		c.Times = batch.Times
 	}
-	// A new body each time, since a transport may still hold the last.
-	body := make([]byte, 0, len(p.body)+len(p.body)/8)
-	hasOwnTime := slices.ContainsFunc(p.fields, func(field string) bool { return strings.EqualFold(field, p.Settings.Time) })
-	for i := range batch.Len {
-		if p.sieve != nil {
-			verdict := p.sieve.WithoutID()
-			if batch.IDs[0][i] != nil {
-				verdict, verdicts = verdicts[0], verdicts[1:]
-			}
-			if verdict != distinct.Pass {
-				continue
-			}
-		}
-		separator := byte('{')
-		for f, field := range p.fields {
-			body, separator = jsontext.AppendString(append(jsontext.AppendString(append(body, separator), field), ':'), batch.Groups[f][i]), ','
-		}
-		if len(batch.Times) > 0 && !hasOwnTime {
-			body = appendTime(append(jsontext.AppendString(append(body, ','), p.Settings.Time), ':'), batch.Times[i])
-		}
-		body = append(body, "}\n"...)
+	p.blankMissingIDs(batch)
+	if p.sieve == nil {
+		return c, nil
 	}
-	p.body = body
-	return nil
+	return c, p.dropUnlisted(ctx, batch, c)
 }
 
-// appendTime writes Unix seconds where they cannot be taken for anything else.
-func appendTime(dst []byte, t int64) []byte {
-	if t >= 1e8 && t < 1e10 {
-		return strconv.AppendInt(dst, t, 10)
+// blankMissingIDs empties the fields of each id that the reader found to be none, such as \N in
+// a table or a value of --null. The stream knows nothing of the file, and would count them.
+func (p *pass) blankMissingIDs(batch *input.Batch) {
+	for n, name := range p.Settings.ID {
+		for _, field := range stream.Fields(name) {
+			column := batch.Groups[slices.Index(p.fields, field)]
+			for i, id := range batch.IDs[n] {
+				if id == nil {
+					column[i] = nil
+				}
+			}
+		}
 	}
-	return time.Unix(t, 0).UTC().AppendFormat(dst, `"2006-01-02T15:04:05Z"`)
+}
+
+// dropUnlisted takes out the events whose ids --in or --not-in do not let through.
+func (p *pass) dropUnlisted(ctx context.Context, batch *input.Batch, c *api.Columns) error {
+	batch.Turn, p.turn = p.turn, p.turn+1
+	verdicts, err := p.judge.Verdicts(ctx, batch) // one for each event that has an id
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(verdicts, distinct.Verdict.IsDeferred) {
+		return errors.New("the lists do not fit in --memory; raise it, or pass the file through dedup first")
+	}
+	values, times := make([][][]byte, len(c.Values)), []int64(nil)
+	for i, id := range batch.IDs[0] {
+		verdict := p.sieve.WithoutID()
+		if id != nil {
+			verdict, verdicts = verdicts[0], verdicts[1:]
+		}
+		if verdict != distinct.Pass {
+			continue
+		}
+		for f, column := range c.Values {
+			values[f] = append(values[f], column[i])
+		}
+		if len(c.Times) > 0 {
+			times = append(times, c.Times[i])
+		}
+	}
+	c.Values, c.Times = values, times
+	return nil
 }

@@ -8,14 +8,12 @@ import (
 	"errors"
 	"io"
 	"math"
-	"net/http"
 	"os"
 	"slices"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/input"
 )
 
@@ -80,7 +78,7 @@ func (j *Job) sendOpenFile(ctx context.Context, file rereadable, read func() io.
 				err = nil
 			}
 		}
-		if p.close(); client.StatusOf(err) != http.StatusConflict {
+		if p.close(); !errors.Is(err, api.ErrConflict) {
 			return err
 		}
 	}
@@ -171,7 +169,7 @@ func (p *pass) sendMarked(ctx context.Context, file rereadable) error {
 func (p *pass) findPlace(ctx context.Context, file rereadable, firstRecord []byte) (step *api.FileStep, isOldCopy bool, err error) {
 	name := sha256.Sum256(firstRecord)
 	step = &api.FileStep{File: hex.EncodeToString(name[:16])}
-	marks, err := p.Client.FileMarks(ctx, p.Stream, step.File)
+	marks, err := p.API.FileMarks(ctx, p.Stream, step.File)
 	if step.Version = marks.Version; err != nil || len(marks.Marks) == 0 {
 		return step, false, err
 	}

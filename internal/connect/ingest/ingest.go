@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/files/distinct"
 	"github.com/uniques-dev/uniques/internal/files/idlist"
@@ -29,7 +29,7 @@ const DefaultID = "id"
 
 // Job sends files to one stream. Its methods are safe for concurrent use.
 type Job struct {
-	Client   *client.Client
+	API      ops.Operations
 	Stream   string
 	Settings api.StreamSettings
 
@@ -95,7 +95,6 @@ type pass struct {
 	sieve *idlist.Filter // nil with no lists
 	judge *idlist.Judge
 	turn  int64
-	body  []byte
 }
 
 func (j *Job) open(ctx context.Context, source input.Input, options input.Options) (p *pass, err error) {

@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,20 +13,19 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/input"
-	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 func newJob(t *testing.T, chunkBytes int) *Job {
-	c := httpapi.New(httpapi.Config{Engine: engine.New(storetest.NewMemory(2), time.Now), Log: slog.New(slog.DiscardHandler)}).Client()
+	c := engine.New(storetest.NewMemory(2), time.Now)
 	settings, err := c.PutStream(t.Context(), "s", api.StreamSettings{})
 	testkit.Must(t, err)
-	return &Job{Client: c, Stream: "s", Settings: settings, Read: input.Options{ChunkBytes: chunkBytes}, Warn: func(string) {}}
+	return &Job{API: c, Stream: "s", Settings: settings, Read: input.Options{ChunkBytes: chunkBytes}, Warn: func(string) {}}
 }
 
 func counted(t *testing.T, j *Job) string {
-	reply, err := j.Client.Count(t.Context(), "s", api.CountQuery{})
+	reply, err := j.API.Count(t.Context(), "s", api.CountQuery{})
 	testkit.Must(t, err)
 	return fmt.Sprintf("%d/%d", *reply.Total.Events, reply.Total.Uniques)
 }

@@ -2,15 +2,14 @@ package kafka
 
 import (
 	"context"
+	"errors"
 	"maps"
-	"net/http"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 )
 
 // partition is one that this member has been given.
@@ -32,7 +31,7 @@ func (s *session) assign(ctx context.Context, given map[string]map[int32]kgo.Off
 		return given, nil
 	}
 	offsets, err := s.settle(ctx, numbers)
-	for client.StatusOf(err) == http.StatusConflict {
+	for errors.Is(err, api.ErrConflict) {
 		offsets, err = s.settle(ctx, numbers)
 	}
 	if ctx.Err() != nil {

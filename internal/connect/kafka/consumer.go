@@ -17,12 +17,12 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 )
 
 // Consumer is one member of a consumer group.
 type Consumer struct {
-	Client *client.Client
+	API    ops.Operations
 	Stream string
 
 	Options      []kgo.Opt // how to reach the brokers
@@ -84,7 +84,7 @@ func (c *Consumer) Run(ctx context.Context) error {
 
 func (c *Consumer) storedOffsets(ctx context.Context) (offsets []api.TopicOffset, err error) {
 	err = c.persist(ctx, func() (err error) {
-		offsets, err = c.Client.TopicOffsets(ctx, c.Stream, c.Topic)
+		offsets, err = c.API.TopicOffsets(ctx, c.Stream, c.Topic)
 		return err
 	})
 	if err != nil {

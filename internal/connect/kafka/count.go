@@ -3,13 +3,11 @@ package kafka
 import (
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 )
 
 const (
@@ -64,7 +62,8 @@ func newBatch(owned map[int32]*partition, records []*kgo.Record, rejected map[*k
 		if at < 0 {
 			at, b.steps = len(b.steps), append(b.steps, api.TopicStep{From: p.Offset, To: p.TopicOffset})
 		}
-		switch b.steps[at].To.Offset = r.Offset + 1; {
+		b.steps[at].To.Offset = r.Offset + 1
+		switch {
 		case r.Attrs.IsControl():
 		case len(r.Value) == 0:
 			b.empty++
@@ -95,13 +94,13 @@ func (s *session) countBatch(ctx context.Context, owned map[int32]*partition, re
 			return nil
 		}
 		reply, err := s.send(ctx, b.steps, b.messages)
-		switch status := client.StatusOf(err); {
-		case status == http.StatusConflict:
+		switch {
+		case errors.Is(err, api.ErrConflict):
 			err = s.catchUp(ctx, owned)
-		case status == http.StatusRequestEntityTooLarge && len(b.messages) > 1:
+		case errors.Is(err, api.ErrTooLarge) && len(b.messages) > 1:
 			err = s.countBatch(ctx, owned, records[:len(records)/2], rejected)
 			records = records[len(records)/2:]
-		case status == http.StatusRequestEntityTooLarge && len(b.messages) == 1:
+		case errors.Is(err, api.ErrTooLarge) && len(b.messages) == 1:
 			err = s.reject(ctx, b, []api.EventError{{Line: 1, Reason: err.Error()}}, rejected)
 		case err == nil && len(reply.Errors) > 0:
 			err = s.reject(ctx, b, reply.Errors, rejected)
@@ -118,7 +117,7 @@ func (s *session) countBatch(ctx context.Context, owned map[int32]*partition, re
 // send is safe to repeat: if only the reply was lost, the next is a conflict.
 func (s *session) send(ctx context.Context, steps []api.TopicStep, messages []api.Message) (reply api.MessagesReply, err error) {
 	err = s.persist(ctx, func() (err error) {
-		reply, err = s.Client.SendMessages(ctx, s.Stream, s.Topic, steps, messages)
+		reply, err = s.API.SendMessages(ctx, s.Stream, s.Topic, steps, messages)
 		return err
 	})
 	return reply, err

@@ -15,6 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/connect/kafka/kafkatest"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
@@ -50,8 +51,8 @@ func (w *world) startMember(group string) *member {
 		c.Options = append(c.Options, kgo.SessionTimeout(500*time.Millisecond), kgo.RebalanceTimeout(time.Second))
 	}
 	var calls atomic.Int64
-	server := c.Client.HTTP.Transport
-	c.Client.HTTP.Transport = transport(func(r *http.Request) (*http.Response, error) {
+	server := c.API.(*client.Client).HTTP.Transport
+	c.API.(*client.Client).HTTP.Transport = transport(func(r *http.Request) (*http.Response, error) {
 		n := calls.Add(1)
 		if n%11 == 0 {
 			return nil, errCut

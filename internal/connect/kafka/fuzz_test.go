@@ -38,7 +38,7 @@ func FuzzMessage(f *testing.F) {
 
 func consumeBetweenOthers(t *testing.T, value []byte, millis int64) Summary {
 	w := newWorld(t, nil, storetest.NewMemory(1))
-	s := &session{Consumer: &Consumer{Client: w.client, Stream: "s", Topic: "t", RetryFor: time.Nanosecond, Log: slog.New(slog.DiscardHandler)}, owned: map[int32]*partition{0: {}}}
+	s := &session{Consumer: &Consumer{API: w.client, Stream: "s", Topic: "t", RetryFor: time.Nanosecond, Log: slog.New(slog.DiscardHandler)}, owned: map[int32]*partition{0: {}}}
 	_, err := s.send(t.Context(), []api.TopicStep{{From: -1}}, nil)
 	w.must(err)
 	w.must(s.count(t.Context(), []*kgo.Record{

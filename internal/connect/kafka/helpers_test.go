@@ -16,7 +16,7 @@ import (
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/connect/kafka/kafkatest"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/serve/httpapi"
+	"github.com/uniques-dev/uniques/internal/engine/enginetest"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 	"github.com/uniques-dev/uniques/internal/testkit"
@@ -46,7 +46,7 @@ func smallWorld(t *testing.T) *world {
 }
 
 func (w *world) newServer() *client.Client {
-	return httpapi.New(httpapi.Config{Engine: engine.New(w.store, time.Now), Log: slog.New(slog.DiscardHandler)}).Client()
+	return enginetest.Serve(w, engine.New(w.store, time.Now))
 }
 
 func (w *world) makeStream() {
@@ -82,7 +82,7 @@ func (w *world) Name() string { return w.T.Name() }
 
 func (w *world) consumer() *Consumer {
 	options := []kgo.Opt{kgo.SeedBrokers(w.Brokers...), kgo.HeartbeatInterval(50 * time.Millisecond), kgo.FetchMaxWait(50 * time.Millisecond)}
-	return &Consumer{Client: w.newServer(), Stream: "s", Options: options, Topic: w.Topic.Name, Group: w.Topic.Name, Log: slog.New(slog.NewTextHandler(w, nil))}
+	return &Consumer{API: w.newServer(), Stream: "s", Options: options, Topic: w.Topic.Name, Group: w.Topic.Name, Log: slog.New(slog.NewTextHandler(w, nil))}
 }
 
 func (w *world) start(c *Consumer) (stop func()) {

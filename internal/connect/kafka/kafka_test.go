@@ -54,8 +54,8 @@ func TestMessages(t *testing.T) {
 	c := w.consumer()
 	c.DeadLetter = dead.Name
 	// A proxy takes only small bodies.
-	server := c.Client.HTTP.Transport
-	c.Client.HTTP.Transport = transport(func(r *http.Request) (*http.Response, error) {
+	server := c.API.(*client.Client).HTTP.Transport
+	c.API.(*client.Client).HTTP.Transport = transport(func(r *http.Request) (*http.Response, error) {
 		if r.ContentLength > 2000 {
 			return &http.Response{StatusCode: http.StatusRequestEntityTooLarge, Status: "413", Body: http.NoBody}, nil
 		}
@@ -151,8 +151,8 @@ type transport func(*http.Request) (*http.Response, error)
 func (f transport) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
 func takeAway(c *Consumer, away *atomic.Bool) {
-	server := c.Client.HTTP.Transport
-	c.Client.HTTP.Transport = transport(func(r *http.Request) (*http.Response, error) {
+	server := c.API.(*client.Client).HTTP.Transport
+	c.API.(*client.Client).HTTP.Transport = transport(func(r *http.Request) (*http.Response, error) {
 		if away.Load() {
 			return nil, errors.New("the server is away")
 		}
@@ -161,8 +161,8 @@ func takeAway(c *Consumer, away *atomic.Bool) {
 }
 
 func refuseFirstWrite(c *Consumer) {
-	server, refused := c.Client.HTTP.Transport, new(atomic.Bool)
-	c.Client.HTTP.Transport = transport(func(r *http.Request) (*http.Response, error) {
+	server, refused := c.API.(*client.Client).HTTP.Transport, new(atomic.Bool)
+	c.API.(*client.Client).HTTP.Transport = transport(func(r *http.Request) (*http.Response, error) {
 		if r.Method == http.MethodPost && !refused.Swap(true) {
 			return &http.Response{StatusCode: http.StatusConflict, Body: http.NoBody}, nil
 		}

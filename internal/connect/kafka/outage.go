@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/connect/retry"
 )
 
 // persist calls the store until it gives a final answer.
@@ -31,7 +30,7 @@ func (c *Consumer) persist(ctx context.Context, try func() error) error {
 type outage struct {
 	*Consumer
 	since, logged time.Time
-	pause         time.Duration
+	backoff       retry.Backoff
 }
 
 // gaveUp is a failure that has outlasted RetryFor.
@@ -59,13 +58,10 @@ func (o *outage) wait(ctx context.Context, err error) error {
 	if err := o.note(ctx, err); err != nil {
 		return err
 	}
-	o.pause = min(max(2*o.pause, 50*time.Millisecond), 2*time.Second)
-	select {
-	case <-ctx.Done():
+	if !o.backoff.Wait(ctx, err) {
 		return err
-	case <-time.After(o.pause):
-		return nil
 	}
+	return nil
 }
 
 func (o *outage) end() {
@@ -82,7 +78,5 @@ var finalErrors = []error{
 
 func isFinal(err error) bool {
 	_, hasGivenUp := errors.AsType[gaveUp](err)
-	status := client.StatusOf(err)
-	return hasGivenUp || status/100 == 4 && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests ||
-		slices.ContainsFunc(finalErrors, func(final error) bool { return errors.Is(err, final) })
+	return hasGivenUp || retry.IsFinal(err) || slices.ContainsFunc(finalErrors, func(final error) bool { return errors.Is(err, final) })
 }

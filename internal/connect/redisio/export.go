@@ -10,8 +10,8 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 )
 
 // Exporter writes a stream's periods as HyperLogLogs. One that is there already is united with ours, and no other value is replaced.
@@ -20,7 +20,7 @@ type Exporter struct {
 	Pattern  *Pattern
 	NoDashes bool // in dates
 
-	Client    *client.Client
+	API       ops.Operations
 	Stream    string
 	Selection api.Selection
 	Warn      func(warning string)
@@ -43,7 +43,7 @@ func (e *Exporter) Run(ctx context.Context) (Summary, error) {
 	query := api.ExportQuery{Selection: e.Selection, By: strings.Join(e.Pattern.Fields, ","), Per: string(e.Pattern.Per)}
 	for cursor := new(""); cursor != nil; {
 		query.Cursor = *cursor
-		page, err := e.Client.Export(ctx, e.Stream, query)
+		page, err := e.API.Export(ctx, e.Stream, query)
 		if err != nil {
 			return e.summary, err
 		}

@@ -13,9 +13,10 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/connect/retry"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 )
 
@@ -52,8 +53,8 @@ type Importer struct {
 	Type    string // of the keys to take, or empty to find out
 	Offset  int64  // the id of a bitmap's bit 0
 
-	// Client is nil for a dry run, which reads and checks all the same.
-	Client     *client.Client
+	// API is nil for a dry run, which reads and checks all the same.
+	API        ops.Operations
 	Stream, ID string
 	Warn       func(warning string)
 
@@ -225,11 +226,15 @@ func (im *Importer) take(ctx context.Context, key *sourceKey, piece redis.Cmder,
 
 func (im *Importer) flush(ctx context.Context) error {
 	cells, keys := im.cells, im.cellKeys
-	if im.cells, im.cellKeys, im.bytes, im.ids = nil, nil, 0, 0; len(cells) == 0 || im.Client == nil {
+	im.cells, im.cellKeys, im.bytes, im.ids = nil, nil, 0, 0
+	if len(cells) == 0 || im.API == nil {
 		return nil
 	}
-	reply, err := patiently(ctx, func() (api.ImportReply, error) {
-		return im.Client.Import(ctx, im.Stream, api.Import{ID: im.ID, By: strings.Join(im.Pattern.Fields, ","), Cells: cells})
+	// This only ends the waiting for a server that is busy or restarting, and never a call.
+	patience, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	reply, err := retry.Do(patience, func() (api.ImportReply, error) {
+		return im.API.Import(ctx, im.Stream, api.Import{ID: im.ID, By: strings.Join(im.Pattern.Fields, ","), Cells: cells})
 	})
 	for _, problem := range reply.Errors {
 		if problem.Line >= 1 && problem.Line <= len(keys) {
@@ -237,19 +242,4 @@ func (im *Importer) flush(ctx context.Context) error {
 		}
 	}
 	return err
-}
-
-// patiently waits out a server that is busy or restarting.
-func patiently[Reply any](ctx context.Context, call func() (Reply, error)) (Reply, error) {
-	for pause := 50 * time.Millisecond; ; pause *= 2 {
-		reply, err := call()
-		if status := client.StatusOf(err); err == nil || status != 0 && status < 502 || pause > 8*time.Second {
-			return reply, err
-		}
-		select {
-		case <-ctx.Done():
-			return reply, err
-		case <-time.After(pause):
-		}
-	}
 }

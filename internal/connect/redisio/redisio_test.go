@@ -2,7 +2,6 @@ package redisio
 
 import (
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -11,10 +10,9 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/serve/httpapi"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
 	"github.com/uniques-dev/uniques/internal/store/redisurl"
@@ -27,7 +25,7 @@ type world struct {
 	*testing.T
 	redis    redis.UniversalClient
 	reader   redis.UniversalClient // may not write
-	client   *client.Client
+	client   ops.Operations
 	warnings string
 }
 
@@ -35,7 +33,7 @@ type world struct {
 var readerUser = strings.Fields("--user reader on >secret ~* +@read -@hyperloglog +@connection +info +cluster|slots")
 
 func newWorld(t *testing.T, s store.Store, address string) *world {
-	w := &world{T: t, client: httpapi.New(httpapi.Config{Engine: engine.New(s, time.Now), Log: slog.New(slog.DiscardHandler)}).Client()}
+	w := &world{T: t, client: engine.New(s, time.Now)}
 	w.redis, w.reader = w.connect("redis://"+address), w.connect("redis://reader:secret@"+address)
 	return w
 }
@@ -73,7 +71,7 @@ func (w *world) imports(name string, settings api.StreamSettings, pattern string
 	settings.By = p.Fields
 	settings, err = w.client.PutStream(w.Context(), name, settings)
 	w.must(err)
-	im := Importer{Redis: w.reader, Pattern: p, Offset: offset, Client: w.client, Stream: name, Warn: w.warn}
+	im := Importer{Redis: w.reader, Pattern: p, Offset: offset, API: w.client, Stream: name, Warn: w.warn}
 	_, err = im.Scan(w.Context())
 	w.must(err)
 	summary, err := im.Run(w.Context(), settings)
@@ -85,7 +83,7 @@ func (w *world) exports(name, pattern string) Summary {
 	w.Helper()
 	p, err := ParsePattern(pattern)
 	w.must(err)
-	summary, err := (&Exporter{Redis: w.redis, Pattern: p, Client: w.client, Stream: name, Warn: w.warn}).Run(w.Context())
+	summary, err := (&Exporter{Redis: w.redis, Pattern: p, API: w.client, Stream: name, Warn: w.warn}).Run(w.Context())
 	w.must(err)
 	return summary
 }
@@ -296,7 +294,7 @@ func TestKeysThatGoAfterTheScanAreNamed(t *testing.T) {
 	w.must(err)
 	for _, add := range [][]any{{"pfadd", "uv:2020-01-30", "a"}, {"setbit", "uv:2020-01-30", 7, 1}, {"sadd", "uv:2020-01-30", "a"}} {
 		w.do(add...)
-		im := Importer{Redis: w.reader, Pattern: p, Client: w.client, Stream: "s", Warn: w.warn}
+		im := Importer{Redis: w.reader, Pattern: p, API: w.client, Stream: "s", Warn: w.warn}
 		_, err = im.Scan(t.Context())
 		w.must(err)
 		w.do("del", "uv:2020-01-30")

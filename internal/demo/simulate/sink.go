@@ -9,7 +9,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/connect/retry"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 )
 
 // Sink takes a batch of events whole, or fails. It may not keep the slice, and serves one goroutine.
@@ -37,12 +38,12 @@ func ToWriter(w io.Writer) Sink {
 }
 
 // ToStream posts to a stream. A rejected event is a failure, since the true counts would no longer hold.
-func ToStream(c *client.Client, stream string) Sink {
+func ToStream(c ops.Operations, stream string) Sink {
 	return func(ctx context.Context, events []Event) error {
 		ctx, cancel := persist(ctx)
 		defer cancel()
 		body := AppendLines(make([]byte, 0, usualLineBytes*len(events)), events)
-		reply, err := c.SendWithRetries(ctx, stream, api.Batch{JSON: body})
+		reply, err := retry.Send(ctx, c, stream, api.Batch{JSON: body})
 		if err == nil && len(reply.Errors) > 0 {
 			return fmt.Errorf("the stream %q rejected %d events: %s", stream, reply.Rejected, reply.Errors[0].Reason)
 		}

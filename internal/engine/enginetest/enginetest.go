@@ -1,29 +1,35 @@
-// Package enginetest lets a feature's tests call it as users do, through the client, with a clock that they set.
+// Package enginetest lets a feature's tests call it as users do, with a clock that they set.
+//
+// On the store in memory the calls go through the client and a server, and on the others straight
+// to the engine. So each test also shows that the two give the same answers.
 package enginetest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
-// World is a server on a store, and its client.
+// World is the operations on a store.
 type World struct {
 	*testing.T
-	*client.Client
+	ops.Operations
 	Ctx    context.Context
 	Engine *engine.Engine
 	clock  *atomic.Int64
@@ -53,8 +59,18 @@ func OnEachAndFaulty(t *testing.T, test func(w *World)) {
 func (w *World) Another() *World {
 	next := *w
 	next.Engine = engine.New(w.Engine.Store, w.Now)
-	next.Client = httpapi.New(httpapi.Config{Engine: next.Engine, Log: slog.New(slog.DiscardHandler)}).Client()
+	next.Operations = next.Engine
+	if _, inMemory := w.Engine.Store.(*storetest.Memory); inMemory {
+		next.Operations = Serve(w.T, next.Engine)
+	}
 	return &next
+}
+
+// Serve puts a server in front of an engine until the test ends, and returns its client.
+func Serve(t testing.TB, e *engine.Engine) *client.Client {
+	server := httptest.NewServer(httpapi.New(httpapi.Config{Engine: e, Log: slog.New(slog.DiscardHandler)}))
+	t.Cleanup(server.Close)
+	return client.New(server.URL, "")
 }
 
 // Now reads the clock.
@@ -77,7 +93,7 @@ func Must[Value any](value Value, err error) Value {
 // Persist makes a call again for as long as the store is unavailable, as a user would.
 func Persist[Value any](call func() (Value, error)) Value {
 	for {
-		if value, err := call(); client.StatusOf(err) != http.StatusServiceUnavailable {
+		if value, err := call(); !errors.Is(err, api.ErrUnavailable) {
 			return Must(value, err)
 		}
 	}
@@ -105,8 +121,8 @@ func Is[Value any](w *World, got Value, want string) {
 // Refuses wants a status, and some words in the reason.
 func (w *World) Refuses(status int, words string, err error) {
 	w.Helper()
-	if client.StatusOf(err) != status || !strings.Contains(err.Error(), words) {
-		w.Errorf("got %d %v, want %d %s", client.StatusOf(err), err, status, words)
+	if err == nil || api.StatusFor(err) != status || !strings.Contains(err.Error(), words) {
+		w.Errorf("got %d %v, want %d %s", api.StatusFor(err), err, status, words)
 	}
 }
 

@@ -80,10 +80,10 @@ func TestAFailedUploadChangesNothing(t *testing.T) {
 		}{
 			{func() io.Reader {
 				return io.MultiReader(bytes.NewReader(many.Bytes()), iotest.ErrReader(io.ErrUnexpectedEOF))
-			}, phones, 400, "cut off"},
+			}, phones, 422, "cut off"},
 			{func() io.Reader {
 				return io.MultiReader(strings.NewReader("+12025550100\n"), iotest.ErrReader(io.ErrUnexpectedEOF))
-			}, phones, 400, "cut off"},
+			}, phones, 422, "cut off"},
 			{func() io.Reader { return bytes.NewReader(zipped.Bytes()[:zipped.Len()-9]) }, phones, 422, "nothing was changed"},
 			{func() io.Reader { return strings.NewReader(many.String() + "1.20256E+10\n") }, phones, 422, "100001"},
 			{func() io.Reader { return enginetest.Lines("name,phone", "a,2025550100") }, phones, 422, "--id"},
@@ -91,8 +91,8 @@ func TestAFailedUploadChangesNothing(t *testing.T) {
 			{func() io.Reader { return enginetest.Lines("a") }, api.Upload{Normalize: []string{"lower"}}, 409, "phone:US"},
 			{func() io.Reader { return enginetest.Lines("a") }, api.Upload{Format: "pdf"}, 422, "--format"},
 		} {
-			w.Refuses(c.status, c.words, enginetest.Err(w.PutList(w.Ctx, "l", c.file(), c.upload)))
-			w.Refuses(c.status, c.words, enginetest.Err(w.AddToList(w.Ctx, "l", "", c.file(), c.upload)))
+			w.Refuses(c.status, c.words, enginetest.Err(w.Engine.PutList(w.Ctx, "l", c.file(), c.upload)))
+			w.Refuses(c.status, c.words, enginetest.Err(w.Engine.AddToList(w.Ctx, "l", "", c.file(), c.upload)))
 		}
 		w.Wait(2 * time.Hour)
 		if enginetest.Is(w, members(w, "l"), "[+12025550143]"); w.Bytes() > before {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
@@ -50,22 +52,36 @@ func (v *Service) Ingest(ctx context.Context, name string, batch api.Batch) (rep
 	if err := checkStep(batch.Step); err != nil {
 		return reply, false, err
 	}
+	if batch.Columns != nil {
+		if err := batch.Columns.Check(); err != nil {
+			return reply, false, err
+		}
+	}
 	r, err := v.submit(ctx, name, func(s *stream) (*request, error) {
 		r := &request{stream: s, step: batch.Step, receipt: digestOf(batch)}
 		r.counted.Errors = []api.EventError{}
 		return r, v.read(r, func(reader *input.EventReader, now int64) error {
-			_, err := reader.Read(batch.JSON, now, s.timeCheck(now), func(line int, err error) {
-				if r.counted.Rejected++; len(r.counted.Errors) < maxErrors {
-					r.counted.Errors = append(r.counted.Errors, api.EventError{Line: line, Reason: err.Error()})
-				}
-			})
-			return err
+			if batch.Columns == nil {
+				_, err := reader.Read(batch.JSON, now, s.timeCheck(now), r.reject)
+				return err
+			}
+			reader.Begin(s.timeCheck(now), batch.Columns.Len())
+			reader.AddColumns(batch.Columns, now, r.reject)
+			return nil
 		})
 	})
 	if err != nil {
 		return reply, false, err
 	}
 	return r.reply, r.replayed, nil
+}
+
+// reject notes an event that cannot be counted.
+func (r *request) reject(line int, err error) {
+	r.counted.Rejected++
+	if len(r.counted.Errors) < maxErrors {
+		r.counted.Errors = append(r.counted.Errors, api.EventError{Line: line, Reason: err.Error()})
+	}
 }
 
 // submit stores the request that prepare makes. If the stream changes its shape meanwhile, it is made again.
@@ -87,7 +103,8 @@ func (v *Service) submit(ctx context.Context, name string, prepare func(s *strea
 		}
 		v.enqueue(r)
 		// The write goes on even if the caller has gone, so it must hold its place until then.
-		if <-r.done; r.err != errReshaped { //nolint:errorlint // never wrapped
+		<-r.done
+		if r.err != errReshaped { //nolint:errorlint // never wrapped
 			return r, r.err
 		}
 	}
@@ -137,4 +154,21 @@ func (v *Service) members(ctx context.Context, s *stream, ids [][]byte) ([]uint6
 		hashes[i] = hll.Hash(id)
 	}
 	return hashes, nil
+}
+
+// contentOf returns what a repeat of a batch must have too: its JSON, or a hash of its columns.
+func contentOf(batch api.Batch) []byte {
+	if batch.Columns == nil {
+		return batch.JSON
+	}
+	var hash uint64
+	for _, column := range batch.Columns.Values {
+		for _, value := range column {
+			hash = xxh3.HashSeed(value, hash)
+		}
+	}
+	for _, t := range batch.Columns.Times {
+		hash = hash*31 + uint64(t)
+	}
+	return fmt.Appendf(nil, "%q %x", batch.Columns.Fields, hash)
 }

@@ -11,7 +11,7 @@ func digestOf(batch api.Batch) *catalog.Digest {
 	if batch.IdempotencyKey == "" {
 		return nil
 	}
-	return new(catalog.Receipt{Key: batch.IdempotencyKey, Body: batch.JSON}.Digest(""))
+	return new(catalog.Receipt{Key: batch.IdempotencyKey, Body: contentOf(batch)}.Digest(""))
 }
 
 // checkReceipts answers the requests that have been seen, and returns those that are to be counted.

@@ -72,10 +72,16 @@ func (b *body) Read(p []byte) (int, error) {
 	if b.hash != nil {
 		b.hash.Write(p[:n])
 	}
-	if err != nil && !errors.Is(err, io.EOF) {
+	switch {
+	case err == nil || errors.Is(err, io.EOF):
+		return n, err
+	case api.IsRefusal(err): // a server has said what went wrong
 		b.failed = err
+	default:
+		// The cause is not wrapped, so that no reader can take it for the end of the file.
+		b.failed = api.Invalid("the file was cut off, so nothing was changed: %s", err.Error())
 	}
-	return n, err
+	return n, b.failed
 }
 
 func (b *body) failure() error {

@@ -1,4 +1,6 @@
-// Package jsontext writes users' values as JSON strings.
+// Package jsontext carries users' values through JSON unchanged, where encoding/json would
+// not: bytes that are not UTF-8, and ids that are written as numbers. It is a leaf that the
+// client, the servers and the reports all use. Events are parsed by package input/json.
 package jsontext
 
 import (

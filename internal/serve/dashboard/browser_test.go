@@ -18,8 +18,8 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/render"
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/serve/dashboard"
-	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
@@ -112,7 +112,7 @@ func (b *tab) download(selector, name string) [][]string {
 // TestInChromium has parts that follow each other in one tab, as a visitor's steps would.
 func TestInChromium(t *testing.T) {
 	b := newTab(t)
-	s := newSite(t, httpapi.Tokens{Read: "reading", Admin: "anything"}).fill()
+	s := newSite(t, auth.Tokens{Read: "reading", Admin: "anything"}).fill()
 	for _, part := range []struct {
 		name string
 		run  func(*site, *tab)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 )
 
 // campaignsPerPage bounds a page's work, since each reach reads a whole audience.
@@ -63,7 +62,7 @@ func (v *visit) fillCampaigns() error {
 			{"Blocked", "on a blocklist", r.Blocked, r.Capped + r.Reachable},
 			{"Capped", "reached too recently on this channel", r.Capped, r.Reachable},
 		}}
-		if status := client.StatusOf(err); status/100 == 4 {
+		if api.IsRefusal(err) {
 			f.Obstacle = err.Error()
 		} else if err != nil {
 			return err

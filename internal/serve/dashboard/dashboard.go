@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -12,14 +13,14 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
 // Dashboard serves every view at one path. Its caller decides who may see it.
 type Dashboard struct {
-	API *client.Client
+	API ops.Operations
 	Now func() time.Time
 	// NeedsToken is whether the server has tokens, so that visitors sign in and out.
 	NeedsToken bool
@@ -89,7 +90,7 @@ func mistake(status int, format string, args ...any) error {
 }
 
 // isRefusal reports whether the API found a question to be one that it cannot answer.
-func isRefusal(err error) bool { return client.StatusOf(err) == http.StatusUnprocessableEntity }
+func isRefusal(err error) bool { return errors.Is(err, api.ErrInvalid) }
 
 func (d *Dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	v := &visit{Dashboard: d, ctx: r.Context(), origin: "http://" + r.Host, now: d.Now(), zone: time.UTC}
@@ -107,7 +108,7 @@ func (d *Dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	status := http.StatusOK
 	if err != nil {
-		status, v.Message, v.IsLive = cmp.Or(client.StatusOf(err), http.StatusInternalServerError), err.Error(), false
+		status, v.Message, v.IsLive = api.StatusFor(err), err.Error(), false
 	}
 	v.Time, v.Zone, v.CanSignOut = v.now.In(v.zone).Format("2 Jan 15:04:05"), v.zone.String(), d.NeedsToken
 	v.write(w, status)

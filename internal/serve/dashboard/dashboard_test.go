@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/serve/httpapi"
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
@@ -21,7 +21,7 @@ func wordsOf(page string) string {
 }
 
 func TestAddresses(t *testing.T) {
-	s := newSite(t, httpapi.Tokens{}).fill()
+	s := newSite(t, auth.Tokens{}).fill()
 	s.stream("old", api.StreamSettings{By: []string{"page"}, MaxValues: new(2)},
 		api.Event{"id": "1", "page": "/\xff", "time": "2015-05-17T10:00:00Z"}, api.Event{"id": "2", "time": "2015-05-17T10:00:00Z"},
 		api.Event{"id": "3", "page": "/late", "time": "2015-05-17T11:00:00Z"}, api.Event{"time": "2015-05-20T10:00:00Z"})
@@ -84,7 +84,7 @@ func TestAddresses(t *testing.T) {
 
 func TestTheCommandForAnEmptyStreamWorks(t *testing.T) {
 	testkit.Program(t, "curl")
-	shell, s := testkit.Program(t, "sh"), newSite(t, httpapi.Tokens{})
+	shell, s := testkit.Program(t, "sh"), newSite(t, auth.Tokens{})
 	if _, page := s.get(""); !strings.Contains(page, "uniques stream create site --id user --by page --server "+s.Server) {
 		t.Errorf("with no stream: %s", wordsOf(page))
 	}

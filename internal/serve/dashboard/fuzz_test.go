@@ -2,7 +2,6 @@ package dashboard_test
 
 import (
 	"html"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -14,7 +13,6 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/serve/dashboard"
-	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
@@ -27,7 +25,7 @@ var (
 func FuzzAddress(f *testing.F) {
 	const markup = `"'><probe>`
 	clock := func() time.Time { return now }
-	server := httpapi.New(httpapi.Config{Engine: engine.New(storetest.NewMemory(1), clock), Log: slog.New(slog.DiscardHandler)}).Client()
+	server := engine.New(storetest.NewMemory(1), clock)
 	for name, mode := range map[string]string{"a": api.ModeApprox, "e": api.ModeExact} {
 		must(server.PutStream(f.Context(), name, api.StreamSettings{Mode: mode, By: []string{"page", "page,os"}, TZ: "America/Santiago"}))
 		must(server.Send(f.Context(), name, "", api.Event{"id": "1", "page": markup}, api.Event{"id": "2", "page": "/", "os": "x", "time": "2026-05-01T10:00:00Z"}))

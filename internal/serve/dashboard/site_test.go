@@ -14,6 +14,7 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
@@ -41,7 +42,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newSite(t *testing.T, tokens httpapi.Tokens) *site {
+func newSite(t *testing.T, tokens auth.Tokens) *site {
 	e := engine.New(storetest.NewMemory(2), func() time.Time { return now })
 	handler := httpapi.New(httpapi.Config{Engine: e, Tokens: tokens, Log: slog.New(slog.DiscardHandler)})
 	s := &site{t: t}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
@@ -22,7 +22,7 @@ type step struct{ Purpose, Commands string }
 
 func (v *visit) firstSteps() *start {
 	server := ""
-	if v.origin != client.DefaultServer {
+	if v.origin != api.DefaultServer {
 		server = " --server " + shellWord(v.origin)
 	}
 	name := v.stream.Name

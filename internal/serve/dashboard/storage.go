@@ -1,10 +1,9 @@
 package dashboard
 
 import (
-	"net/http"
+	"errors"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
 )
 
 // fillStorage reads all that is stored, so its page does not refresh.
@@ -14,7 +13,7 @@ func (v *visit) fillStorage() error {
 	}
 	for _, s := range v.streams {
 		details, err := v.API.Stream(v.ctx, s.Name)
-		if client.StatusOf(err) == http.StatusNotFound {
+		if errors.Is(err, api.ErrNotFound) {
 			continue // deleted since it was listed
 		} else if err != nil {
 			return err

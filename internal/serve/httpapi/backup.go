@@ -3,19 +3,13 @@ package httpapi
 import (
 	"net/http"
 	"time"
-
-	"github.com/uniques-dev/uniques/internal/engine/backup"
 )
-
-func (s *Server) backupRoutes() []route {
-	return []route{{http.MethodGet, "/v1/backup", admin, "backup", "Download the whole store as one file, for uniques restore", nil, nil, endpoint{handle: s.backup, status: http.StatusOK, reply: fileType}}}
-}
 
 func (s *Server) backup(c *call) error {
 	c.w.Header().Set("Content-Type", "application/octet-stream")
 	c.w.Header().Set("Cache-Control", "no-store")
 	out := &download{w: c.w, control: http.NewResponseController(c.w)}
-	err := backup.Write(c.ctx, s.Store, out, s.Now())
+	err := s.Engine.Backup(c.ctx, out)
 	if err != nil && out.started {
 		// It is too late for a status. Breaking the connection makes any HTTP client see a failure.
 		_ = out.control.Flush()
@@ -33,6 +27,6 @@ type download struct {
 
 func (d *download) Write(p []byte) (int, error) {
 	d.started = true
-	_ = d.control.SetWriteDeadline(time.Now().Add(readTimeout)) // with no network there is none to set
+	_ = d.control.SetWriteDeadline(time.Now().Add(readTimeout)) // if the connection has closed, the write fails too
 	return d.w.Write(p)
 }

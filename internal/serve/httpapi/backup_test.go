@@ -12,6 +12,7 @@ import (
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine/backup"
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
@@ -24,7 +25,7 @@ func (unscannable) Scan(context.Context, int, func(store.Key, []byte) error) err
 
 func TestBackup(t *testing.T) {
 	fetch := func(s store.Store, token string) ([]byte, error) {
-		listening := httptest.NewServer(newServer(t, s, Tokens{Read: "r", Admin: "a"}, io.Discard))
+		listening := httptest.NewServer(newServer(t, s, auth.Tokens{Read: "r", Admin: "a"}, io.Discard))
 		defer listening.Close()
 		var file bytes.Buffer
 		err := client.New(listening.URL, token).Backup(t.Context(), &file)

@@ -15,7 +15,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/catalog"
+	"github.com/uniques-dev/uniques/internal/engine"
 )
 
 // body reads and unzips the request's body. It charges the budget as the bytes
@@ -48,11 +48,13 @@ func (c *call) body(limit int) ([]byte, error) {
 			if !c.server.bodies.Take(int64(size) - c.charged) {
 				return nil, errBusy
 			}
-			body, c.charged, size = append(make([]byte, 0, size), body...), int64(size), min(4*size, limit+1)
+			body = append(make([]byte, 0, size), body...)
+			c.charged, size = int64(size), min(4*size, limit+1)
 		}
 		var n int
 		n, err = r.Read(body[len(body):cap(body)])
-		if body = body[:len(body)+n]; len(body) > limit {
+		body = body[:len(body)+n]
+		if len(body) > limit {
 			return nil, tooLarge()
 		}
 	}
@@ -68,17 +70,8 @@ func (c *call) body(limit int) ([]byte, error) {
 }
 
 // decode reads a JSON body, in which an unknown key is an error. No body is an empty object.
-func decode[Body any](c *call) (decoded Body, err error) {
-	body, err := c.body(maxJSONBytes)
-	if err != nil {
-		return decoded, err
-	}
-	return parse[Body](body)
-}
-
-// decodeKeyed is decode for a request that changes something, and may have many ids.
-func decodeKeyed[Body any](c *call) (decoded Body, receipt catalog.Receipt, err error) {
-	body, err := c.body(MaxBodyBytes)
+func decode[Body any](c *call, maxBytes int) (decoded Body, receipt engine.Receipt, err error) {
+	body, err := c.body(maxBytes)
 	if err == nil {
 		decoded, err = parse[Body](body)
 	}

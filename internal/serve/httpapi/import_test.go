@@ -6,12 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
 func TestImportAndExport(t *testing.T) {
 	const post, get = "POST /v1/streams/s/import", "GET /v1/streams/s/export"
-	s := newServer(t, storetest.NewMemory(2), Tokens{}, io.Discard)
+	s := newServer(t, storetest.NewMemory(2), auth.Tokens{}, io.Discard)
 	for _, c := range [][3]string{
 		{post, `{"cell":[]}`, "422 unknown field"},
 		{post, `{} {}`, "422 more than one"},

@@ -39,7 +39,8 @@ func newMetrics(inFlight *atomic.Int64) *metrics {
 func (m *metrics) observer(route string) func(status int, took time.Duration) {
 	seconds, ok := m.seconds.WithLabelValues(route), m.requests.WithLabelValues(route, "200")
 	return func(status int, took time.Duration) {
-		if seconds.Observe(took.Seconds()); status == http.StatusOK {
+		seconds.Observe(took.Seconds())
+		if status == http.StatusOK {
 			ok.Inc()
 		} else {
 			m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()

@@ -1,26 +1,27 @@
 package httpapi
 
 import (
+	"cmp"
 	"net/http"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/upload"
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 )
 
 // These stand for bodies that no schema describes.
 var (
 	eventsType   = reflect.TypeFor[api.Event]()   // events, whose fields are the stream's own
 	messagesType = reflect.TypeFor[api.Message]() // what [client.Client.SendMessages] writes
-	fileType     = reflect.TypeFor[upload.File]() // any file that the commands read, or a backup
+	fileType     = reflect.TypeFor[file]()
 )
 
-var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
+// file is any file that the commands read, or a backup.
+type file struct{}
 
 // openAPI describes the routes from their table and their Go types.
 func (s *Server) openAPI(w http.ResponseWriter, _ *http.Request) {
@@ -37,18 +38,20 @@ func (s *Server) openAPI(w http.ResponseWriter, _ *http.Request) {
 }
 
 func describe(r route, schemas huma.Registry) *huma.Operation {
+	method, path, _ := strings.Cut(r.pattern, " ")
+	status := cmp.Or(r.status, http.StatusOK)
 	op := &huma.Operation{
-		Method: r.method, Path: strings.TrimSuffix(r.path, "{$}"), OperationID: r.id, Summary: r.summary,
+		Method: method, Path: strings.TrimSuffix(path, "{$}"), OperationID: r.id, Summary: r.summary,
 		Description: "Where tokens are set, it needs " + r.role.String() + ".",
 		Parameters:  describeParameters(r),
 		Responses: map[string]*huma.Response{
-			strconv.Itoa(r.status): {Description: http.StatusText(r.status), Content: describeBody(r.reply, schemas)},
+			strconv.Itoa(status): {Description: http.StatusText(status), Content: describeBody(r.reply, schemas)},
 			"default": {Description: "A refusal or a failure", Content: map[string]*huma.MediaType{
 				problemType: {Schema: schemas.Schema(reflect.TypeFor[api.Error](), true, "")},
 			}},
 		},
 	}
-	if r.role != anyone {
+	if r.role != auth.Anyone {
 		op.Security = []map[string][]string{{"token": {}}}
 	}
 	if r.request != nil {
@@ -75,25 +78,22 @@ func describeBody(t reflect.Type, schemas huma.Registry) map[string]*huma.MediaT
 
 func describeParameters(r route) (all []*huma.Param) {
 	text := &huma.Schema{Type: huma.TypeString}
-	for _, match := range pathParameter.FindAllStringSubmatch(r.path, -1) {
-		all = append(all, &huma.Param{Name: match[1], In: "path", Required: true, Schema: text})
-	}
-	for _, name := range r.parameters {
-		p := &huma.Param{Name: name, In: "query", Description: parameters[name].doc, Schema: text}
-		if parameters[name].repeats {
-			p.Schema = &huma.Schema{Type: huma.TypeArray, Items: text}
-		} else if parameters[name].isNumber {
-			p.Schema = &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0)}
-		} else if parameters[name].isBoolean {
-			p.Schema = &huma.Schema{Type: huma.TypeBoolean}
+	for segment := range strings.SplitSeq(r.pattern, "/") {
+		if strings.HasPrefix(segment, "{") && segment != "{$}" {
+			all = append(all, &huma.Param{Name: strings.Trim(segment, "{}"), In: "path", Required: true, Schema: text})
 		}
-		all = append(all, p)
+	}
+	schemas := map[reflect.Kind]*huma.Schema{
+		reflect.String: text, reflect.Slice: {Type: huma.TypeArray, Items: text}, reflect.Int: {Type: huma.TypeInteger, Minimum: new(1.0)},
+		reflect.Bool: {Type: huma.TypeBoolean}, reflect.Pointer: {Type: huma.TypeBoolean},
+	}
+	for _, p := range r.parameters {
+		all = append(all, &huma.Param{Name: p.Name, In: "query", Description: p.Doc, Schema: schemas[p.Kind]})
 	}
 	if r.request == eventsType {
 		all = append(all, &huma.Param{Name: api.FileStepHeader, In: "header", Schema: text, Description: "Sent by uniques ingest, to keep its place in a file."})
 	}
-	// These two take no key: a repeated import changes nothing, and messages are guarded by their offsets.
-	if changes := r.method == http.MethodPost && (r.role == writer || r.role == admin); changes && r.id != "importCells" && r.id != "sendMessages" {
+	if r.isKeyed {
 		all = append(all, &huma.Param{
 			Name: "Idempotency-Key", In: "header", Required: r.id == "claim", Schema: text,
 			Description: "For 24 hours, a repeat changes nothing and gets the first reply.",

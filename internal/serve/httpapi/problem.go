@@ -3,7 +3,6 @@ package httpapi
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 
 	"github.com/uniques-dev/uniques/api"
@@ -15,12 +14,12 @@ func refusal(status int, detail string) *api.Error {
 	return &api.Error{Title: http.StatusText(status), Status: status, Detail: detail}
 }
 
+// problemOf words any error as a reply.
 func problemOf(err error) *api.Error {
-	if problem, ok := errors.AsType[*api.Error](err); ok && problem.Status != 0 {
-		return problem
-	}
 	problem := refusal(api.StatusFor(err), err.Error())
-	problem.Setting = api.SettingOf(err)
+	if known, ok := errors.AsType[*api.Error](err); ok {
+		problem.Setting, problem.EventsReply = known.Setting, known.EventsReply
+	}
 	return problem
 }
 
@@ -37,13 +36,4 @@ func writeJSON[Reply any](w http.ResponseWriter, contentType string, status int,
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(reply) // it fails only if the caller has gone
-}
-
-func refuseIfAllRejected(noun string, reply api.EventsReply) error {
-	if reply.Accepted > 0 || reply.Rejected == 0 {
-		return nil
-	}
-	problem := refusal(http.StatusUnprocessableEntity, fmt.Sprintf("every %s was rejected; line %d: %s", noun, reply.Errors[0].Line, reply.Errors[0].Reason))
-	problem.EventsReply = &reply
-	return problem
 }

@@ -5,11 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
 func TestBodiesThatTheClientNeverSends(t *testing.T) {
-	s := newServer(t, storetest.NewMemory(1), Tokens{}, io.Discard)
+	s := newServer(t, storetest.NewMemory(1), auth.Tokens{}, io.Discard)
 	tooMany := "[" + strings.Repeat("1,", 500_000) + "1]"
 	for _, c := range []struct {
 		line, body string

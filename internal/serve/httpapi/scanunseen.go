@@ -5,12 +5,12 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/uniques-dev/uniques/internal/engine/seen"
+	"github.com/uniques-dev/uniques/internal/engine"
 )
 
 // scanUnseen reads the usual body of an unseen call in place, with none of the copies
 // of parseUnseen. It gives up on anything else, such as an escape or a mistake, and leaves it to that.
-func scanUnseen(body []byte) (q seen.Query, ok bool) {
+func scanUnseen(body []byte) (q engine.Items, ok bool) {
 	s := scanner{text: body}
 	if !s.take('{') || bytes.IndexByte(body, '\\') >= 0 || !utf8.Valid(body) {
 		return q, false
@@ -65,7 +65,8 @@ func (s *scanner) take(c byte) bool {
 }
 
 func (s *scanner) word(word string) bool {
-	if s.peek(); !bytes.HasPrefix(s.text[s.at:], []byte(word)) {
+	s.peek()
+	if !bytes.HasPrefix(s.text[s.at:], []byte(word)) {
 		return false
 	}
 	s.at += len(word)
@@ -108,10 +109,10 @@ func (s *scanner) ids() ([][]byte, bool) {
 	if !s.take('[') {
 		return nil, false
 	}
-	ids := make([][]byte, 0, min(bytes.Count(s.text[s.at:], []byte(","))+1, seen.MaxItems))
+	ids := make([][]byte, 0, min(bytes.Count(s.text[s.at:], []byte(","))+1, engine.MaxItems))
 	for more := s.peek() != ']'; more; more = s.take(',') {
 		id, ok := s.id()
-		if !ok || len(ids) > seen.MaxItems {
+		if !ok || len(ids) > engine.MaxItems {
 			return nil, false
 		}
 		ids = append(ids, id)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/uniques-dev/uniques/internal/engine/seen"
+	"github.com/uniques-dev/uniques/internal/engine"
 )
 
 func FuzzScanUnseen(f *testing.F) {
@@ -18,7 +18,7 @@ func FuzzScanUnseen(f *testing.F) {
 		}
 		f.Add([]byte(body))
 	}
-	show := func(q seen.Query) string {
+	show := func(q engine.Items) string {
 		text := fmt.Sprintf("%q %q", q.Subject, q.Items)
 		if q.Limit != nil {
 			text += fmt.Sprint(" ", *q.Limit)

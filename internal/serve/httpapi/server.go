@@ -1,7 +1,12 @@
-// Package httpapi is the HTTP API: routes, tokens, limits and metrics.
+// Package httpapi is the way in over HTTP. It turns each request into one call of the engine,
+// and the reply or the error into JSON. It adds what only a server needs: the check of
+// tokens, limits on what is in flight, metrics and the OpenAPI document.
+//
+// Start at routes.go, which has a line for each route.
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -13,8 +18,9 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
-	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/memory"
+	"github.com/uniques-dev/uniques/internal/serve/auth"
+	"github.com/uniques-dev/uniques/internal/serve/urlquery"
 )
 
 // Limits. Past those on what is in flight, the answer is 503.
@@ -29,8 +35,8 @@ const (
 
 // Config is what a server needs.
 type Config struct {
-	*engine.Engine
-	Tokens  Tokens
+	Engine  *engine.Engine
+	Tokens  auth.Tokens
 	Log     *slog.Logger
 	Version string
 }
@@ -53,8 +59,9 @@ func New(config Config) *Server {
 	s.metrics = newMetrics(&s.inFlight)
 	methods := map[string][]string{}
 	for _, r := range s.routes() {
-		s.mux.Handle(r.method+" "+r.path, s.handler(r))
-		methods[r.path] = append(methods[r.path], r.method)
+		s.mux.Handle(r.pattern, s.handler(r))
+		method, path, _ := strings.Cut(r.pattern, " ")
+		methods[path] = append(methods[path], method)
 	}
 	for path, allowed := range methods {
 		s.mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
@@ -84,24 +91,24 @@ func (c *call) name() string { return c.PathValue("name") }
 
 func (c *call) idempotencyKey() string { return c.Header.Get("Idempotency-Key") }
 
-func (c *call) receipt(body []byte) catalog.Receipt {
-	return catalog.Receipt{Key: c.idempotencyKey(), Body: body}
+func (c *call) receipt(body []byte) engine.Receipt {
+	return engine.Receipt{Key: c.idempotencyKey(), Body: body}
 }
 
 func (s *Server) handler(route route) http.HandlerFunc {
-	name := route.method + " " + route.path
-	observe := s.metrics.observer(name)
+	observe := s.metrics.observer(route.pattern)
 	return func(w http.ResponseWriter, r *http.Request) {
-		start, status := time.Now(), route.status
+		start, status := time.Now(), cmp.Or(route.status, http.StatusOK)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		if err := s.serve(&route, &call{Request: r, w: w, ctx: r.Context(), server: s}); err != nil {
 			problem := problemOf(err)
 			writeProblem(w, problem)
 			// The route stands for the address, and a caller's mistake is not spelled out: both may hold ids.
-			if status = problem.Status; status >= 500 && status != http.StatusServiceUnavailable {
-				s.Log.Error("request failed", "route", name, "status", status, "error", Loggable(err))
+			status = problem.Status
+			if status >= 500 && status != http.StatusServiceUnavailable {
+				s.Log.Error("request failed", "route", route.pattern, "status", status, "error", Loggable(err))
 			} else {
-				s.Log.Info("request refused", "route", name, "status", status)
+				s.Log.Info("request refused", "route", route.pattern, "status", status)
 			}
 		}
 		observe(status, time.Since(start))
@@ -122,13 +129,25 @@ func (s *Server) serve(route *route, c *call) (err error) {
 	if err := s.admit(route.role, c); err != nil {
 		return err
 	}
-	if route.role != anyone {
-		defer s.inFlight.Add(-1)
-		if s.inFlight.Add(1) > maxInFlight {
-			return errBusy
+	if c.URL.RawQuery != "" && route.pattern != homePattern { // the dashboard shows a mistake on its page
+		if c.query, err = urlquery.Parse(c.URL.RawQuery, route.parameters); err != nil {
+			return err
 		}
 	}
-	if route.role == reader {
+	defer func() { s.bodies.Return(c.charged) }()
+	if route.role == auth.Anyone {
+		return route.handle(c)
+	}
+	return s.withinLimits(route.role, c, route.handle)
+}
+
+// withinLimits runs a handler that uses the store, unless too many are running. Reads have limits of their own.
+func (s *Server) withinLimits(role auth.Role, c *call, handle func(c *call) error) error {
+	defer s.inFlight.Add(-1)
+	if s.inFlight.Add(1) > maxInFlight {
+		return errBusy
+	}
+	if role == auth.Reader {
 		defer s.readsInFlight.Add(-1)
 		if s.readsInFlight.Add(1) > maxReadsInFlight {
 			return errBusy
@@ -137,11 +156,5 @@ func (s *Server) serve(route *route, c *call) (err error) {
 		c.ctx, cancel = context.WithTimeout(c.ctx, readTimeout)
 		defer cancel()
 	}
-	if c.URL.RawQuery != "" && route.path != homePath { // the dashboard shows a mistake on its page
-		if c.query, err = checkQuery(c.URL.RawQuery, route.parameters); err != nil {
-			return err
-		}
-	}
-	defer func() { s.bodies.Return(c.charged) }()
-	return route.handle(c)
+	return handle(c)
 }

@@ -19,15 +19,16 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 // newServer has the stream "s".
-func newServer(t *testing.T, s store.Store, tokens Tokens, log io.Writer) *Server {
+func newServer(t *testing.T, s store.Store, tokens auth.Tokens, log io.Writer) *Server {
 	e := engine.New(s, time.Now)
-	if _, err := e.Streams.Put(t.Context(), "s", api.StreamSettings{By: []string{"page"}, Mode: "exact"}); err != nil {
+	if _, err := e.PutStream(t.Context(), "s", api.StreamSettings{By: []string{"page"}, Mode: "exact"}); err != nil {
 		t.Fatal(err)
 	}
 	return New(Config{Engine: e, Tokens: tokens, Log: slog.New(slog.NewJSONHandler(log, nil))})
@@ -49,7 +50,7 @@ func ask(s *Server, line, body string, headers ...string) *httptest.ResponseReco
 
 func TestRequests(t *testing.T) {
 	const events = "POST /v1/streams/s/events"
-	s, gzipped := newServer(t, storetest.NewMemory(2), Tokens{}, io.Discard), []string{"Content-Encoding", "gzip"}
+	s, gzipped := newServer(t, storetest.NewMemory(2), auth.Tokens{}, io.Discard), []string{"Content-Encoding", "gzip"}
 	for _, c := range []struct {
 		line, body string
 		headers    []string
@@ -102,7 +103,7 @@ func TestRequests(t *testing.T) {
 
 func TestTokens(t *testing.T) {
 	var log bytes.Buffer
-	s := newServer(t, storetest.NewMemory(1), Tokens{"secret-r", "secret-w", "secret-a"}, &log)
+	s := newServer(t, storetest.NewMemory(1), auth.Tokens{Read: "secret-r", Write: "secret-w", Admin: "secret-a"}, &log)
 	allowed := map[string]string{
 		"listStreams": "ra", "putStream": "a", "getStream": "ra", "deleteStream": "a", "getStreamSettings": "rwa", "sendEvents": "wa", "getFileMarks": "wa",
 		"count": "ra", "member": "ra", "cohorts": "ra", "countSet": "ra", "listSetMembers": "ra", "metrics": "ra",
@@ -135,11 +136,11 @@ func TestTokens(t *testing.T) {
 	if len(allowed) > 0 || log.Len() == 0 || strings.Contains(log.String(), "secret") {
 		t.Errorf("not in the document: %v; the log: %.300s", allowed, &log)
 	}
-	if code := ask(newServer(t, storetest.NewMemory(1), Tokens{Write: "w"}, io.Discard), "GET /v1/streams", "", "Authorization", "Bearer ").Code; code != http.StatusUnauthorized {
+	if code := ask(newServer(t, storetest.NewMemory(1), auth.Tokens{Write: "w"}, io.Discard), "GET /v1/streams", "", "Authorization", "Bearer ").Code; code != http.StatusUnauthorized {
 		t.Errorf("a token that is not set let an empty one in: %d", code)
 	}
 	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0"} {
-		if _, err := Listen(address, Tokens{}, "", ""); !errors.Is(err, api.ErrInvalid) {
+		if _, err := auth.Listen(address, auth.Tokens{}, "", ""); !errors.Is(err, api.ErrInvalid) {
 			t.Errorf("%s: %v", address, err)
 		}
 	}
@@ -159,7 +160,7 @@ func (h *heldStore) Write(ctx context.Context, shard int, w *store.Write) error 
 
 func TestTooMuchInFlight(t *testing.T) {
 	held := &heldStore{Store: storetest.NewMemory(1)}
-	s := newServer(t, held, Tokens{}, io.Discard)
+	s := newServer(t, held, auth.Tokens{}, io.Discard)
 	for body, fit := range map[string]int{`{"id":1}`: maxInFlight, "{}" + strings.Repeat(" ", 3<<20): bodyBudgetBytes >> 22} {
 		held.Lock()
 		var requests sync.WaitGroup
@@ -181,8 +182,8 @@ func TestTooMuchInFlight(t *testing.T) {
 
 func TestShutdownLetsRequestsFinish(t *testing.T) {
 	held := &heldStore{Store: storetest.NewMemory(1)}
-	s := newServer(t, held, Tokens{}, io.Discard)
-	listener, err := Listen("127.0.0.1:0", Tokens{}, "", "")
+	s := newServer(t, held, auth.Tokens{}, io.Discard)
+	listener, err := auth.Listen("127.0.0.1:0", auth.Tokens{}, "", "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,16 +1,13 @@
 package httpapi
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/serve/dashboard"
 )
 
@@ -20,35 +17,21 @@ const (
 	cookieLife = 7 * 24 * time.Hour
 )
 
-// pass is a cookie's value: when it ends, signed with the token that was typed. So it does
-// not hold the token, every server with that token takes it, and changing the token ends it.
-func pass(token string, end int64) string {
-	mac := hmac.New(sha256.New, []byte(token))
-	fmt.Fprint(mac, "uniques dashboard until ", end)
-	return fmt.Sprintf("%d.%x", end, mac.Sum(nil))
-}
-
 func (s *Server) isSignedIn(r *http.Request) bool {
-	return slices.ContainsFunc(r.CookiesNamed(cookieName), func(cookie *http.Cookie) bool {
-		digits, _, _ := strings.Cut(cookie.Value, ".")
-		end, err := strconv.ParseInt(digits, 10, 64)
-		return err == nil && s.Now().Unix() < end && slices.ContainsFunc([]string{s.Tokens.Read, s.Tokens.Admin}, func(token string) bool {
-			return token != "" && hmac.Equal([]byte(cookie.Value), []byte(pass(token, end)))
-		})
-	})
+	return slices.ContainsFunc(r.CookiesNamed(cookieName), func(cookie *http.Cookie) bool { return s.Tokens.AcceptsPass(cookie.Value, s.Engine.Now()) })
 }
 
 func (s *Server) signIn(c *call) error {
 	const maxFormBytes = 256 << 10
 	c.Body = http.MaxBytesReader(c.w, c.Body, maxFormBytes)
 	token, view := strings.TrimSpace(c.PostFormValue("token")), c.PostFormValue("view")
-	if s.Tokens.rolesOf(token)&reader == 0 {
+	if s.Tokens.RolesOf(token)&auth.Reader == 0 {
 		s.Log.Info("sign-in refused")
 		dashboard.WriteSignIn(c.w, view, true)
 		return nil
 	}
 	query, _ := url.ParseQuery(view) // what can be read of it will do
-	setCookieAndReturn(c, pass(token, s.Now().Add(cookieLife).Unix()), int(cookieLife.Seconds()), query)
+	setCookieAndReturn(c, auth.Pass(token, s.Engine.Now().Add(cookieLife).Unix()), int(cookieLife.Seconds()), query)
 	return nil
 }
 

@@ -8,11 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
 func TestSignIn(t *testing.T) {
-	s := newServer(t, storetest.NewMemory(1), Tokens{"secret-r", "secret-w", "secret-a"}, io.Discard)
+	s := newServer(t, storetest.NewMemory(1), auth.Tokens{Read: "secret-r", Write: "secret-w", Admin: "secret-a"}, io.Discard)
 	signIn := func(token, view string, headers ...string) *http.Response {
 		form := url.Values{"token": {token}, "view": {view}}.Encode()
 		return ask(s, "POST /sign-in", form, append(headers, "Content-Type", "application/x-www-form-urlencoded")...).Result()
@@ -35,7 +36,7 @@ func TestSignIn(t *testing.T) {
 		t.Error("the cookie is not Secure over HTTPS")
 	}
 	far := time.Now().Add(time.Hour).Unix()
-	if opens() || opens("Cookie", "uniques="+pass("secret-w", far)) || opens("Cookie", "uniques="+pass("", far)) || !opens("Authorization", "Bearer secret-r") {
+	if opens() || opens("Cookie", "uniques="+auth.Pass("secret-w", far)) || opens("Cookie", "uniques="+auth.Pass("", far)) || !opens("Authorization", "Bearer secret-r") {
 		t.Error("the dashboard opens for the wrong callers")
 	}
 
@@ -47,7 +48,7 @@ func TestSignIn(t *testing.T) {
 			t.Errorf("%s: %v", token, reply.Header)
 		}
 		for _, r := range s.routes() {
-			if code := ask(s, r.method+" "+r.path, "{}", "Cookie", sent, "Authorization", "Bearer "+cookie.Value).Code; r.role != anyone && code != http.StatusUnauthorized {
+			if code := ask(s, r.pattern, "{}", "Cookie", sent, "Authorization", "Bearer "+cookie.Value).Code; r.role != auth.Anyone && code != http.StatusUnauthorized {
 				t.Errorf("the cookie of %s got %d from %s", token, code, r.id)
 			}
 		}
@@ -55,13 +56,13 @@ func TestSignIn(t *testing.T) {
 			t.Error("a cookie's end could be moved")
 		}
 		tokens := s.Tokens
-		if s.Tokens = (Tokens{Read: "new", Write: "secret-w"}); opens("Cookie", sent) || opens("Cookie", "uniques="+pass("", far)) {
+		if s.Tokens = (auth.Tokens{Read: "new", Write: "secret-w"}); opens("Cookie", sent) || opens("Cookie", "uniques="+auth.Pass("", far)) {
 			t.Error("a cookie outlived its token")
 		}
-		s.Tokens, s.Now = tokens, func() time.Time { return time.Now().Add(cookieLife) }
+		s.Tokens, s.Engine.Now = tokens, func() time.Time { return time.Now().Add(cookieLife) }
 		if opens("Cookie", sent) {
 			t.Error("a cookie outlived its end")
 		}
-		s.Now = time.Now
+		s.Engine.Now = time.Now
 	}
 }

@@ -2,24 +2,16 @@ package httpapi
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
-	"net/http"
 	"strconv"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/input"
 )
 
-func (s *Server) topicRoutes() []route {
-	const path = "/v1/streams/{name}/topics/{topic}"
-	return []route{
-		{http.MethodGet, path, reader | writer, "getTopicOffsets", "Show how far a Kafka topic has been counted", nil, nil, replies(s.getTopicOffsets)},
-		{http.MethodPost, path, writer, "sendMessages", "Count a topic's messages and move its offsets, in one write", nil, messagesType, replies(s.sendMessages)},
-	}
-}
-
-func (s *Server) getTopicOffsets(c *call) (api.TopicOffsets, error) {
-	offsets, err := s.Streams.TopicOffsets(c.ctx, c.name(), c.PathValue("topic"))
+func (s *Server) topicOffsets(ctx context.Context, stream, topic string) (api.TopicOffsets, error) {
+	offsets, err := s.Engine.TopicOffsets(ctx, stream, topic)
 	return api.TopicOffsets{Offsets: offsets}, err
 }
 
@@ -39,7 +31,8 @@ func (s *Server) sendMessages(c *call) (reply api.MessagesReply, err error) {
 	if err != nil {
 		return reply, err
 	}
-	if reply, err = s.Streams.Consume(c.ctx, c.name(), c.PathValue("topic"), steps, messages); err == nil {
+	reply, err = s.Engine.SendMessages(c.ctx, c.name(), c.PathValue("topic"), steps, messages)
+	if err == nil {
 		s.metrics.accepted.Add(float64(reply.Accepted))
 		s.metrics.rejected.Add(float64(len(reply.Errors)))
 	}

@@ -6,12 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
 func TestMessages(t *testing.T) {
 	const post, first = "POST /v1/streams/s/topics/t", `[{"from":-1,"to":{"partition":3,"offset":9}}]` + "\n"
-	s := newServer(t, storetest.NewMemory(2), Tokens{}, io.Discard)
+	s := newServer(t, storetest.NewMemory(2), auth.Tokens{}, io.Discard)
 	for _, c := range [][3]string{
 		{post, "", "422 first line"},
 		{post, "[]\n0 2\n{}\n", "422 need a step"},

@@ -100,7 +100,7 @@ func (f *filler) doAndRepeat(request, body, key string) Call {
 
 // tidy folds, so that there are bases as well as the deltas that follow.
 func (f *filler) tidy() {
-	if err := f.server.Tidy(f.t.Context()); err != nil {
+	if err := f.server.Engine.Tidy(f.t.Context()); err != nil {
 		f.t.Fatal(err)
 	}
 }

@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/client"
+	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/render"
 	"github.com/uniques-dev/uniques/internal/render/outfile"
 )
 
 // Job is a campaign to drain.
 type Job struct {
-	Client   *client.Client
+	API      ops.Operations
 	Campaign string
 	Limit    int // of each claim
 	Path     string
@@ -35,7 +35,7 @@ type Result struct {
 func (j Job) Run(ctx context.Context) (result Result, err error) {
 	journalPath := j.Path + ".claims"
 	if _, err := os.Stat(journalPath); os.IsNotExist(err) && j.hasOldIDs() {
-		if reach, err := j.Client.Reach(ctx, j.Campaign); err == nil && reach.Reachable == 0 {
+		if reach, err := j.API.Reach(ctx, j.Campaign); err == nil && reach.Reachable == 0 {
 			return Result{LeftAlone: true}, nil
 		}
 		return result, j.inTheWay()
@@ -61,7 +61,7 @@ func (j Job) Run(ctx context.Context) (result Result, err error) {
 	}
 	for mayHaveAsked := book.resumed; !book.done; mayHaveAsked = false {
 		page, err := j.claim(ctx, book, mayHaveAsked)
-		if client.StatusOf(err)/100 == 4 && book.pages == 0 && !book.resumed {
+		if api.IsRefusal(err) && book.pages == 0 && !book.resumed {
 			return result, cmp.Or(book.remove(), err) // nothing has been claimed
 		}
 		if err == nil {
@@ -96,19 +96,19 @@ const keyLife = 23 * time.Hour
 func (j Job) claim(ctx context.Context, book *journal, mayHaveAsked bool) (api.ClaimReply, error) {
 	key := fmt.Sprint(book.Run, "-", book.pages+1)
 	if mayHaveAsked && time.Since(book.written) > keyLife {
-		for page, err := range api.Pages(0, func(p api.Page) (api.ClaimsPage, error) { return j.Client.Claims(ctx, j.Campaign, p) }) {
-			if client.StatusOf(err) == http.StatusForbidden {
+		for page, err := range api.Pages(0, func(p api.Page) (api.ClaimsPage, error) { return j.API.Claims(ctx, j.Campaign, p) }) {
+			if api.StatusFor(err) == http.StatusForbidden {
 				return api.ClaimReply{}, fmt.Errorf("going on after a day or more needs the admin token, to look for a lost page: %w", err)
 			} else if err != nil {
 				return api.ClaimReply{}, err
 			}
 			for _, claim := range page.Claims {
 				if claim.IdempotencyKey == key {
-					details, err := j.Client.ClaimDetails(ctx, j.Campaign, claim.Claim)
+					details, err := j.API.ClaimDetails(ctx, j.Campaign, claim.Claim)
 					return api.ClaimReply{Claim: claim.Claim, IDs: details.IDs}, err
 				}
 			}
 		}
 	}
-	return j.Client.Claim(ctx, j.Campaign, key, api.ClaimQuery{Limit: &book.Limit})
+	return j.API.Claim(ctx, j.Campaign, key, api.ClaimQuery{Limit: &book.Limit})
 }
