@@ -57,11 +57,11 @@ func TestBulkReadsTablesAndListsAsParseDoes(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(3, 4))
 	var all, inBulk int
-	for round := range 300 {
+	for round := range 150 {
 		width, delimiter, ending := 1+round%3, []string{",", "\t"}[round/3%2], []string{"\n", "\r\n"}[round/6%2]
 		oddShare := []float64{0, 0.01, 0.2}[round/12%3]
 		var text []byte
-		for range 100 {
+		for range 100 + round%7/6*2000 {
 			cells := make([]string, width)
 			if random.Float64() < oddShare {
 				cells = make([]string, random.IntN(5))
@@ -81,7 +81,7 @@ func TestBulkReadsTablesAndListsAsParseDoes(t *testing.T) {
 		table := csv.NewTable(csv.Dialect{Delimiter: []byte(delimiter)}, names, true, false)
 		var layout record.Layout = table
 		wanted := [][]string{{names[width-1]}, {record.Whole}, {names[width/2], "a"}}[random.IntN(3)]
-		if width == 1 && round%2 == 0 {
+		if width == 1 && random.IntN(2) == 0 {
 			layout, wanted = &lines.List{Name: "a"}, wanted[:1]
 		}
 		want, _ := readRecords(t, layout, wanted, text, false)
@@ -91,7 +91,7 @@ func TestBulkReadsTablesAndListsAsParseDoes(t *testing.T) {
 		// Chunks must end where records do.
 		var chunked int
 		for rest := text; len(rest) > 0; {
-			n, _, _ := layout.Cut(record.Chunk{Data: rest}, min(1+random.IntN(2000), len(rest)), true)
+			n, _, _ := layout.Cut(record.Chunk{Data: rest}, min(1+random.IntN(len(text)/2), len(rest)), true)
 			records, _ := readRecords(t, layout, wanted, rest[:n], false)
 			rest, chunked = rest[n:], chunked+len(records)
 		}

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/uniques-dev/uniques/internal/input/scan"
 )
@@ -41,38 +42,59 @@ func (m *marks) mark(window []byte, delimiter byte) (regular bool) {
 		return true
 	}
 	m.quotes = scan.Mark(m.quotes, window, scan.Byte('"'))
-	m.returns = scan.Mark(m.returns, window, scan.Byte('\r'))
 	m.inside = scan.Between(m.inside, m.quotes)
+	m.markReturns(window)
 	quotes, returns, inside := m.quotes[:len(cellEnds)], m.returns[:len(cellEnds)], m.inside[:len(cellEnds)]
-
-	// A field of a tab-separated file that spans lines is as likely a stray quote.
-	var refusedBreaks, innerBreaks uint64
-	if delimiter == '\t' {
-		refusedBreaks = ^uint64(0)
-	}
-	// Shifting a mask by one marks the byte after. These carry its last bit into the next mask.
-	var lastStarter, lastCloser, lastReturn uint64 = 1, 0, 0
-	for i := range cellEnds {
-		breaks, separators := recordEnds[i], cellEnds[i]|recordEnds[i]
-		openers, closers := quotes[i]&inside[i], quotes[i]&^inside[i]
-		starters := separators | closers // a doubled quote closes and opens again
-		afterCloser := closers<<1 | lastCloser
-		closingReturns := afterCloser & returns[i]
-		irregular := openers&^(starters<<1|lastStarter) |
-			afterCloser&^(separators|openers|closingReturns) |
-			(closingReturns<<1|lastReturn)&^breaks |
-			breaks&inside[i]&refusedBreaks
-		lastStarter, lastCloser, lastReturn = starters>>63, closers>>63, closingReturns>>63
-		cellEnds[i], recordEnds[i] = separators&^inside[i], breaks&^inside[i]
-		innerBreaks |= breaks & inside[i]
-		if irregular != 0 && scan.First(i, irregular) < len(window) {
-			m.cellEnds, m.recordEnds = cellEnds[:i+1], scan.Before(recordEnds, scan.First(i, irregular))
-			m.hasInnerBreaks = innerBreaks != 0
-			return false
+	// Quotes are regular if none touches text that is outside quotes. Shifting a mask by
+	// one marks the byte after, and the mask before gives the bit that comes in.
+	var lastQuotes, lastText, innerBreaks uint64
+	irregular := len(window)
+	for i, quoted := range inside {
+		separators := cellEnds[i] | recordEnds[i]
+		text := ^(separators | quotes[i] | quoted | returns[i])
+		touching := (text<<1|lastText>>63)&quotes[i] | (quotes[i]<<1|lastQuotes>>63)&text
+		lastQuotes, lastText = quotes[i], text
+		innerBreaks |= recordEnds[i] & quoted
+		cellEnds[i], recordEnds[i] = separators&^quoted, recordEnds[i]&^quoted
+		if touching != 0 {
+			irregular = min(irregular, scan.First(i, touching))
+			break
 		}
 	}
 	m.hasInnerBreaks = innerBreaks != 0
-	return true
+	if m.hasInnerBreaks && delimiter == '\t' {
+		// A field of a tab-separated file that spans lines is as likely a stray quote.
+		irregular = min(irregular, m.firstInnerBreak(window))
+	}
+	m.cellEnds, m.recordEnds = scan.Before(cellEnds, irregular), scan.Before(recordEnds, irregular)
+	return irregular == len(window)
+}
+
+// markReturns marks each CR that is part of a CRLF, or that may be, at the window's end.
+func (m *marks) markReturns(window []byte) {
+	if bytes.IndexByte(window, '\r') < 0 {
+		m.returns = append(m.returns[:0], make([]uint64, len(m.recordEnds))...)
+		return
+	}
+	m.returns = scan.Mark(m.returns, window, scan.Byte('\r'))
+	var next uint64
+	for i, breaks := range slices.Backward(m.recordEnds[:len(m.returns)]) {
+		m.returns[i] &= breaks>>1 | next<<63
+		next = breaks
+	}
+	if last := len(window) - 1; window[last] == '\r' {
+		m.returns[last/64] |= 1 << (last % 64)
+	}
+}
+
+func (m *marks) firstInnerBreak(window []byte) int {
+	m.returns = scan.Mark(m.returns, window, scan.Byte('\n'))
+	for i, breaks := range m.returns {
+		if breaks&m.inside[i] != 0 {
+			return scan.First(i, breaks&m.inside[i])
+		}
+	}
+	return len(window)
 }
 
 // skipRecords returns the length of some whole records at the start of data, as far as their quotes are regular.

@@ -2,7 +2,6 @@ package csv
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -32,33 +31,6 @@ func NewTable(d Dialect, names []string, hasHeader, strict bool) *Table {
 }
 
 func (t *Table) Fields() []string { return t.names }
-
-// Cut goes by the parity of quotes. It splits a record into cells only where a quote is not regular.
-func (t *Table) Cut(c record.Chunk, want int, atEOF bool) (int, string, error) {
-	var cells [][]byte
-	data, done := c.Data, 0
-	for done < want {
-		end := done + record.CutLines(data[done:], want-done, atEOF)
-		quote := bytes.IndexByte(data[done:end], '"')
-		if quote < 0 || t.Delimiter == nil {
-			return end, "", nil
-		}
-		done += bytes.LastIndexByte(data[done:done+quote], '\n') + 1
-		if t.canMark() {
-			done += t.cutter.skipRecords(data[done:want], t.Delimiter[0])
-		}
-		const crowd = 4 // odd quotes come in crowds
-		for i := 0; i < crowd && done < want; i++ {
-			var n int
-			var err error
-			if cells, n, err = t.Split(cells[:0], data[done:], atEOF); errors.Is(err, errMore) {
-				return done, "", nil
-			}
-			done += n
-		}
-	}
-	return done, "", nil
-}
 
 // Conform makes whole records compare with, and be written like, those of the first file.
 func (t *Table) Conform(first *Table, withText bool) error {

@@ -62,17 +62,20 @@ func (p *parser) ParseMany(data []byte, rows *record.Rows, _ *record.Row) (done 
 	for !p.raw && len(rows.Values) == 1 {
 		rest := data[done:]
 		window := p.window.Next(rest)
-		if zero := bytes.IndexByte(window, 0); zero >= 0 {
+		zero := bytes.IndexByte(window, 0)
+		if zero >= 0 {
 			window = window[:zero]
-			rest = window
-			p.window.Shrink()
 		}
 		p.breaks = scan.Mark(p.breaks, window, scan.Byte('\n'))
 		p.ends = scan.Positions(p.ends[:0], p.breaks)
+		done += p.appendLines(rows, window, done)
+		if zero >= 0 {
+			p.window.Shrink()
+			break
+		}
 		if len(p.ends) == 0 && !p.window.CanGrow(rest) {
 			break
 		}
-		done += p.appendLines(rows, window, done)
 	}
 	return done
 }
