@@ -57,7 +57,8 @@ func (w *sketchWorker) add(_ context.Context, batch *input.Batch, cells *distinc
 			w.sketches = append(w.sketches, sketchCell{})
 		}
 		cell := &w.sketches[number]
-		if cell.events++; batch.IDs[0][i] == nil {
+		cell.events++
+		if batch.IDs[0][i] == nil {
 			continue
 		}
 		before := cell.sketch.MemoryBytes()
@@ -71,9 +72,12 @@ func (w *sketchWorker) add(_ context.Context, batch *input.Batch, cells *distinc
 }
 
 func (g *approxGroups) finish(ctx context.Context, rows *rowSorter) error {
-	all := g.sketches
-	for i := range all {
-		all[i].start, all[i].group = g.cells.split(g.cells.dictionary.Key(uint32(i)))
+	all := g.sketches[:0]
+	for number, cell := range g.sketches {
+		if cell.events > 0 {
+			cell.start, cell.group = g.cells.split(g.cells.dictionary.Key(uint32(number)))
+			all = append(all, cell)
+		}
 	}
 	slices.SortFunc(all, func(a, b sketchCell) int {
 		return cmp.Or(bytes.Compare(a.group, b.group), cmp.Compare(a.start, b.start))

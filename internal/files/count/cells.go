@@ -1,6 +1,7 @@
 package count
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 
@@ -20,7 +21,7 @@ type cells struct {
 }
 
 func newCells(q *Query, budget *memory.Budget, cellBytes int64) *cells {
-	return &cells{query: q, dictionary: distinct.NewDictionary(budget, cellBytes)}
+	return &cells{query: q, dictionary: distinct.NewDictionary(budget, cellBytes, q.Read.Threads)}
 }
 
 func (c *cells) split(key []byte) (start int64, group []byte) {
@@ -54,7 +55,7 @@ func (c *cells) newNumberer() *numberer {
 	return n
 }
 
-func (n *numberer) number(batch *input.Batch) *distinct.Lookup {
+func (n *numberer) number(ctx context.Context, batch *input.Batch) (*distinct.Lookup, error) {
 	keys, text := n.lookup.Keys[:0], n.keys[:0]
 	if n.query.Per == "" {
 		keys = append(keys, batch.Groups[0]...)
@@ -63,7 +64,8 @@ func (n *numberer) number(batch *input.Batch) *distinct.Lookup {
 		for i, t := range batch.Times {
 			start, at := n.periods.Start(t), len(text)
 			first, last = min(first, start), max(last, start)
-			if text = binary.LittleEndian.AppendUint64(text, uint64(start)); len(batch.Groups) > 0 {
+			text = binary.LittleEndian.AppendUint64(text, uint64(start))
+			if len(batch.Groups) > 0 {
 				text = append(text, batch.Groups[0][i]...)
 			}
 			keys = append(keys, text[at:])
@@ -71,6 +73,5 @@ func (n *numberer) number(batch *input.Batch) *distinct.Lookup {
 		n.first, n.last = first, last
 	}
 	n.lookup.Keys, n.keys = keys, text
-	n.dictionary.Number(&n.lookup)
-	return &n.lookup
+	return &n.lookup, n.dictionary.Number(ctx, batch.Turn, &n.lookup)
 }

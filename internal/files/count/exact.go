@@ -156,7 +156,11 @@ func (g *exactGroups) finish(ctx context.Context, rows *rowSorter) error {
 	err := g.backlog.Replay(ctx, g.notePair)
 	for cell := 0; cell < len(g.counts) && err == nil; cell++ {
 		count := g.counts[cell]
-		if start, group := g.cells.split(g.cells.dictionary.Key(uint32(cell))); g.rolling {
+		if count.events == 0 {
+			continue // no cell has this number
+		}
+		start, group := g.cells.split(g.cells.dictionary.Key(uint32(cell)))
+		if g.rolling {
 			err = g.visits.add(group, nil, start, count.events)
 		} else {
 			err = rows.add(rows.indexOf(start), group, count.events, exactly(count.uniques))

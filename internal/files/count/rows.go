@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
@@ -15,19 +16,22 @@ import (
 
 // rowSorter puts rows in the reply's order, on disk if they are many.
 //
-//	key:   the period's index (4) | ^uniques (8) | ^events (8) | group
-//	value: low (8) | high (8)
+//	key:   the periods after this one | uniques | events | group
+//	value: low (8) | high (8), for an estimate
+//
+// The key's numbers are written so that the largest sorts first.
 type rowSorter struct {
 	query      *Query
 	sorter     *distinct.Sorter
 	starts     []int64 // of the periods; a single 0 without any
 	firstShown int     // the periods before it only feed rolling windows
 	key        []byte
+	best       map[int][]int64 // by period: the highest uniques so far, in rising order
 }
 
 // newRowSorter takes the span of the periods that have events.
 func newRowSorter(q *Query, data period.Span) (*rowSorter, error) {
-	r := &rowSorter{query: q, sorter: distinct.NewSorter(q.share(1), q.Read.Temp, q.Read.Threads), starts: []int64{0}}
+	r := &rowSorter{query: q, sorter: distinct.NewSorter(q.share(1), q.Read.Temp, q.Read.Threads), starts: []int64{0}, best: map[int][]int64{}}
 	if q.Per == "" {
 		return r, nil
 	}
@@ -48,16 +52,64 @@ func (r *rowSorter) indexOf(start int64) int {
 }
 
 func (r *rowSorter) add(index int, group []byte, events int64, uniques hll.Estimate) error {
-	if index < r.firstShown {
+	if index < r.firstShown || !r.mayBeInTop(index, uniques.Count) {
 		return nil
 	}
-	be := binary.BigEndian
-	r.key = be.AppendUint64(be.AppendUint64(be.AppendUint32(r.key[:0], uint32(index)), ^uint64(uniques.Count)), ^uint64(events))
+	r.key = appendFalling(appendFalling(appendFalling(r.key[:0], int64(len(r.starts)-index)), uniques.Count), events)
 	r.key = append(r.key, group...)
+	if !r.query.Approx {
+		return r.sorter.Add(r.key, nil)
+	}
 	var interval [16]byte
-	be.PutUint64(interval[:], uint64(uniques.Low))
-	be.PutUint64(interval[8:], uint64(uniques.High))
+	binary.BigEndian.PutUint64(interval[:], uint64(uniques.Low))
+	binary.BigEndian.PutUint64(interval[8:], uint64(uniques.High))
 	return r.sorter.Add(r.key, interval[:])
+}
+
+// mayBeInTop spares the sorter the rows that enough others of their period have beaten already.
+func (r *rowSorter) mayBeInTop(index int, uniques int64) bool {
+	const maxKept = 100_000 // which keeps best small
+	top := r.query.Top
+	if top == 0 || top > 1000 || top*len(r.starts) > maxKept {
+		return true
+	}
+	best := r.best[index]
+	if len(best) == top && uniques <= best[0] {
+		return uniques == best[0]
+	}
+	if len(best) == top {
+		best = slices.Delete(best, 0, 1)
+	}
+	at, _ := slices.BinarySearch(best, uniques)
+	r.best[index] = slices.Insert(best, at, uniques)
+	return true
+}
+
+// A number below shortNumbers is one byte. A larger one is that plus its length, and then its bytes.
+const shortNumbers = 0xf0
+
+// appendFalling writes a number that is not negative, with all its bits flipped.
+func appendFalling(dst []byte, n int64) []byte {
+	if n < shortNumbers {
+		return append(dst, ^byte(n))
+	}
+	length := (bits.Len64(uint64(n)) + 7) / 8
+	dst = append(dst, ^byte(shortNumbers+length))
+	for i := length - 1; i >= 0; i-- {
+		dst = append(dst, ^byte(n>>(8*i)))
+	}
+	return dst
+}
+
+func cutFalling(key []byte) (n int64, rest []byte) {
+	if ^key[0] < shortNumbers {
+		return int64(^key[0]), key[1:]
+	}
+	end := 1 + int(^key[0]-shortNumbers)
+	for _, c := range key[1:end] {
+		n = n<<8 | int64(^c)
+	}
+	return n, key[end:]
 }
 
 func (r *rowSorter) each(ctx context.Context, visit func(api.Row) error) error {
@@ -70,26 +122,33 @@ func (r *rowSorter) each(ctx context.Context, visit func(api.Row) error) error {
 				return err
 			}
 		}
-		if current, inPeriod = index, 0; q.Per != "" && index < len(r.starts) {
+		current, inPeriod = index, 0
+		if q.Per != "" && index < len(r.starts) {
 			label = q.calendar().Label(r.starts[index])
 		}
 		return nil
 	}
 	err := r.sorter.Drain(ctx, func(key, value []byte) error {
-		be := binary.BigEndian
-		if index := int(be.Uint32(key)); index != current {
+		later, key := cutFalling(key)
+		if index := len(r.starts) - int(later); index != current {
 			if err := moveTo(index); err != nil {
 				return err
 			}
 		}
-		if inPeriod++; q.Top > 0 && inPeriod > q.Top {
+		inPeriod++
+		if q.Top > 0 && inPeriod > q.Top {
 			return nil
 		}
-		uniques := hll.Estimate{Count: int64(^be.Uint64(key[4:])), Low: int64(be.Uint64(value)), High: int64(be.Uint64(value[8:]))}
-		row := api.Row{Period: label, Count: newCount(int64(^be.Uint64(key[12:])), uniques, !q.Approx)}
+		count, key := cutFalling(key)
+		events, group := cutFalling(key)
+		uniques := exactly(count)
+		if q.Approx {
+			uniques.Low, uniques.High = int64(binary.BigEndian.Uint64(value)), int64(binary.BigEndian.Uint64(value[8:]))
+		}
+		row := api.Row{Period: label, Count: newCount(events, uniques, !q.Approx)}
 		if len(q.By) > 0 {
 			row.By = make(map[string]string, len(q.By))
-			for i, part := range input.Split(string(key[20:]), len(q.By)) {
+			for i, part := range input.Split(string(group), len(q.By)) {
 				row.By[q.By[i]] = part
 			}
 		}

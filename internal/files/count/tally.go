@@ -189,7 +189,11 @@ func (c *counter) newConsumer() input.Consumer {
 		if err := total.add(ctx, batch); err != nil {
 			return err
 		}
-		return groups.add(ctx, batch, numberer.number(batch), total.idNumbers(batch))
+		cells, err := numberer.number(ctx, batch)
+		if err != nil {
+			return err
+		}
+		return groups.add(ctx, batch, cells, total.idNumbers(batch))
 	}
 }
 
@@ -204,6 +208,7 @@ func (c *counter) finish(ctx context.Context, summary input.Summary) (*Result, e
 		c.ids.Close() // before the groups' own sieve takes the whole budget that they share
 	}
 	if c.cells != nil {
+		c.cells.dictionary.DropTables()
 		var err error
 		if result.rows, err = newRowSorter(&c.Query, c.cells.span()); err != nil {
 			return nil, err

@@ -1,106 +1,111 @@
 package distinct
 
 import (
-	"slices"
+	"context"
+	"encoding/binary"
+	"math"
 	"sync"
 
+	"github.com/uniques-dev/uniques/internal/input/inorder"
 	"github.com/uniques-dev/uniques/internal/memory"
 )
 
 // NoNumber is the number of a key that came after memory was full.
 const NoNumber = ^uint32(0)
 
-// Dictionary numbers keys 0, 1, 2, ... until its budget is spent. It then takes
-// no more, so a key has one number always, or never any. It is safe for concurrent use.
+// Dictionary is a numbered sieve that can also give back the key with a number. When its budget is
+// spent it takes no more keys, so a key has one number always, or never any. Numbers start
+// at 0, and a few are left out. Batches take effect in the order of their turns.
 type Dictionary struct {
-	budget   *memory.Budget
+	sieve    *Sieve
 	keyBytes int64
-	seed     seed
 
-	mu    sync.RWMutex
-	table textTable
-	refs  []uint32 // by number
-	full  bool
+	gate   inorder.Gate   // so that a key is kept before any later batch has its number
+	mu     sync.Mutex     // guards the fields below it
+	copies *memory.Budget // with no limit: the sieve's is charged afterwards
+	keys   arena          // of length (uvarint) | key
+	refs   []uint32       // by number; 0 where there is no key
 }
 
 // NewDictionary returns an empty dictionary. For each key it also charges the
 // budget extraBytes, for what the caller keeps under that number.
-func NewDictionary(budget *memory.Budget, extraBytes int64) *Dictionary {
+func NewDictionary(budget *memory.Budget, extraBytes int64, threads int) *Dictionary {
 	const refBytes = 4 * 3 // on the heap, with room to grow and its garbage
-	return &Dictionary{budget: budget, keyBytes: extraBytes + refBytes, seed: newSeed(), table: textTable{table: &table{}}}
+	return &Dictionary{
+		sieve:    NewSieve(Config{Remember: true, Numbered: true, Budget: budget, Threads: threads}),
+		keyBytes: extraBytes + refBytes, copies: memory.NewBudget(math.MaxInt64),
+	}
 }
 
 // Lookup is a batch of keys to number. It serves one goroutine.
 type Lookup struct {
 	Keys    [][]byte
 	Numbers []uint32 // one for each key, after [Dictionary.Number]
-	hashes  []uint32
+	batch   *Keys
 }
 
 // Number finds or gives the number of each key.
-func (d *Dictionary) Number(l *Lookup) {
-	n := len(l.Keys)
-	l.Numbers, l.hashes = slices.Grow(l.Numbers[:0], n)[:n], slices.Grow(l.hashes[:0], n)[:n]
-	for i, text := range l.Keys {
-		l.hashes[i] = uint32(d.seed.text(text))
+func (d *Dictionary) Number(ctx context.Context, turn int64, l *Lookup) error {
+	if l.batch == nil {
+		l.batch = d.sieve.NewKeys()
 	}
-	if !d.findAll(l) {
-		return
+	for i, key := range l.Keys {
+		if key == nil {
+			l.Keys[i] = []byte{} // which is a key like any other
+		}
 	}
+	l.batch.Reset()
+	l.batch.AddAll(l.Keys)
+	if err := d.sieve.Sift(ctx, turn, l.batch); err != nil {
+		return err
+	}
+	l.Numbers = l.batch.Numbers
+	return d.gate.Do(ctx, turn, func() error { return d.keepNew(l) })
+}
+
+func (d *Dictionary) keepNew(l *Lookup) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for i, text := range l.Keys {
-		if l.Numbers[i] != NoNumber {
+	var bytes int64
+	for i, verdict := range l.batch.Verdicts {
+		key, number := l.Keys[i], l.Numbers[i]
+		if verdict != Pass || number == NoNumber {
 			continue
 		}
-		if l.Numbers[i] = d.find(text, l.hashes[i]); l.Numbers[i] != NoNumber || d.full {
-			continue
+		var buffer [binary.MaxVarintLen32]byte
+		length := binary.AppendUvarint(buffer[:0], uint64(len(key)))
+		entry, ref := d.keys.take(d.copies, len(length)+len(key))
+		if ref == 0 {
+			return errNoMemory
 		}
-		var ref uint32
-		if d.budget.Take(d.keyBytes) {
-			ref = d.table.insert(d.budget, text, l.hashes[i])
+		copy(entry[copy(entry, length):], key)
+		for int(number) >= len(d.refs) {
+			d.refs = append(d.refs, 0)
 		}
-		if d.full = ref == 0; !d.full {
-			value, _ := d.table.entry(ref)
-			l.Numbers[i], d.refs = uint32(len(d.refs)), append(d.refs, ref)
-			*value = l.Numbers[i]
-		}
+		d.refs[number] = ref
+		bytes += d.keyBytes + int64(len(entry))
 	}
+	if !d.sieve.Budget.Take(bytes) || len(d.keys.blocks) > maxBlocks/2 {
+		d.sieve.frozen.Store(true)
+	}
+	return nil
 }
 
-// findAll reports whether some key is missing and could still be added.
-func (d *Dictionary) findAll(l *Lookup) (missing bool) {
-	d.mu.RLock()
-	defer d.mu.RUnlock()
-	const cachedKeys = 16 << 10 // a table with fewer is in the cache anyway
-	for i, text := range l.Keys {
-		if len(d.refs) > cachedKeys && i+lookahead < len(l.Keys) {
-			d.table.prefetch(l.hashes[i+lookahead])
-			d.table.prefetchEntry(l.hashes[i+lookahead/2])
-		}
-		l.Numbers[i] = d.find(text, l.hashes[i])
-		missing = missing || l.Numbers[i] == NoNumber
-	}
-	return missing && !d.full
-}
-
-func (d *Dictionary) find(text []byte, hash uint32) uint32 {
-	if value := d.table.lookup(text, hash); value != nil {
-		return *value
-	}
-	return NoNumber
-}
-
-// Key returns the key with a number. It is valid until Close.
+// Key returns the key with a number, which is valid until Close.
 func (d *Dictionary) Key(number uint32) []byte {
-	d.mu.RLock()
-	defer d.mu.RUnlock()
-	_, text := d.table.entry(d.refs[number])
-	return text
+	d.mu.Lock()
+	entry := d.keys.at(d.refs[number])
+	d.mu.Unlock()
+	length, n := binary.Uvarint(entry)
+	return entry[n:][:length]
 }
+
+// DropTables frees most of the dictionary's memory. Only Key and Close may follow.
+func (d *Dictionary) DropTables() { d.sieve.Close() }
 
 // Close frees the dictionary's memory.
 func (d *Dictionary) Close() {
-	d.table.release(d.budget)
+	d.sieve.Close()
+	d.keys.release(d.copies)
 	d.refs = nil
 }

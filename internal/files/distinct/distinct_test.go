@@ -2,7 +2,6 @@ package distinct
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -55,18 +54,69 @@ func FuzzPack(f *testing.F) {
 	})
 }
 
-func TestPackHexTakesOnlyDigits(t *testing.T) {
-	for letters, digits := range map[uint64]string{lowerLetters: "0123456789abcdef", upperLetters: "0123456789ABCDEF"} {
-		for i := range 32 * 256 {
-			text, le := []byte(digits+digits), binary.LittleEndian
-			text[i/256] = byte(i)
-			w0, w1, w2, w3 := le.Uint64(text), le.Uint64(text[8:]), le.Uint64(text[16:]), le.Uint64(text[24:])
-			a, b, ok := packHex(w0, w1, w2, w3, letters)
-			wantA, wantB, wantOK := packHexPortably(w0, w1, w2, w3, letters)
-			if ok != wantOK || ok != (strings.IndexByte(digits, byte(i)) >= 0) || ok && (a != wantA || b != wantB) {
-				t.Fatalf("%q: %x %x %t, and portably %x %x %t", text, a, b, ok, wantA, wantB, wantOK)
+// TestRunsPackAsSingleIDsDo puts every byte in every place of an id of each kind.
+func TestRunsPackAsSingleIDsDo(t *testing.T) {
+	for _, model := range []string{
+		"7", "12345678", "1234567890123", "1234567890123456", "12345678901234567", "-12", "u", "user-1234567890",
+		"01234567-89ab-cdef-0123-456789abcdef", "01234567-89AB-CDEF-0123-456789ABCDEF", "0123456789abcdef0123456789abcdef",
+		"00000000-0000-0000-0000-000000000001", "somebody.or.other@mail.example.c",
+	} {
+		var ids [][]byte
+		for i := range len(model) * 256 {
+			id := append(make([]byte, 0, len(model)+i%2*16), model...)
+			id[i/256] = byte(i)
+			ids = append(ids, []byte(model), []byte(model), id)
+		}
+		var keys Keys
+		keys.AddAll(ids)
+		for i, id := range ids {
+			kind, a, b := pack(id)
+			if keys.kinds[i] != kind || kind != kindText && keys.packed[i] != (words{a, b}) {
+				t.Fatalf("%q packs to %v %x, want %v %x %x", id, keys.kinds[i], keys.packed[i], kind, a, b)
 			}
 		}
+		kind, _, _ := pack([]byte(model))
+		for i := 2; i < len(ids) && kind == kindHex; i += 3 {
+			if isHex := strings.Trim(string(ids[i]), "0123456789abcdef") == ""; isHex != (keys.kinds[i] == kindHex) {
+				t.Fatalf("%q is of kind %v", ids[i], keys.kinds[i])
+			}
+		}
+	}
+}
+
+func TestTextsThatDifferInOneByteDiffer(t *testing.T) {
+	s := newSeed()
+	for n := range 80 {
+		text := bytes.Repeat([]byte("a"), n)
+		for i := range n {
+			other := bytes.Clone(text)
+			other[i] = 'b'
+			if sameText(text, other) || s.text(text) == s.text(other) || !sameText(other, bytes.Clone(other)) {
+				t.Fatalf("%q and %q", text, other)
+			}
+		}
+	}
+}
+
+// TestNumbersSurviveGrowth has enough keys for the shards to grow side by side.
+func TestNumbersSurviveGrowth(t *testing.T) {
+	d := NewDictionary(memory.NewBudget(1<<30), 0, 2)
+	defer d.Close()
+	var l Lookup
+	for turn := range int64(40) {
+		l.Keys = l.Keys[:0]
+		for i := range 8000 {
+			l.Keys = append(l.Keys, strconv.AppendInt([]byte("u"), turn%30*8000+int64(i), 10))
+		}
+		testkit.Must(t, d.Number(t.Context(), turn, &l))
+		for i, number := range l.Numbers {
+			if !bytes.Equal(d.Key(number), l.Keys[i]) {
+				t.Fatalf("%q has the number of %q", l.Keys[i], d.Key(number))
+			}
+		}
+	}
+	if d.sieve.Passed() != 30*8000 {
+		t.Errorf("%d keys, want %d", d.sieve.Passed(), 30*8000)
 	}
 }
 

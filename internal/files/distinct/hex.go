@@ -3,8 +3,8 @@ package distinct
 // These are, in each byte, how far the letters lie from where the digits would go on.
 const lowerLetters, upperLetters = ('a' - '0' - 10) * ones, ('A' - '0' - 10) * ones
 
-// packHexPortably packs 32 hex digits, given eight to a word.
-func packHexPortably(w0, w1, w2, w3, letters uint64) (a, b uint64, ok bool) {
+// packHex packs 32 hex digits, given eight to a word.
+func packHex(w0, w1, w2, w3, letters uint64) (a, b uint64, ok bool) {
 	n0, bad0 := nibbles(w0, letters)
 	n1, bad1 := nibbles(w1, letters)
 	n2, bad2 := nibbles(w2, letters)

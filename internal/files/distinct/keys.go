@@ -2,29 +2,13 @@ package distinct
 
 import (
 	"math/bits"
-	"math/rand/v2"
 	"slices"
-
-	"github.com/zeebo/xxh3"
 )
 
 // MaxKeys is the most keys in one batch.
 const MaxKeys = 1 << 16
 
-// seed makes a run's hashes unknown in advance, so no input can be made to collide.
-type seed [3]uint64
-
-func newSeed() seed { return seed{rand.Uint64(), rand.Uint64(), rand.Uint64() | 1} }
-
-func (s *seed) words(a, b uint64) uint64 {
-	high, low := bits.Mul64(a^s[0], b^s[1])
-	high, low = bits.Mul64(high^low, s[2])
-	return high ^ low
-}
-
-func (s *seed) text(text []byte) uint64 { return xxh3.HashSeed(text, s[0]) }
-
-// action is what to do with a key.
+// action is what to do with the keys of a batch.
 type action uint8
 
 const (
@@ -33,100 +17,161 @@ const (
 	actionAllow
 )
 
-type key struct {
-	a, b  uint64 // for kindText, a is an index into Keys.texts
-	hash  uint32
-	index uint16 // in the batch
-	tag   uint8  // action<<4 | kind
-	shard uint8
-}
-
-func (k *key) kind() kind     { return kind(k.tag & 15) }
-func (k *key) action() action { return action(k.tag >> 4) }
-
 // Keys is a batch of ids for one [Sieve]. It serves one goroutine, and refers to
-// the ids' bytes until it is reset.
+// the ids' bytes until it is reset. Each of its slices has an element for each key.
 type Keys struct {
-	// Verdicts has one for each key, in order, after [Sieve.Sift].
+	// Verdicts is set by [Sieve.Sift].
 	Verdicts []Verdict
-	// Numbers is beside Verdicts, if the sieve is numbered.
+	// Numbers is set too, if the sieve is numbered.
 	Numbers []uint32
 
 	seed    seed
-	keys    []key
-	texts   [][]byte
-	byShard []key
-	kinds   uint8             // a bit for each that the batch has
-	ends    [shardCount]int32 // of each shard's keys in byShard
+	action  action
+	packed  []words // for a text, its hash twice
+	kinds   []kind
+	texts   [][]byte // set for the keys of kindText
+	hashes  []uint32
+	present uint8 // a bit for each kind that the batch has
+
+	// byShard has a row for each shard, which starts with the indexes of that shard's keys.
+	byShard []uint16
+	sizes   [shardCount]int32
+
+	// These serve one shard at a time.
+	ofKind []uint16
+	slots  []uint32
 }
 
 // Reset empties the batch.
-func (k *Keys) Reset() { k.keys, k.texts = k.keys[:0], k.texts[:0] }
+func (k *Keys) Reset() {
+	k.packed, k.kinds, k.present, k.action = k.packed[:0], k.kinds[:0], 0, actionSift
+}
 
-// AddAll appends the ids that are not nil.
+// extend makes room for n more keys, and returns their part of packed and kinds.
+func (k *Keys) extend(n int) ([]words, []kind) {
+	start := len(k.packed)
+	k.packed, k.kinds = slices.Grow(k.packed, n)[:start+n], slices.Grow(k.kinds, n)[:start+n]
+	return k.packed[start:], k.kinds[start:]
+}
+
+// AddAll appends the ids that are not nil. Most files have ids of one kind, so
+// once two in a row agree it hands the rest to a loop that knows only that kind.
 func (k *Keys) AddAll(ids [][]byte) {
-	for _, id := range ids {
-		if id == nil {
+	start := len(k.packed)
+	packed, kinds := k.extend(len(ids))
+	added, previous := 0, kindCount
+	for len(ids) > 0 {
+		if ids[0] == nil {
+			ids = ids[1:]
 			continue
 		}
-		if kind, a, b := pack(id); kind != kindText {
-			k.add(uint8(kind), a, b, k.seed.words(a, b))
-		} else {
-			k.addText(uint8(kindText), id)
+		kind, a, b := pack(ids[0])
+		packed[added] = words{a, b}
+		run := 1
+		if kind == kindText {
+			run = k.hashTexts(ids, start+added)
+		} else if kind == previous {
+			run += packRun(kind, ids[1:], packed[added+1:])
 		}
+		fill(kinds[added:added+run], kind)
+		k.present |= 1 << kind
+		ids, added, previous = ids[run:], added+run, kind
 	}
+	k.packed, k.kinds = k.packed[:start+added], k.kinds[:start+added]
+}
+
+// fill doubles what it has written, which for a long run is quicker than a loop.
+func fill(kinds []kind, k kind) {
+	kinds[0] = k
+	for n := 1; n < len(kinds); n *= 2 {
+		copy(kinds[n:], kinds[:n])
+	}
+}
+
+// hashTexts makes keys from the given index on of the texts that start ids, and returns how many there are.
+func (k *Keys) hashTexts(ids [][]byte, at int) int {
+	if len(k.texts) < len(k.packed) {
+		k.texts = append(k.texts, make([][]byte, len(k.packed)-len(k.texts))...)
+	}
+	packed, texts := k.packed[at:], k.texts[at:]
+	for i, id := range ids {
+		if i > 0 && mayPack(id) {
+			if kind, _, _ := pack(id); kind != kindText {
+				return i
+			}
+		}
+		hash := k.seed.text(id)
+		packed[i], texts[i] = words{hash, hash}, id
+	}
+	return len(ids)
 }
 
 // AddInts appends numbers, each the same id as its decimal text.
 func (k *Keys) AddInts(values []int64) {
-	for _, value := range values {
-		if word := uint64(value); word != 0 {
-			k.add(uint8(kindInt), word, word, k.seed.words(word, word))
-		} else {
-			k.AddAll([][]byte{[]byte("0")})
+	if len(values) == 0 {
+		return
+	}
+	packed, kinds := k.extend(len(values))
+	fill(kinds, kindInt)
+	k.present |= 1 << kindInt
+	for i, value := range values {
+		packed[i] = words{uint64(value), uint64(value)}
+		if value == 0 {
+			kinds[i], packed[i][0], packed[i][1] = pack([]byte("0"))
+			k.present |= 1 << kinds[i]
 		}
 	}
 }
 
-func (k *Keys) addText(tag uint8, text []byte) {
-	k.add(tag, uint64(len(k.texts)), 0, k.seed.text(text))
-	k.texts = append(k.texts, text)
+// addPacked appends one key that is no text.
+func (k *Keys) addPacked(kind kind, key words) {
+	k.packed, k.kinds, k.present = append(k.packed, key), append(k.kinds, kind), k.present|1<<kind
 }
 
-// add sets the fields in place. Copying a key that was just built would stall on its narrow stores.
-func (k *Keys) add(tag uint8, a, b, hash uint64) {
-	index := len(k.keys)
-	k.keys = append(k.keys, key{})
-	added := &k.keys[index]
-	added.a, added.b, added.hash, added.index, added.tag, added.shard = a, b, uint32(hash>>32), uint16(index), tag, uint8(hash%shardCount)
-}
+// rowLength keeps the rows of byShard from starting at the same place of a page, where they would fight for the cache.
+func (k *Keys) rowLength() int { return len(k.packed)&^63 + 96 }
 
-// group sorts the keys by shard, keeping their order within each.
+// group hashes the keys, and lists each under its shard, in order.
 func (k *Keys) group() {
-	n := len(k.keys)
+	n, rowLength := len(k.packed), k.rowLength()
 	if n > MaxKeys {
 		panic("distinct: too many keys in one batch")
 	}
-	k.Verdicts, k.byShard = slices.Grow(k.Verdicts[:0], n)[:n], slices.Grow(k.byShard[:0], n)[:n]
-	k.Numbers = slices.Grow(k.Numbers[:0], n)[:n]
+	k.Verdicts, k.Numbers = resize(k.Verdicts, n), resize(k.Numbers, n)
+	k.hashes, k.slots, k.byShard = resize(k.hashes, n), resize(k.slots, n), resize(k.byShard, shardCount*rowLength)
 	var next [shardCount]int32
-	keys, byShard := k.keys, k.byShard
-	var kinds uint8
-	for i := range keys {
-		next[keys[i].shard%shardCount]++
-		kinds |= 1 << (keys[i].kind() & 7)
+	for shard := range next {
+		next[shard] = int32(shard * rowLength)
 	}
-	var total int32
-	for shard, count := range next {
-		next[shard], total = total, total+count
+	hashes, byShard, seed := k.hashes[:n], k.byShard, &k.seed
+	for i, key := range k.packed {
+		hash := seed.packed(key)
+		hashes[i] = uint32(hash >> 32)
+		byShard[next[hash%shardCount]] = uint16(i)
+		next[hash%shardCount]++
 	}
-	for i := range keys {
-		shard := keys[i].shard % shardCount
-		byShard[next[shard]] = keys[i]
-		next[shard]++
+	for shard, end := range next {
+		k.sizes[shard] = end - int32(shard*rowLength)
 	}
-	k.ends, k.kinds = next, kinds
 }
 
-// isUniform reports whether the keys are all packed, and of one kind.
-func (k *Keys) isUniform() bool { return len(k.texts) == 0 && bits.OnesCount8(k.kinds) == 1 }
+func resize[T Verdict | uint16 | uint32](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// ofShard returns the indexes of a shard's keys.
+func (k *Keys) ofShard(shard int) []uint16 { return k.byShard[shard*k.rowLength():][:k.sizes[shard]] }
+
+// only returns those of the indexes whose keys are of one kind.
+func (k *Keys) only(kind kind, indexes []uint16) []uint16 {
+	if bits.OnesCount8(k.present) == 1 {
+		return indexes
+	}
+	k.ofKind = resize(k.ofKind, len(indexes))
+	picked, n := k.ofKind, 0
+	for _, i := range indexes {
+		picked[n] = i
+		if k.kinds[i] == kind {
+			n++
+		}
+	}
+	return picked[:n]
+}

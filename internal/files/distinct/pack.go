@@ -28,6 +28,54 @@ const (
 	zeroDigits    = '0' * ones
 )
 
+// words is a packed key.
+type words = [2]uint64
+
+const maxIntBytes = len("-9223372036854775808")
+
+func mayBeInt(id []byte) bool {
+	return len(id) > 0 && len(id) <= maxIntBytes && (id[0]-'1' < 9 || id[0] == '-')
+}
+
+// mayPack is a quick test that an id could be of another kind than kindText.
+func mayPack(id []byte) bool {
+	n := len(id)
+	return n <= maxShortBytes || (id[0]-'1' < 9 || id[0] == '-') && n <= maxIntBytes || id[8] == '-' && n == 36 || hexEnds[id[n-1]] && n == 32
+}
+
+var hexEnds = func() (digits [256]bool) {
+	for _, c := range []byte("0123456789abcdef") {
+		digits[c] = true
+	}
+	return digits
+}()
+
+// packRunInGo packs the ids up to the first that is nil or of another kind, and returns how many those are.
+func packRunInGo(k kind, ids [][]byte, packed []words) int {
+	packed = packed[:len(ids)]
+	for i, id := range ids {
+		if n := len(id); k == kindShort && n > 0 && n <= maxShortBytes && cap(id) >= 16 && !mayBeInt(id) {
+			masks, bytes := &shortMasks[n], id[:16]
+			packed[i] = words{binary.LittleEndian.Uint64(bytes) & masks[0], binary.LittleEndian.Uint64(bytes[8:])&masks[1] | uint64(n+1)<<56}
+			continue
+		}
+		own, a, b := pack(id)
+		if id == nil || own != k {
+			return i
+		}
+		packed[i] = words{a, b}
+	}
+	return len(ids)
+}
+
+// shortMasks keeps the first n bytes of two words.
+var shortMasks = func() (masks [maxShortBytes + 1]words) {
+	for n := range masks {
+		masks[n] = words{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
+	}
+	return masks
+}()
+
 func pack(id []byte) (k kind, a, b uint64) {
 	n := len(id)
 	if n > 8 && n <= 16 && id[0]-'1' < 9 { // most numbers, without packInt's loop
@@ -36,7 +84,7 @@ func pack(id []byte) (k kind, a, b uint64) {
 		if low, badLow := eightDigits(binary.LittleEndian.Uint64(id[n-8:])); badHigh|badLow == 0 {
 			return kindInt, high*1e8 + low, high*1e8 + low
 		}
-	} else if n > 0 && n <= len("-9223372036854775808") && (id[0]-'1' < 9 || id[0] == '-') {
+	} else if mayBeInt(id) {
 		if value, ok := packInt(id); ok {
 			return kindInt, value, value
 		}
@@ -87,7 +135,8 @@ func loadShort(text []byte) (word uint64) {
 func packInt(id []byte) (uint64, bool) {
 	negative := id[0] == '-'
 	if negative {
-		if id = id[1:]; len(id) == 0 || id[0] == '0' {
+		id = id[1:]
+		if len(id) == 0 || id[0] == '0' {
 			return 0, false
 		}
 	}

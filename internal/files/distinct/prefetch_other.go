@@ -4,6 +4,4 @@ package distinct
 
 import "unsafe"
 
-func prefetch(unsafe.Pointer) {}
-
-func prefetchSlots(unsafe.Pointer, []key, uint64, uint64) {}
+func prefetch(unsafe.Pointer, uintptr) {}

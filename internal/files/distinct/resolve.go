@@ -52,23 +52,18 @@ func (h *shard) resolve(ctx context.Context, sub *Sieve) error {
 	sub.Budget.GrantFirst(firstKeyBlocks)
 	h.answers.queue = sub.Temp.NewQueue()
 	batch, more := sub.NewKeys(), true
-	var texts []byte
+	reader := overflowReader{queue: h.overflow}
 	for turn := int64(0); more; turn++ {
 		if err := context.Cause(ctx); err != nil {
 			return err
 		}
-		texts, more = refill(batch, h.overflow, texts[:0])
+		more = reader.refill(batch)
 		if err := sub.Sift(ctx, turn, batch); err != nil {
 			return err
 		}
-		// Only the keys that were sifted will be asked about.
-		sifted := batch.Verdicts[:0]
-		for i, verdict := range batch.Verdicts {
-			if batch.keys[i].action() == actionSift {
-				sifted = append(sifted, verdict)
-			}
+		if batch.action == actionSift { // nobody will ask about the keys of lists
+			h.answers.queue.Push(0, memory.Bytes(batch.Verdicts))
 		}
-		h.answers.queue.Push(0, memory.Bytes(sifted))
 	}
 	if err := errors.Join(h.overflow.Err(), h.answers.queue.Finish()); err != nil {
 		return err
@@ -80,33 +75,48 @@ func (h *shard) resolve(ctx context.Context, sub *Sieve) error {
 	if sub.levels == 0 {
 		return nil
 	}
-	return h.answers.settle(sub)
+	return h.answers.replaceDeferred(sub)
 }
 
 // firstKeyBlocks is how many blocks an empty table takes for its first key: slots, and values or an arena.
 const firstKeyBlocks = 2
 
-// refill reads a batch of keys back, copying text into texts. It reports whether there may be more.
-func refill(batch *Keys, overflow *spill.Queue, texts []byte) (_ []byte, more bool) {
+// overflowReader reads an overflow back in batches, each of one action.
+type overflowReader struct {
+	queue *spill.Queue
+	texts []byte // copies of the batch's
+
+	// The next key, which is valid until the next Pop.
+	tag    byte
+	key    []byte
+	hasKey bool
+}
+
+// refill reports whether there may be more keys after this batch.
+func (r *overflowReader) refill(batch *Keys) (more bool) {
 	const maxBatchKeys, maxBatchBytes = 8192, 256 << 10
 	batch.Reset()
-	for len(batch.keys) < maxBatchKeys && len(texts) < maxBatchBytes {
-		tag, data, ok := overflow.Pop()
-		switch {
-		case !ok:
-			return texts, false
-		case kind(tag&15) != kindText:
-			a, b := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[len(data)-8:])
-			batch.add(tag, a, b, batch.seed.words(a, b))
-		case len(data) > maxBatchBytes:
-			batch.addText(tag, data) // valid until the next Pop
-			return texts, true
+	r.texts = r.texts[:0]
+	for len(batch.packed) < maxBatchKeys && len(r.texts) < maxBatchBytes {
+		if !r.hasKey {
+			r.tag, r.key, r.hasKey = r.queue.Pop()
+		}
+		if !r.hasKey || len(batch.packed) > 0 && batch.action != action(r.tag>>4) {
+			return r.hasKey
+		}
+		batch.action, r.hasKey = action(r.tag>>4), false
+		switch kind, key := kind(r.tag&15), r.key; {
+		case kind != kindText:
+			batch.addPacked(kind, words{binary.LittleEndian.Uint64(key), binary.LittleEndian.Uint64(key[len(key)-8:])})
+		case len(key) > maxBatchBytes:
+			batch.AddAll([][]byte{key})
+			return true
 		default:
-			texts = append(texts, data...)
-			batch.addText(tag, texts[len(texts)-len(data):])
+			r.texts = append(r.texts, key...)
+			batch.AddAll([][]byte{r.texts[len(r.texts)-len(key):]})
 		}
 	}
-	return texts, true
+	return true
 }
 
 // verdictQueue is one verdict for each sifted key of an overflow, in order.
@@ -132,8 +142,8 @@ func (v *verdictQueue) next() (Verdict, error) {
 	return verdict, nil
 }
 
-// settle replaces the verdicts that sub deferred, so that reading needs one buffer and not a tree of them.
-func (v *verdictQueue) settle(sub *Sieve) error {
+// replaceDeferred replaces the verdicts that sub deferred, so that reading needs one buffer and not a tree of them.
+func (v *verdictQueue) replaceDeferred(sub *Sieve) error {
 	settled := sub.Temp.NewQueue()
 	for _, block, ok := v.queue.Pop(); ok; _, block, ok = v.queue.Pop() {
 		for i := range block {

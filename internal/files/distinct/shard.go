@@ -2,6 +2,8 @@ package distinct
 
 import (
 	"encoding/binary"
+	"math/bits"
+	"sync"
 
 	"github.com/uniques-dev/uniques/internal/input/inorder"
 	"github.com/uniques-dev/uniques/internal/memory/spill"
@@ -14,144 +16,194 @@ const (
 	markAllowed
 )
 
-// shard is the keys of one range of hashes. Once a key does not fit, it takes no
-// new key at all. So everything about a key happens either in memory or, in the
-// same order, in the overflow.
+// shard is the keys of one range of hashes, in a table for each kind. Once a key does not fit, it takes
+// no new key at all. So everything about a key happens either in memory or, in the same order, in the overflow.
 type shard struct {
-	gate inorder.Gate
+	gate   inorder.Gate
+	mu     sync.Mutex // keeps out the workers that grow other shards' tables
+	number uint8
 
 	tables [kindCount]table
 	text   textTable // over tables[kindText]
+	isFull bool
 
 	overflow *spill.Queue
 	answers  verdictQueue // for the overflow, once it is resolved
 	passed   int64
-	noValue  uint32 // stands in where a table has no values
 }
 
-func (h *shard) init() {
+func (h *shard) init(number int) {
 	for kind := range wideKinds {
 		h.tables[kind].wide = 1
 	}
-	h.text.table = &h.tables[kindText]
+	h.number, h.text.table = uint8(number), &h.tables[kindText]
 }
 
 // sift judges the keys of one batch that belong to this shard.
-func (h *shard) sift(s *Sieve, keys []key, batch *Keys) error {
-	if s.Remember && !s.HasLists && batch.isUniform() {
-		for len(keys) > 0 && h.overflow == nil {
-			if keys = keys[h.siftUniform(keys, batch):]; len(keys) > 0 {
-				h.siftOne(s, &keys[0], batch) // which may grow the table
-				keys = keys[1:]
+func (h *shard) sift(s *Sieve, k *Keys) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	all := k.ofShard(int(h.number))
+	adds := k.action != actionSift || s.Remember && !s.OnlyAllowed
+	h.isFull = h.isFull || s.frozen.Load()
+	for present := k.present; present != 0; present &= present - 1 {
+		kind := kind(bits.TrailingZeros8(present))
+		if kind == kindText {
+			h.siftTexts(s, k, k.only(kind, all), adds)
+		} else {
+			h.siftPacked(s, k, kind, k.only(kind, all), adds)
+		}
+	}
+	if !h.isFull || s.Temp == nil {
+		return nil
+	}
+	for _, i := range all {
+		if k.Verdicts[i].IsDeferred() {
+			h.spill(s, k, i)
+		}
+	}
+	if h.overflow == nil {
+		return nil
+	}
+	return h.overflow.Err()
+}
+
+// makeRoom reports whether a table can take one more key.
+func (h *shard) makeRoom(s *Sieve, kind kind) bool {
+	if !h.isFull && h.tables[kind].free == 0 {
+		h.isFull = !s.grow(h, kind)
+	}
+	return !h.isFull
+}
+
+func (h *shard) siftPacked(s *Sieve, k *Keys, kind kind, indexes []uint16, adds bool) {
+	t := &h.tables[kind]
+	for len(indexes) > 0 {
+		adding := adds && h.makeRoom(s, kind)
+		if len(t.words) == 0 {
+			for _, i := range indexes {
+				h.judgeMissing(s, k, i, adds)
+			}
+			return
+		}
+		free := t.free
+		done := indexes[:t.probe(k, indexes, adding)]
+		indexes = indexes[len(done):]
+		if adding && t.values == nil {
+			h.passed += int64(free - t.free) // the probe's verdicts stand
+			continue
+		}
+		for j, i := range done {
+			found := k.Verdicts[i] == Repeat
+			switch {
+			case !found && !adding:
+				h.judgeMissing(s, k, i, adds)
+			case found && s.Numbered:
+				k.Numbers[i] = t.values[k.slots[j]]
+			case t.values != nil:
+				h.judgeHeld(s, k, i, &t.values[k.slots[j]], found)
 			}
 		}
 	}
-	for i := range min(lookahead, len(keys)) {
-		h.tables[keys[i].kind()].prefetch(keys[i].hash)
-	}
-	for i := range keys {
-		if i+lookahead < len(keys) {
-			ahead := &keys[i+lookahead]
-			h.tables[ahead.kind()].prefetch(ahead.hash)
-		}
-		if len(batch.texts) > 0 && i+lookahead/2 < len(keys) {
-			h.text.prefetchEntry(keys[i+lookahead/2].hash)
-		}
-		h.siftOne(s, &keys[i], batch)
-	}
-	if h.overflow != nil {
-		return h.overflow.Err()
-	}
-	return nil
 }
 
-func (h *shard) siftOne(s *Sieve, k *key, batch *Keys) {
-	adds := k.action() != actionSift || s.Remember && !s.OnlyAllowed
-	var value *uint32
-	var found bool
-	if k.kind() == kindText {
-		value, found = h.placeText(s, batch.texts[k.a], k.hash, adds)
-	} else {
-		value, found = h.place(s, k, adds)
+// siftTexts makes two passes, since a text takes two trips to memory: to its slot, and then to its entry.
+func (h *shard) siftTexts(s *Sieve, k *Keys, indexes []uint16, adds bool) {
+	const passKeys = 256 // their lines stay in the cache from one pass to the next
+	t, isPlain := &h.text, !s.HasLists && !s.Numbered
+	for len(indexes) > 0 {
+		pass := indexes[:min(passKeys, len(indexes))]
+		indexes = indexes[len(pass):]
+		refs := k.slots[:len(pass)]
+		if len(t.entries.blocks) > 0 {
+			t.findRefs(k, pass)
+		} else {
+			clear(refs)
+		}
+		for j, i := range pass {
+			if refs[j] == 0 {
+				h.siftText(s, k, i, adds)
+				continue
+			}
+			switch value, held := t.entry(refs[j]); {
+			case !sameText(held, k.texts[i]):
+				h.siftText(s, k, i, adds)
+			case isPlain:
+				k.Verdicts[i] = Repeat
+			default:
+				h.judgeHeld(s, k, i, value, true)
+			}
+		}
 	}
+}
+
+// siftText is for a text that is new, unless it has come earlier in this pass or shares its hash with another.
+func (h *shard) siftText(s *Sieve, k *Keys, i uint16, adds bool) {
+	adding := adds && h.makeRoom(s, kindText)
+	var value *uint32
+	var slot uint32
+	if len(h.text.words) > 0 {
+		value, slot = h.text.lookup(k.texts[i], k.hashes[i])
+	}
+	found := value != nil
+	if !found && adding {
+		value = h.text.insert(s.Budget, k.texts[i], k.hashes[i], slot)
+		h.isFull = value == nil
+	}
+	if value == nil {
+		h.judgeMissing(s, k, i, adds)
+	} else {
+		h.judgeHeld(s, k, i, value, found)
+	}
+}
+
+// judgeHeld sets the verdict and the number of a key that was found, or has just been added.
+func (h *shard) judgeHeld(s *Sieve, k *Keys, i uint16, value *uint32, found bool) {
 	verdict := Pass
-	switch {
-	case value == nil && (adds || h.overflow != nil):
-		h.spill(s, k, batch)
-		verdict = deferred + Verdict(k.shard)
-	case s.HasLists:
-		verdict = s.judge(value, k.action())
-	case found:
+	if s.HasLists {
+		verdict = s.judge(value, k.action)
+	} else if found {
 		verdict = Repeat
 	}
-	if batch.Verdicts[k.index] = verdict; verdict == Pass {
+	k.Verdicts[i] = verdict
+	if verdict == Pass {
 		h.passed++
 	}
 	if s.Numbered {
-		if batch.Numbers[k.index] = NoNumber; value != nil {
-			batch.Numbers[k.index] = h.number(value, found, k)
+		if !found {
+			*value = uint32(min((h.passed-1)*shardCount+int64(h.number), int64(NoNumber)))
 		}
+		k.Numbers[i] = *value
 	}
 }
 
-// number gives a key that has just passed the next of this shard's numbers.
-func (h *shard) number(value *uint32, found bool, k *key) uint32 {
-	if !found {
-		*value = uint32(min(h.passed*shardCount+int64(k.shard), int64(NoNumber)))
+// judgeMissing sets the verdict of a key that is not in memory, and has not been added.
+func (h *shard) judgeMissing(s *Sieve, k *Keys, i uint16, adds bool) {
+	k.Numbers[i], k.Verdicts[i] = NoNumber, deferred+Verdict(h.number)
+	if adds || h.overflow != nil {
+		return
 	}
-	return *value
+	k.Verdicts[i] = s.judge(nil, k.action)
+	if k.Verdicts[i] == Pass {
+		h.passed++
+	}
 }
 
-// place finds a key, or adds it if it may. The value is nil if the key is not held.
-func (h *shard) place(s *Sieve, k *key, adds bool) (value *uint32, found bool) {
-	t := &h.tables[k.kind()]
-	var slot uint32
-	if len(t.words) > 0 {
-		slot, found = t.find(k.a, k.b, k.hash)
-	}
-	if !found {
-		if !adds || h.overflow != nil {
-			return nil, false
-		}
-		if t.free == 0 {
-			if !t.grow(s.Budget, s.HasLists || s.Numbered, &s.seed) {
-				return nil, false
-			}
-			slot, _ = t.find(k.a, k.b, k.hash)
-		}
-		t.put(slot, k.a, k.b)
-	}
-	if t.values == nil {
-		return &h.noValue, found
-	}
-	return &t.values[slot], found
-}
-
-func (h *shard) placeText(s *Sieve, text []byte, hash uint32, adds bool) (value *uint32, found bool) {
-	if value := h.text.lookup(text, hash); value != nil {
-		return value, true
-	}
-	if !adds || h.overflow != nil {
-		return nil, false
-	}
-	if ref := h.text.insert(s.Budget, text, hash); ref != 0 {
-		value, _ = h.text.entry(ref)
-	}
-	return value, false
-}
-
-func (h *shard) spill(s *Sieve, k *key, batch *Keys) {
+// spill writes a key to the overflow, under the tag action<<4 | kind.
+func (h *shard) spill(s *Sieve, k *Keys, i uint16) {
 	if h.overflow == nil {
 		h.overflow = s.Temp.NewQueue()
 	}
-	if k.kind() == kindText {
-		h.overflow.Push(k.tag, batch.texts[k.a])
+	kind := k.kinds[i]
+	tag := byte(k.action)<<4 | byte(kind)
+	if kind == kindText {
+		h.overflow.Push(tag, k.texts[i])
 		return
 	}
-	var words [16]byte
-	binary.LittleEndian.PutUint64(words[:], k.a)
-	binary.LittleEndian.PutUint64(words[8:], k.b)
-	h.overflow.Push(k.tag, words[:8<<h.tables[k.kind()].wide])
+	var key [16]byte
+	binary.LittleEndian.PutUint64(key[:], k.packed[i][0])
+	binary.LittleEndian.PutUint64(key[8:], k.packed[i][1])
+	h.overflow.Push(tag, key[:8<<h.tables[kind].wide])
 }
 
 func (h *shard) release(s *Sieve) {

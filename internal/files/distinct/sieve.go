@@ -6,6 +6,7 @@ package distinct
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/uniques-dev/uniques/internal/input/inorder"
 	"github.com/uniques-dev/uniques/internal/memory"
@@ -41,7 +42,7 @@ type Config struct {
 	Numbered bool
 
 	Budget  *memory.Budget
-	Temp    *spill.File
+	Temp    *spill.File // with none, the keys that do not fit are dropped
 	Threads int
 }
 
@@ -54,14 +55,15 @@ type Sieve struct {
 	Config
 	seed   seed
 	shards [shardCount]shard
-	levels int // of splitting that Resolve needed
+	frozen atomic.Bool // it takes no new keys
+	levels int         // of splitting that Resolve needed
 }
 
 // NewSieve returns an empty sieve, which must be closed.
 func NewSieve(config Config) *Sieve {
 	s := &Sieve{Config: config, seed: newSeed()}
 	for i := range s.shards {
-		s.shards[i].init()
+		s.shards[i].init(i)
 	}
 	return s
 }
@@ -87,9 +89,7 @@ func (s *Sieve) Allow(ctx context.Context, turn int64, batch *Keys) error {
 }
 
 func (s *Sieve) list(ctx context.Context, turn int64, batch *Keys, a action) error {
-	for i := range batch.keys {
-		batch.keys[i].tag |= uint8(a) << 4
-	}
+	batch.action = a
 	return s.Sift(ctx, turn, batch)
 }
 
@@ -97,13 +97,11 @@ func (s *Sieve) list(ctx context.Context, turn int64, batch *Keys, a action) err
 // so each shard sees its keys in input order while all workers are busy.
 func (s *Sieve) Sift(ctx context.Context, turn int64, batch *Keys) error {
 	batch.group()
-	var start int32
-	for i, end := range batch.ends {
-		h, keys := &s.shards[i], batch.byShard[start:end]
-		if err := h.gate.Do(ctx, turn, func() error { return h.sift(s, keys, batch) }); err != nil {
+	for i := range s.shards {
+		h := &s.shards[i]
+		if err := h.gate.Do(ctx, turn, func() error { return h.sift(s, batch) }); err != nil {
 			return err
 		}
-		start = end
 	}
 	return nil
 }

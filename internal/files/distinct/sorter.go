@@ -84,7 +84,7 @@ func (s *Sorter) eachInMemory(ctx context.Context, visit func(entry []byte) erro
 	sortItems(s.order, &s.entries, s.threads)
 	for i, item := range s.order {
 		if i+lookahead < len(s.order) {
-			prefetch(unsafe.Pointer(&s.entries.at(uint32(s.order[i+lookahead][1]))[0]))
+			prefetch(unsafe.Pointer(&s.entries.at(uint32(s.order[i+lookahead][1]))[0]), 40)
 		}
 		entry, _, _ := splitEntry(s.entries.at(uint32(item[1])))
 		if err := cmp.Or(visit(entry), stopped(ctx, i)); err != nil {

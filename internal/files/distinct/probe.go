@@ -1,0 +1,69 @@
+package distinct
+
+import "unsafe"
+
+// A large table is far bigger than the cache, so each search waits for memory. The loops here ask for
+// the line of a later key while they compare the present one, and so have many such waits overlap.
+// They are the plain twins of the kernels in probe_amd64.s.
+
+// lookahead is how many keys ahead a line is asked for. It covers a miss in both cache and TLB.
+const lookahead = 32
+
+// probeInGo searches for the packed keys with the given indexes. It gives each the verdict Repeat if it is there
+// and Pass if not, and lists their slots in k.slots. If it adds the missing ones, it stops when the
+// table has no more free. It returns how many keys it has searched for.
+func (t *table) probeInGo(k *Keys, indexes []uint16, adds bool) int {
+	for j := -lookahead; j < len(indexes); j++ {
+		if j+lookahead < len(indexes) {
+			t.prefetch(k.hashes[indexes[j+lookahead]])
+		}
+		if j < 0 {
+			continue
+		}
+		i := indexes[j]
+		slot, found := t.find(k.packed[i], k.hashes[i])
+		k.slots[j], k.Verdicts[i] = slot, Repeat
+		if found {
+			continue
+		}
+		k.Verdicts[i] = Pass
+		if adds {
+			t.put(slot, k.packed[i])
+			t.free--
+			if t.free == 0 {
+				return j + 1
+			}
+		}
+	}
+	return len(indexes)
+}
+
+func (t *table) prefetch(hash uint32) {
+	slot := t.home(hash)
+	prefetch(unsafe.Pointer(&t.words[slot<<(t.wide&1)]), 0)
+	if t.values != nil {
+		prefetch(unsafe.Pointer(&t.values[slot]), 0)
+	}
+}
+
+// findRefsInGo lists in k.slots, for each text with the given indexes, the ref of the first
+// entry that has its hash, or 0. It starts to load those entries. The arena must have a block.
+func (t *textTable) findRefsInGo(k *Keys, indexes []uint16) {
+	for j := -lookahead; j < len(indexes); j++ {
+		if j+lookahead < len(indexes) {
+			t.prefetch(k.hashes[indexes[j+lookahead]])
+		}
+		if j < 0 {
+			continue
+		}
+		hash := k.hashes[indexes[j]]
+		slot := t.home(hash)
+		for t.words[slot] != 0 && uint32(t.words[slot]>>32) != hash {
+			slot = (slot + 1) & t.mask
+		}
+		k.slots[j] = uint32(t.words[slot])
+		if k.slots[j] != 0 {
+			prefetch(unsafe.Pointer(&t.entries.at(k.slots[j])[0]), uintptr(valueBytes+len(k.texts[indexes[j]])))
+		}
+	}
+}

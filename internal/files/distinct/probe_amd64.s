@@ -1,0 +1,213 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+// The kernels of probe.go. Each compares a key with a whole cache line, and takes the first slot
+// that holds it or is free. No branch depends on which of the two that is.
+//
+//	SI   the next index      R8   the last index
+//	DI   t.words             R9   k.packed, or k.texts
+//	CX   t.shift             R10  k.hashes
+//	R14  t.values            R11  k.Verdicts, or the arena's blocks
+//	R15  keeps an offset     R12  the next of k.slots
+//	     inside t.words      R13  t.free
+//	Y0   zero
+
+#define SET_UP \
+	MOVQ    t+0(FP), AX;                  \
+	MOVQ    k+8(FP), BX;                  \
+	MOVQ    indexes_base+16(FP), SI;      \
+	MOVQ    indexes_len+24(FP), R8;       \
+	LEAQ    -2(SI)(R8*2), R8;             \
+	MOVQ    table_words(AX), DI;          \
+	MOVQ    (table_words+8)(AX), R15;     \
+	LEAQ    -1(R15*8), R15;               \
+	MOVBLZX table_shift(AX), CX;          \
+	MOVQ    table_free(AX), R13;          \
+	MOVQ    table_values(AX), R14;        \
+	MOVQ    Keys_packed(BX), R9;          \
+	MOVQ    Keys_hashes(BX), R10;         \
+	MOVQ    Keys_Verdicts(BX), R11;       \
+	MOVQ    Keys_slots(BX), R12;          \
+	VPXOR   Y0, Y0, Y0
+
+// ASK starts to load the line of the key whose index is at AX, or of the last key, and that line's values.
+#define ASK(valueScale, done) \
+	CMPQ       AX, R8;                    \
+	CMOVQHI    R8, AX;                    \
+	MOVWLZX    (AX), AX;                  \
+	SHRXL      CX, (R10)(AX*4), AX;       \
+	SHLQ       $3, AX;                    \
+	PREFETCHT0 (DI)(AX*8);                \
+	TESTQ      R14, R14;                  \
+	JEQ        done;                      \
+	PREFETCHT0 (R14)(AX*valueScale);      \
+done:
+
+#define ASK_FIRST(valueScale) \
+	XORL DX, DX;                          \
+first:                                    \
+	LEAQ (SI)(DX*2), AX;                  \
+	ASK(valueScale, firstAsked);          \
+	INCL DX;                              \
+	CMPL DX, $const_lookahead;            \
+	JLT  first
+
+// START_KEY leaves the next key's index in BX, and the offset of its line in DX.
+#define START_KEY(valueScale) \
+	LEAQ    (2*const_lookahead)(SI), AX;  \
+	ASK(valueScale, asked);               \
+	MOVWLZX (SI), BX;                     \
+	SHRXL   CX, (R10)(BX*4), DX;          \
+	SHLQ    $6, DX
+
+#define NEXT_LINE \
+	ADDQ $64, DX;                         \
+	ANDQ R15, DX;                         \
+	JMP  line
+
+// END_KEY takes the slot's offset in DX, and in AX 1 if the key was found, else 0. A new
+// key, in X1, is written to its slot. Any other goes to the stack, so that the line stays clean.
+#define END_KEY(slotShift, store) \
+	MOVB    AX, (R11)(BX*1);              \
+	RORXQ   $slotShift, DX, BX;           \
+	MOVL    BX, (R12);                    \
+	ADDQ    $4, R12;                      \
+	ADDQ    $2, SI;                       \
+	CMPB    adds+40(FP), $0;              \
+	JEQ     ended;                        \
+	ADDQ    DI, DX;                       \
+	TESTL   AX, AX;                       \
+	CMOVQNE SP, DX;                       \
+	store   X1, (DX);                     \
+	LEAQ    -1(R13)(AX*1), R13;           \
+	TESTQ   R13, R13;                     \
+	JEQ     done;                         \
+ended:                                    \
+	CMPQ    SI, R8;                       \
+	JLS     key;                          \
+done:                                     \
+	MOVQ    t+0(FP), AX;                  \
+	MOVQ    R13, table_free(AX);          \
+	SUBQ    indexes_base+16(FP), SI;      \
+	SHRQ    $1, SI;                       \
+	VZEROUPPER
+
+// func probeNarrow(t *table, k *Keys, indexes []uint16, adds bool) int
+TEXT ·probeNarrow(SB), NOSPLIT, $16-56
+	SET_UP
+	ASK_FIRST(4)
+
+key:
+	START_KEY(4)
+	LEAQ         (BX)(BX*1), AX
+	VPBROADCASTQ (R9)(AX*8), Y1
+
+line:
+	VPCMPEQQ  (DI)(DX*1), Y1, Y2
+	VPCMPEQQ  32(DI)(DX*1), Y1, Y3
+	VPCMPEQQ  (DI)(DX*1), Y0, Y4
+	VPCMPEQQ  32(DI)(DX*1), Y0, Y5
+	VPOR      Y2, Y4, Y4
+	VPOR      Y3, Y5, Y5
+	VPACKSSDW Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VPMOVMSKB Y4, AX               // four bits for each slot
+	TZCNTL    AX, AX
+	JCS       full
+	LEAQ      (DX)(AX*2), DX
+	XORL      AX, AX
+	CMPQ      (DI)(DX*1), $0
+	SETNE     AX
+	END_KEY(3, VMOVQ)
+	MOVQ      SI, ret+48(FP)
+	RET
+
+full:
+	NEXT_LINE
+
+// func probeWide(t *table, k *Keys, indexes []uint16, adds bool) int
+TEXT ·probeWide(SB), NOSPLIT, $16-56
+	SET_UP
+	ASK_FIRST(2)
+
+key:
+	START_KEY(2)
+	LEAQ           (BX)(BX*1), AX
+	VBROADCASTI128 (R9)(AX*8), Y1
+
+line:
+	VPCMPEQQ  (DI)(DX*1), Y1, Y2
+	VPCMPEQQ  32(DI)(DX*1), Y1, Y3
+	VPCMPEQQ  (DI)(DX*1), Y0, Y4
+	VPCMPEQQ  32(DI)(DX*1), Y0, Y5
+	VPACKSSDW Y3, Y2, Y2
+	VPACKSSDW Y5, Y4, Y4
+	VPCMPEQD  Y3, Y3, Y3
+	VPCMPEQQ  Y3, Y2, Y2           // both words of a slot are the key's
+	VPCMPEQQ  Y3, Y4, Y4           // both are zero
+	VPOR      Y2, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VPMOVMSKB Y4, AX               // eight bits for each slot
+	TZCNTL    AX, AX
+	JCS       full
+	LEAQ      (DX)(AX*2), DX
+	XORL      AX, AX
+	VPTEST    Y2, Y2
+	SETNE     AX
+	END_KEY(4, VMOVDQU)
+	MOVQ      SI, ret+48(FP)
+	RET
+
+full:
+	NEXT_LINE
+
+// func findRefs(t *table, k *Keys, indexes []uint16, blocks [][]byte)
+TEXT ·findRefs(SB), NOSPLIT, $0-64
+	SET_UP
+	MOVQ Keys_texts(BX), R9
+	MOVQ blocks_base+40(FP), R11
+	MOVL $(1<<const_offsetBits), R13 // the first entry's ref, which is loaded in place of none
+	ASK_FIRST(4)
+
+key:
+	START_KEY(4)
+	VPBROADCASTD (R10)(BX*4), Y1
+
+line:
+	VPCMPEQD  (DI)(DX*1), Y1, Y2
+	VPCMPEQD  32(DI)(DX*1), Y1, Y3
+	VPCMPEQQ  (DI)(DX*1), Y0, Y4
+	VPCMPEQQ  32(DI)(DX*1), Y0, Y5
+	VPOR      Y2, Y4, Y4
+	VPOR      Y3, Y5, Y5
+	VSHUFPS   $0xdd, Y5, Y4, Y4    // the top halves, which hold the hashes
+	VPERMQ    $0xd8, Y4, Y4
+	VPMOVMSKB Y4, AX               // four bits for each slot
+	TZCNTL    AX, AX
+	JCS       full
+	LEAQ      (DX)(AX*2), DX
+	MOVL      (DI)(DX*1), AX
+	MOVL      AX, (R12)
+
+	TESTL      AX, AX
+	CMOVLEQ    R13, AX
+	MOVL       AX, DX
+	SHRL       $const_offsetBits, DX
+	ANDL       $(1<<const_offsetBits-1), AX
+	LEAQ       (DX)(DX*2), DX
+	MOVQ       -24(R11)(DX*8), DX
+	LEAQ       (DX)(AX*4), DX
+	LEAQ       (BX)(BX*2), BX
+	MOVQ       8(R9)(BX*8), BX                // the text's length
+	PREFETCHT0 (DX)
+	PREFETCHT0 const_valueBytes(DX)(BX*1)
+
+	ADDQ $4, R12
+	ADDQ $2, SI
+	CMPQ SI, R8
+	JLS  key
+	VZEROUPPER
+	RET
+
+full:
+	NEXT_LINE
