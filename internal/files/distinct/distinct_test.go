@@ -190,12 +190,14 @@ func TestSiftingKnownKeysDoesNotAllocate(t *testing.T) {
 		ids = append(ids, idOf(n))
 	}
 	keys, turn := s.NewKeys(), int64(0)
-	if allocs := testing.AllocsPerRun(5, func() {
+	sift := func() {
 		keys.Reset()
 		keys.AddAll(ids)
 		testkit.Must(t, s.Sift(t.Context(), turn, keys))
 		turn++
-	}); allocs > 0 {
+	}
+	sift() // a table that this fills grows with the next batch
+	if allocs := testing.AllocsPerRun(5, sift); allocs > 0 {
 		t.Errorf("%v allocations for a batch", allocs)
 	}
 }
