@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/uniques-dev/uniques/internal/input/record"
@@ -14,7 +15,9 @@ import (
 	"github.com/uniques-dev/uniques/internal/input/weblog"
 )
 
-var timeName = regexp.MustCompile(`(?i:time|date|stamp|epoch|created|updated|时间|日期|^(ts|t|dt|day|when|at|msec)$|[ _.](at|ts|on|ms)$)|[a-z]At$`)
+var timeName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i:time|date|stamp|epoch|created|updated|时间|日期|^(ts|t|dt|day|when|at|msec)$|[ _.](at|ts|on|ms)$)|[a-z]At$`)
+})
 
 var errNoTimeField = errors.New("no field looks like a time")
 
@@ -32,7 +35,7 @@ func findTimeFields(l record.Layout, sample []byte, others []string, layout stri
 		switch kind := timeKindOf(l, sample, field, layout); {
 		case kind == kindClock:
 			clocks = append(clocks, field)
-		case kind == kindDate, kind == kindNumber && timeName.MatchString(field):
+		case kind == kindDate, kind == kindNumber && timeName().MatchString(field):
 			times = append(times, field)
 		case kind == kindNumber:
 			// A large number may be a time, but not if it is the id.
@@ -46,7 +49,7 @@ func findTimeFields(l record.Layout, sample []byte, others []string, layout stri
 	}
 	if len(times) == 0 {
 		// A field with the name for it will say what is wrong with its values.
-		times = slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return !timeName.MatchString(field) })
+		times = slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return !timeName().MatchString(field) })
 		clocks = nil
 	}
 	switch {
@@ -102,7 +105,7 @@ func timeKindOf(l record.Layout, sample []byte, field, layout string) timeKind {
 
 func hasClock(l record.Layout, sample []byte, field string) (found bool) {
 	_ = record.EachSampled(l, sample, []string{field}, func(values [][]byte) { // the field has bound before
-		found = found || slices.Contains(values[0], ':')
+		found = found || timestamp.HasClock(values[0])
 	})
 	return found
 }
@@ -206,7 +209,9 @@ func rewindable(l record.Layout) record.Layout {
 	return l
 }
 
-var timeWords = regexp.MustCompile(`\d+|(?i:[ap]m)`)
+var timeWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\d+|(?i:[ap]m)`)
+})
 
 // suggestLayout writes the strftime layout of an example whose date has three numbers.
 func suggestLayout(example, first, second string, fields int) string {
@@ -215,7 +220,7 @@ func suggestLayout(example, first, second string, fields int) string {
 		codes[3] = "%I"
 	}
 	at := -1
-	layout := timeWords.ReplaceAllStringFunc(example, func(word string) string {
+	layout := timeWords().ReplaceAllStringFunc(example, func(word string) string {
 		switch at++; {
 		case word[0] > '9':
 			return "%p"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/input/record"
+	"github.com/uniques-dev/uniques/internal/input/timestamp"
 )
 
 // Parser reads JSON records. Call Begin whenever the bytes that it was last given have changed.
@@ -142,7 +143,7 @@ func (p *Parser) takeValues(value []byte, r *record.Row) error {
 				text = r.Keep(appendUnescaped(r.Scratch, text))
 			}
 			r.Values[slot] = idrule.Trim(text)
-		case isContainer(found):
+		case isContainer(found) && !timestamp.IsArray(found):
 			return fmt.Errorf("the field %q holds an object or an array; name a value inside it, with dots", p.names[slot])
 		default:
 			r.Values[slot] = found

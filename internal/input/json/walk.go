@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+
+	"github.com/uniques-dev/uniques/internal/input/timestamp"
 )
 
 // children yields the members of a valid object, or the elements of a valid
@@ -32,7 +34,7 @@ func isContainer(value []byte) bool { return value[0] == '{' || value[0] == '[' 
 // listed. Of an inner array it takes the first element alone.
 func appendPaths(paths []string, prefix string, value []byte) []string {
 	const maxPaths = 200
-	if !isContainer(value) {
+	if !isContainer(value) || prefix != "" && timestamp.IsArray(value) {
 		if prefix == "" || len(paths) == maxPaths || slices.Contains(paths, prefix[1:]) {
 			return paths
 		}

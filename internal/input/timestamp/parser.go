@@ -90,7 +90,7 @@ func (p *Parser) parse(text []byte) (int64, error) {
 			p.minute, p.minuteStart = minuteOf((*[logFormBytes]byte)(text)), moment-int64(min(r.second, 59))
 		}
 		return moment, err
-	case r.readISO(text):
+	case r.readISO(text), r.readArray(text):
 	case IsNumber(text):
 		if !r.readCompact(text) {
 			return parseUnix(text)
@@ -216,8 +216,18 @@ func Evidence(text []byte) (proves Order, needsOrder bool) {
 	return Unsettled, false
 }
 
+// HasClock reports whether a time may have a time of day in it, and not just a date.
+func HasClock(text []byte) bool {
+	for i := 1; i < len(text); i++ {
+		if text[i] == ':' || text[i-1]-'0' <= 9 && unitLength(text[i:], hourUnits+"：") > 0 {
+			return true
+		}
+	}
+	return IsArray(text) && bytes.Count(text, []byte(",")) > 2
+}
+
 // IsClock reports whether text is a time of day with no date.
 func IsClock(text []byte) bool {
 	var r reading
-	return bytes.IndexByte(text, ':') > 0 && r.readSpelling(append([]byte("2000-01-01 "), text...)) == nil && r.valid()
+	return HasClock(text) && r.readSpelling(append([]byte("2000-01-01 "), text...)) == nil && r.valid()
 }

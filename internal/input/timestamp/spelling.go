@@ -15,13 +15,16 @@ type speller struct {
 	count      int
 	hasClock   bool
 	afterClock bool // a sign here starts an offset, and does not join a date
-	halfDay    byte // 'a' or 'p'
+	halfDay    byte // morning, afternoon and so on
 }
 
 func (r *reading) readSpelling(text []byte) error {
 	const maxBytes = 100
 	if len(text) > maxBytes {
 		return errSpelling
+	}
+	if bytes.Contains(text, []byte("：")) {
+		text = bytes.ReplaceAll(text, []byte("："), []byte(":"))
 	}
 	var s speller
 	for len(text) > 0 {
@@ -51,16 +54,10 @@ func (s *speller) token(t []byte) int {
 	case s.hasOffset && (c == '(' || c == '['):
 		return len(t) // the zone's name, as JavaScript and Java add it
 	}
-	for _, half := range [...]struct {
-		word string
-		half byte
-	}{{"上午", 'a'}, {"下午", 'p'}} {
-		if bytes.HasPrefix(t, []byte(half.word)) {
-			s.halfDay = half.half
-			return len(half.word)
-		}
+	if n := s.eastAsianWord(t); n > 0 {
+		return n
 	}
-	if c, size := utf8.DecodeRune(t); strings.ContainsRune(" ,./-_:[]\u00a0\u202f年月日년월일", c) {
+	if c, size := utf8.DecodeRune(t); strings.ContainsRune(" ,./-_:[]\u00a0\u202f年月日号號년월일", c) {
 		return size
 	}
 	return 0
@@ -72,6 +69,8 @@ func (s *speller) number(t []byte) int {
 	switch {
 	case !s.hasClock && n <= 2 && len(t) > n && (t[n] == ':' || hasDate && (t[n] == '.' || t[n] == '-')):
 		return s.clock(t, n)
+	case !s.hasClock && n <= 2 && unitLength(t[n:], hourUnits) > 0:
+		return s.clockInUnits(t, n)
 	case !s.hasClock && hasDate && (n == 4 || n == 6):
 		s.readCompactClock(t[:n])
 		s.hasClock, s.afterClock = true, true
@@ -198,9 +197,12 @@ func (s *speller) finish() bool {
 	default:
 		s.year = 1900 + year.value
 	}
-	if s.halfDay == 'a' && s.hour == 12 {
+	switch {
+	case s.halfDay == evening && s.hour%12 == 0:
+		return false
+	case s.halfDay == morning && s.hour == 12:
 		s.hour = 0
-	} else if s.halfDay == 'p' && s.hour < 12 {
+	case (s.halfDay == afternoon || s.halfDay == evening) && s.hour < 12, s.halfDay == midday && s.hour < 10:
 		s.hour += 12
 	}
 	return true
