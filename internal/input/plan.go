@@ -24,7 +24,7 @@ type plan struct {
 	time      []int
 	clock     timestamp.Parser
 	isWebLog  bool
-	sample    []byte
+	sample    []byte // the first records
 }
 
 type idPlan struct {
@@ -60,7 +60,7 @@ func (r *Reader) makePlan(s *Source, sample []byte) error {
 	}
 	p := &plan{isWebLog: isWebLog, sample: sample}
 	for _, id := range selection.IDs {
-		id, err := r.idFor(s, id)
+		id, err := r.idFor(s, id, sample)
 		if err != nil {
 			return err
 		}
@@ -93,15 +93,20 @@ func (r *Reader) makePlan(s *Source, sample []byte) error {
 			return err
 		}
 	}
+	if s.isWorkbook {
+		newParser := p.newParser
+		p.newParser = func() record.Parser { return sheetParser{newParser(), selection.Text} }
+	}
 	s.plan = p
 	r.compareFloatIDs(s)
+	r.warnOfSpellings(s, sample)
 	return r.expectFields(s, sample)
 }
 
 func isClientField(name string) bool { return strings.EqualFold(name, "ip") }
 
 // idFor fills in the fields of an id that has none, and adapts a list's to its columns.
-func (r *Reader) idFor(s *Source, id ID) (ID, error) {
+func (r *Reader) idFor(s *Source, id ID, sample []byte) (ID, error) {
 	_, isWebLog := s.layout.(*weblog.Log)
 	if len(id.Fields) == 0 {
 		id.Fields = []string{record.Whole}
@@ -116,30 +121,9 @@ func (r *Reader) idFor(s *Source, id ID) (ID, error) {
 		spelling, _ := idrule.Parse([]string{"ip"}) // a known rule
 		id.Rules = append(spelling, id.Rules...)
 	}
-	fields, mainFields := s.layout.Fields(), r.main.layout.Fields()
-	switch {
-	case len(id.Fields) > 1:
-	case id.Fields[0] != record.Whole:
-		if len(fields) == 0 {
-			id.Fields = []string{record.Whole}
-		} else if len(fields) == 1 && s.Format != JSON { // a key is a name for certain, and may be one of several
-			if at, _ := record.FindName(fields, id.Fields[0]); at < 0 && record.ColumnNumber(fields[0]) < 0 && record.ColumnNumber(id.Fields[0]) < 0 {
-				r.warn(s, fmt.Sprintf("its one column is %q, not %q; took it for the ids", fields[0], id.Fields[0]))
-			}
-			id.Fields = fields
-		}
-	case len(mainFields) <= 1 && len(fields) == 1:
-		id.Fields = fields
-	case len(mainFields) <= 1 && len(fields) > 1:
-		// The main file's one column says which of the list's is meant, if it has a name.
-		if len(mainFields) == 0 || len(r.main.Header) == 0 {
-			return id, fmt.Errorf("it has the columns %s; name the one with the ids with --id", strings.Join(fields, ", "))
-		}
-		id.Fields = mainFields
-	case len(mainFields) > 1 && len(fields) <= 1 && !r.main.plan.isWebLog:
-		return id, fmt.Errorf("it has one column, but %s has %d; name the one to compare with --id", r.main.Name, len(mainFields))
-	}
-	return id, nil
+	var err error
+	id.Fields, err = r.listFields(s, id.Fields, sample)
+	return id, err
 }
 
 // conform lets the records of a later file stand beside those of the first.

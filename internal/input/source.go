@@ -45,12 +45,13 @@ type Source struct {
 	// Sketch is the content of an HLL file, which has no records.
 	Sketch *hll.Sketch
 
-	charset charset
-	usesCR  bool
-	layout  record.Layout // nil if there is nothing to read
-	chunker chunker
-	plan    *plan
-	close   func()
+	charset    charset
+	usesCR     bool
+	isWorkbook bool          // it is read as the CSV that package xlsx makes of it
+	layout     record.Layout // nil if there is nothing to read
+	chunker    chunker
+	plan       *plan
+	close      func()
 }
 
 // HasFields reports whether a record is more than a single value.
@@ -145,6 +146,7 @@ func (r *Reader) prepareWorkbook(ctx context.Context, s *Source, file *unpack.Fi
 		choice = fmt.Sprintf("read the sheet %q alone; choose another of %q with --sheet", sheet.Name, sheet.Others)
 		r.warn(s, choice)
 	}
+	s.isWorkbook = true
 	options := r.options
 	options.Format, options.Delimiter, options.Encoding, options.Live = CSV, ",", "", false
 	if err = r.prepareText(ctx, s, bufio.NewReader(unpack.Sticky(ctx, sheet)), options, false); err != nil && choice != "" {

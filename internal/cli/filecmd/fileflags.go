@@ -111,7 +111,7 @@ func (f *Flags) findInputs(cmd *cobra.Command, paths []string, w *fileWork) erro
 	}
 	lists := inputs[len(paths):]
 	w.Inputs, w.InputBytes = inputs[:len(paths)], size
-	w.Lists = idlist.Lists{In: lists[:len(f.in)], NotIn: lists[len(f.in):]}
+	w.Lists = idlist.Lists{In: lists[:len(f.in)], NotIn: lists[len(f.in):], Strict: w.Read.Strict}
 	return nil
 }
 

@@ -33,7 +33,7 @@ func (f *ReadFlags) Register(cmd *cobra.Command) {
 	flags.BoolVar(&f.noHeader, "no-header", false, "the first row is data")
 	flags.StringArrayVar(&f.null, "null", nil, "a `value` that means no id, such as NULL; repeatable")
 	flags.BoolVar(&f.raw, "raw", false, "compare lines byte for byte, as LC_ALL=C sort -u does")
-	flags.BoolVar(&f.Strict, "strict", false, "fail on the first unreadable record")
+	flags.BoolVar(&f.Strict, "strict", false, "fail on the first unreadable record, and where a list misses ids by their spelling")
 	flags.StringVar(&f.time, "time", "", "the time `field`, or a date and a time field with a comma (default: detected)")
 	flags.StringVar(&f.timeFormat, "time-format", "", "the times' strftime `layout`, such as '%d/%m/%Y %H:%M'")
 	flags.StringVar(&f.TZ, "tz", "UTC", "the `zone` of periods, and of times that carry none")

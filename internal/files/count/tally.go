@@ -126,7 +126,7 @@ func Count(ctx context.Context, q Query) (*Result, error) {
 			return nil, err
 		}
 		defer lists.sieve.Close()
-		q.TableBytes -= lists.sieve.Budget.Limit()
+		q.TableBytes /= 2 // the lists have the other half
 	}
 	c := newCounter(q)
 	defer c.close()

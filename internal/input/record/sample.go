@@ -26,6 +26,11 @@ func SampleLines(sample []byte) [][]byte {
 
 // EachSampled parses the sample's records, and passes on the values of the readable ones.
 func EachSampled(l Layout, sample []byte, names []string, visit func(values [][]byte)) error {
+	return EachInSample(l, sample, names, MaxSampleRecords, visit)
+}
+
+// EachInSample is [EachSampled] for up to so many records.
+func EachInSample(l Layout, sample []byte, names []string, most int, visit func(values [][]byte)) error {
 	newParser, err := l.Bind(names)
 	if err != nil {
 		return err
@@ -34,7 +39,7 @@ func EachSampled(l Layout, sample []byte, names []string, visit func(values [][]
 	if state, ok := Unwrap(l).(Stateful); ok {
 		p.Begin(state.Section())
 	}
-	for count := 0; len(sample) > 0 && count < MaxSampleRecords; {
+	for count := 0; len(sample) > 0 && count < most; {
 		n, err := p.Parse(sample, &r)
 		if sample = sample[n:]; err == nil {
 			visit(r.Values)

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -28,7 +29,9 @@ type styleSheet struct {
 }
 
 // literals are the parts of a number format that are shown as they are, and its colours and locales.
-var literals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]`)
+var literals = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]`)
+})
 
 func (w *workbook) readStyles() ([]style, error) {
 	part := w.target(func(_, kind string) bool { return kind == "styles" })
@@ -41,7 +44,7 @@ func (w *workbook) readStyles() ([]style, error) {
 	}
 	custom := map[int]string{}
 	for _, format := range sheet.Formats {
-		custom[format.ID] = strings.ToLower(literals.ReplaceAllString(format.Code, ""))
+		custom[format.ID] = strings.ToLower(literals().ReplaceAllString(format.Code, ""))
 	}
 	styles := make([]style, len(sheet.Cells))
 	for i, cell := range sheet.Cells {

@@ -22,6 +22,10 @@ const (
 	maxRowBytes = 16 << 20
 )
 
+// NoStoredValue is the text of a cell whose formula has not been worked out, as in a workbook that
+// a program has written. It is a character that Unicode sets aside for use inside programs.
+const NoStoredValue = "\ufdd0"
+
 // Sheet reads as CSV, with a line for each row, blank ones too.
 type Sheet struct {
 	Name   string
@@ -123,8 +127,15 @@ func (s *Sheet) cell(start xml.StartElement) (string, error) {
 	kind := attribute(start, "t")
 	index, _ := strconv.Atoi(attribute(start, "s")) // without one, it has the first style
 	stored, err := s.tokens.appendText(nil)
-	if err != nil || len(stored) == 0 {
+	if err != nil {
 		return "", err
+	}
+	if len(stored) == 0 {
+		// Only a formula that gives text can have been worked out to nothing.
+		if s.tokens.metFormula && (kind != "str" || !s.tokens.metValue) {
+			return NoStoredValue, nil
+		}
+		return "", nil
 	}
 	switch kind {
 	case "s":

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 	"unicode/utf16"
 
 	"github.com/uniques-dev/uniques/internal/memory/spill"
@@ -26,6 +27,8 @@ type tokens struct {
 	limit   io.LimitedReader
 	depth   int
 	hasRoot bool
+	// What the last appendText has met: a <f>, and a <v> or <t>, even an empty one.
+	metFormula, metValue bool
 }
 
 func (w *workbook) tokens(part string) (*tokens, error) {
@@ -61,6 +64,7 @@ func (t *tokens) next() (xml.Token, error) {
 func (t *tokens) appendText(dst []byte) ([]byte, error) {
 	start := len(dst)
 	inValue, inGuide := false, false
+	t.metFormula, t.metValue = false, false
 	for depth := t.depth; t.depth >= depth; {
 		token, err := t.next()
 		if err != nil {
@@ -69,6 +73,7 @@ func (t *tokens) appendText(dst []byte) ([]byte, error) {
 		switch token := token.(type) {
 		case xml.StartElement:
 			inValue = token.Name.Local == "t" || token.Name.Local == "v"
+			t.metFormula, t.metValue = t.metFormula || token.Name.Local == "f", t.metValue || inValue
 			inGuide = inGuide || token.Name.Local == "rPh"
 		case xml.EndElement:
 			inValue, inGuide = false, inGuide && token.Name.Local != "rPh"
@@ -82,13 +87,15 @@ func (t *tokens) appendText(dst []byte) ([]byte, error) {
 		}
 	}
 	if slices.Contains(dst[start:], '_') {
-		dst = append(dst[:start], escapedRune.ReplaceAllFunc(dst[start:], unescapeRune)...)
+		dst = append(dst[:start], escapedRune().ReplaceAllFunc(dst[start:], unescapeRune)...)
 	}
 	return dst, nil
 }
 
 // escapedRune is how a workbook writes what XML cannot hold, such as _x000D_. It is UTF-16, so an emoji takes a pair.
-var escapedRune = regexp.MustCompile(`_x[Dd][89ABab][[:xdigit:]]{2}__x[Dd][C-Fc-f][[:xdigit:]]{2}_|_x[[:xdigit:]]{4}_`)
+var escapedRune = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`_x[Dd][89ABab][[:xdigit:]]{2}__x[Dd][C-Fc-f][[:xdigit:]]{2}_|_x[[:xdigit:]]{4}_`)
+})
 
 // unescapeRune leaves half a pair as it is, so that ids which differ in it stay apart.
 func unescapeRune(escape []byte) []byte {

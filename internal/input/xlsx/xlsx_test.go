@@ -148,3 +148,18 @@ func FuzzWorkbook(f *testing.F) {
 		}
 	})
 }
+
+func TestFormulas(t *testing.T) {
+	for cell, want := range map[string]string{
+		`<c><f>A1</f><v>7</v></c>`:          "7",
+		`<c t="e"><f>A1</f><v>#N/A</v></c>`: "#N/A",
+		`<c t="str"><f>A1</f><v></v></c>`:   "",
+		`<c t="str"><f>A1</f></c>`:          NoStoredValue,
+		`<c><f>A1</f><v/></c>`:              NoStoredValue,
+		`<c><f t="shared" si="0"/></c>`:     NoStoredValue,
+	} {
+		if got, err := read(t, pack(t, partsOf("<row>"+cell+inline("x")+"</row>", ""))); err != nil || got != want+",x\n" {
+			t.Errorf("%s: %+q, %v", cell, got, err)
+		}
+	}
+}

@@ -156,3 +156,9 @@ func renumbered(code, old string) string {
 	}
 	return old
 }
+
+// IsInternational reports whether the digits are a country code and a number that is valid there.
+func IsInternational(digits []byte) bool {
+	country, national := cutCountry(string(digits))
+	return country != nil && isValid(country.code, national)
+}
