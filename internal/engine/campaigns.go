@@ -48,7 +48,7 @@ func (e *Engine) ListMembers(ctx context.Context, name string, page api.Page) (a
 }
 
 func (e *Engine) DeleteList(ctx context.Context, name string) error {
-	return e.lists.Delete(ctx, name, e.campaigns.ListUsers()...)
+	return e.lists.Delete(ctx, name)
 }
 
 func (e *Engine) PutChannel(ctx context.Context, name string, settings api.ChannelSettings) (api.Channel, error) {

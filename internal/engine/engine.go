@@ -43,7 +43,7 @@ var _ ops.Operations = (*Engine)(nil)
 
 // New returns the engine of a store, with now as its clock.
 func New(s store.Store, now func() time.Time) *Engine {
-	e := &Engine{Store: s, Now: now, catalog: catalog.NewCatalog(s, now), compactor: store.NewCompactor(s)}
+	e := &Engine{Store: s, Now: now, catalog: catalog.New(s, now), compactor: store.NewCompactor(s)}
 	dictionary := idset.NewDictionary(s)
 	e.seen = seen.New(e.catalog, dictionary)
 	e.decks = deck.New(e.catalog, dictionary, e.seen)
@@ -58,25 +58,22 @@ func (e *Engine) Run(ctx context.Context, report func(error)) {
 	var folding sync.WaitGroup
 	defer folding.Wait()
 	folding.Go(func() { e.compactor.Run(ctx, report) })
-	for ticks := time.Tick(time.Minute); ; {
-		if err := e.sweep(ctx); err != nil && ctx.Err() == nil {
-			report(err)
-		}
+	// The first sweep waits a little, so that a short command sweeps only once, in Tidy.
+	for pause := 3 * time.Second; ; pause = time.Minute {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticks:
+		case <-time.After(pause):
+		}
+		if err := e.catalog.Sweep(ctx); err != nil && ctx.Err() == nil {
+			report(err)
 		}
 	}
 }
 
-func (e *Engine) sweep(ctx context.Context) error {
-	return errors.Join(e.streams.Sweep(ctx), e.catalog.Sweep(ctx), e.decks.Sweep(ctx), e.campaigns.Sweep(ctx), e.seen.Sweep(ctx))
-}
-
 // Tidy does the folding and sweeping that is pending, as is worth doing before a clean stop.
 func (e *Engine) Tidy(ctx context.Context) error {
-	return errors.Join(e.compactor.Flush(ctx), e.sweep(ctx))
+	return errors.Join(e.compactor.Flush(ctx), e.catalog.Sweep(ctx))
 }
 
 func (e *Engine) Backup(ctx context.Context, w io.Writer) error {

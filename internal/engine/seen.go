@@ -19,7 +19,7 @@ func (e *Engine) SeenFilter(ctx context.Context, name string) (api.SeenFilter, e
 func (e *Engine) SeenFilters(ctx context.Context) ([]api.SeenFilter, error) { return e.seen.List(ctx) }
 
 func (e *Engine) DeleteSeenFilter(ctx context.Context, name string) error {
-	return e.seen.Delete(ctx, name, e.decks.FilterUsers())
+	return e.seen.Delete(ctx, name)
 }
 
 func (e *Engine) Unseen(ctx context.Context, filter, idempotencyKey string, q api.UnseenQuery) ([]string, error) {

@@ -1,20 +1,24 @@
 package store
 
-import (
-	"context"
-)
+import "context"
 
-// Batch is writes to one shard that need not be atomic, sent in pieces that keep a store responsive.
+// Batch is changes to one shard that need not be atomic. It sends them in pieces, so that other writers are not held up.
 type Batch struct {
 	Store Store
 	Shard int
-	// Write takes the changes. Call FlushIfFull after adding some, and Flush after the last.
+	// Write collects the changes. Its guards and flags apply to every piece. Call Flush after the last change.
 	Write Write
 
 	measured, bytes int
 }
 
-// FlushIfFull sends the changes if there are enough.
+// Add adds a change, and sends a piece if there is enough for one.
+func (b *Batch) Add(ctx context.Context, action Action, key Key, value []byte) error {
+	b.Write.Add(action, key, value)
+	return b.FlushIfFull(ctx)
+}
+
+// FlushIfFull sends a piece if there is enough for one. It is for callers that add to Write themselves.
 func (b *Batch) FlushIfFull(ctx context.Context) error {
 	const maxKeys, maxBytes = 500, 1 << 20
 	for ; b.measured < len(b.Write.Changes); b.measured++ {
@@ -29,7 +33,7 @@ func (b *Batch) FlushIfFull(ctx context.Context) error {
 // Flush sends the changes. They are stored for good once a later write to the shard is.
 func (b *Batch) Flush(ctx context.Context) error {
 	w := b.Write
-	b.Write, b.measured, b.bytes = Write{}, 0, 0
+	b.Write.Changes, b.measured, b.bytes = nil, 0, 0
 	if len(w.Changes) == 0 {
 		return nil
 	}

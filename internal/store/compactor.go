@@ -32,9 +32,9 @@ const (
 	batchValues, batchCost = 128, 256 << 10
 )
 
-// Compactor replaces deltas by a new base once they outweigh the old one. So a write
-// costs what it adds, and a read at most twice what is stored. It is safe for
-// concurrent use, and beside other compactors.
+// Compactor keeps values short that writes only append to. Once a value's deltas outweigh its base, it folds
+// them: it reads the frames, and replaces them by one new base. So a write costs what it adds, and a read at most
+// twice what is stored. It is safe for concurrent use, and beside the compactors of other processes.
 type Compactor struct {
 	store   Store
 	wake    chan struct{}
@@ -50,7 +50,7 @@ type place struct {
 	key   Key
 }
 
-// growth is what this process knows of a value. It only decides when to look.
+// growth is what this process knows of the size of a value. It is only an estimate, which decides when to fold.
 type growth struct {
 	fold      FoldFunc
 	base      int
@@ -92,7 +92,8 @@ func (c *Compactor) Appended(shard int, changes []Change, fold FoldFunc) {
 	}
 }
 
-// forgetSome keeps those that are worth a fold for as long as it can. A backfill's many small cells would otherwise push them out.
+// forgetSome makes room among the tracked values. It forgets first those that are not worth a fold, so that
+// the many small values of a bulk load do not push out the others.
 func (c *Compactor) forgetSome() {
 	for _, all := range []bool{false, true} {
 		for at, g := range c.tracked {
@@ -142,7 +143,7 @@ func (c *Compactor) Run(ctx context.Context, report func(error)) {
 	}
 }
 
-// Flush folds all that would be folded if nothing more were written.
+// Flush folds at once all that would be folded later if nothing more were written.
 func (c *Compactor) Flush(ctx context.Context) error {
 	c.scheduleIdle()
 	c.scheduleIdle()
@@ -238,7 +239,8 @@ func (c *Compactor) fold(ctx context.Context, shard int, batch []folding) (first
 	return cmp.Or(first, c.replace(ctx, shard, w))
 }
 
-// replace leaves out the values that another compactor has got to first. By halving, it sends none more than a few times.
+// replace writes the folds, but for those that another compactor has made first. When a guard fails, it drops
+// that value and sends the rest in halves, so that none is sent more than a few times.
 func (c *Compactor) replace(ctx context.Context, shard int, w Write) error {
 	if len(w.Changes) == 0 {
 		return nil

@@ -2,7 +2,8 @@ package store
 
 import "encoding/binary"
 
-// Fields reads a payload from its start. Past its end, it gives zeros and sets Failed.
+// Fields reads the fields of a frame's payload, one after the other. Past the payload's end it gives
+// zeros and sets Failed, so a decoder needs only one check, at its end.
 type Fields struct {
 	Rest   []byte
 	Failed bool
@@ -46,7 +47,7 @@ func (f *Fields) Fixed() uint64 {
 func (f *Fields) Text() []byte { return f.Bytes(f.Number()) }
 
 // AppendText appends: length (uvarint) | text.
-func AppendText(dst []byte, text string) []byte {
+func AppendText[Text string | []byte](dst []byte, text Text) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(text))), text...)
 }
 

@@ -14,7 +14,7 @@ type Tag byte
 
 // The tags. Each is drawn beside the code that writes it.
 const (
-	TagStream Tag = (iota+1)<<3 | 1
+	TagStream Tag = (iota+1)<<3 | 1 // only in format 1
 	TagCounts
 	TagAdmitted
 	TagHashes
@@ -40,7 +40,8 @@ const (
 	TagsEnd // no tag, but what follows the last
 )
 
-// A value is one or more frames. Where there are several, the first is the base and the others are deltas.
+// A value is one or more frames. Where there are several, the first is called the base, and those that
+// were appended to it are called deltas. A frame is:
 //
 //	tag (1) | length (uvarint) | payload | CRC-32C of all that (4)
 

@@ -3,12 +3,17 @@ package store
 import (
 	"bytes"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
 )
+
+// ReadOne returns a copy of a key's value, or nil if there is none.
+func ReadOne(ctx context.Context, s Store, shard int, key Key) ([]byte, error) {
+	values, err := ReadAll(ctx, s, shard, key)
+	return values[0], err
+}
 
 // ReadAll returns a copy of each key's value, or nil where there is none.
 func ReadAll(ctx context.Context, s Store, shard int, keys ...Key) ([][]byte, error) {
@@ -27,19 +32,21 @@ func Ping(ctx context.Context, s Store) error {
 	if remote, ok := s.(interface{ Ping(context.Context) error }); ok {
 		return remote.Ping(ctx)
 	}
-	_, err := ReadAll(ctx, s, 0, Key{})
+	_, err := ReadOne(ctx, s, 0, Key{})
 	return err
 }
 
 // pageKeys keeps each call of List short, however large a range is.
 const pageKeys = 2000
 
-// Walk visits a whole range, a page at a time.
+// Walk visits a whole range, a page at a time. It ignores the range's Limit.
 func Walk(ctx context.Context, s Store, shard int, r Range, visit func(name, value []byte) error) error {
-	for r.Limit = pageKeys; ; {
+	r.Limit = pageKeys
+	for {
 		count := 0
 		err := s.List(ctx, shard, r, func(name, value []byte) error {
-			if count++; count == pageKeys {
+			count++
+			if count == pageKeys {
 				r.From = string(name) + "\x00"
 			}
 			return visit(name, value)
@@ -50,42 +57,56 @@ func Walk(ctx context.Context, s Store, shard int, r Range, visit func(name, val
 	}
 }
 
-// Purge deletes a range in every shard, and gives its space back.
-func Purge(ctx context.Context, s Store, r Range) error {
-	for shard := range s.Info().Shards {
-		page, deleted := r, false
-		for page.Limit = pageKeys; ; deleted = true {
-			w := Write{Lazy: true, Frees: true}
-			err := s.List(ctx, shard, page, func(name, _ []byte) error {
-				w.Add(Delete, Key{r.Group, string(name)}, nil)
-				return nil
-			})
-			if err != nil {
-				return err
-			}
-			if len(w.Changes) == 0 {
-				break
-			}
-			if err := s.Write(ctx, shard, &w); err != nil {
-				return err
-			}
-			page.From = w.Changes[len(w.Changes)-1].Key.Name + "\x00"
+// Entry is a key with its own copy of the value.
+type Entry struct {
+	Key   Key
+	Value []byte
+}
+
+// EachPage visits a whole range in pages of the range's Limit. Unlike a visitor of Walk, this one may call the store.
+func EachPage(ctx context.Context, s Store, shard int, r Range, visit func(page []Entry) error) error {
+	for {
+		var page []Entry
+		err := s.List(ctx, shard, r, func(name, value []byte) error {
+			page = append(page, Entry{Key{r.Group, string(name)}, bytes.Clone(value)})
+			return nil
+		})
+		if err != nil || len(page) == 0 {
+			return err
 		}
-		if deleted {
-			if err := s.Reclaim(ctx, shard, r); err != nil {
-				return err
-			}
+		r.From = page[len(page)-1].Key.Name + "\x00"
+		if err := visit(page); err != nil || len(page) < r.Limit {
+			return err
+		}
+	}
+}
+
+// HasKeys reports whether a range has any key.
+func HasKeys(ctx context.Context, s Store, shard int, r Range) (found bool, err error) {
+	r.Limit, r.NamesOnly = 1, true
+	err = s.List(ctx, shard, r, func(_, _ []byte) error {
+		found = true
+		return nil
+	})
+	return found, err
+}
+
+// Purge deletes ranges in every shard.
+func Purge(ctx context.Context, s Store, ranges ...Range) error {
+	for shard := range s.Info().Shards {
+		if err := s.DeleteRanges(ctx, shard, ranges); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// Retry calls try again for as long as it fails on a guard. Each such failure means that another writer has got on.
+// Retry calls try again for as long as it fails on a guard. Each such failure means that another writer has made progress.
 func Retry(ctx context.Context, try func() error) error {
 	const maxTries = 200
 	for tries := range maxTries {
 		err := try()
-		if _, lost := errors.AsType[GuardError](err); !lost {
+		if !IsGuardError(err) {
 			return err
 		}
 		select {

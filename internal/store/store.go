@@ -1,18 +1,18 @@
-// Package store is the one interface to stored data. It knows shards, keys and
-// bytes, and nothing of what they mean.
+// Package store is the one interface to stored data. It knows shards, keys and bytes, and nothing of what they
+// mean: that is the engine's business. Packages pebblestore and redisstore implement it, and storetest holds both
+// to one suite. This package also has what all stored values share: frames with a checksum, and the [Compactor]
+// that keeps a value short while writes only append to it.
 package store
 
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/zeebo/xxh3"
 )
-
-// FormatVersion is recorded in a store when it is made. A newer one is refused.
-const FormatVersion = 1
 
 // Store is safe for concurrent use. The bytes that a visitor is given are valid
 // only during the visit, which must not call the store. Values are never empty.
@@ -22,6 +22,8 @@ type Store interface {
 	Read(ctx context.Context, shard int, keys []Key, visit func(i int, value []byte) error) error
 	// List visits the keys of a range in the order of their names' bytes.
 	List(ctx context.Context, shard int, r Range, visit func(name, value []byte) error) error
+	// Groups returns the groups that have a key in a shard.
+	Groups(ctx context.Context, shard int) ([]string, error)
 	// Scan visits every key of a shard, for a backup. Each value is whole. Only the
 	// embedded store shows them all as they were at one moment.
 	Scan(ctx context.Context, shard int, visit func(key Key, value []byte) error) error
@@ -29,12 +31,14 @@ type Store interface {
 	// w is stored for good, and so is all that was read from the shard before.
 	// After any error but a GuardError, w may or may not have been applied.
 	Write(ctx context.Context, shard int, w *Write) error
-	// Reclaim gives back the space of a range whose keys have been deleted.
-	Reclaim(ctx context.Context, shard int, r Range) error
+	// DeleteRanges deletes the keys of ranges that are no longer written, and gives their space back. It is
+	// cheap where they are empty, and a full store takes it. It is not atomic: after an error or a crash, some
+	// keys or the ends of some values may be left, and another call deletes those.
+	DeleteRanges(ctx context.Context, shard int, ranges []Range) error
 	Close() error
 }
 
-// Info is fixed when a store is made.
+// Info describes a store. It is fixed when the store is made. A shard is a part of the store that one write can change atomically.
 type Info struct {
 	Shards int
 	// Resends means that one call of Write may be tried twice. The second try's outcome is reported.
@@ -49,7 +53,7 @@ func (i Info) ShardOf(name string) int { return int(xxh3.HashString(name) % uint
 // BusyGroupBytes is the length of the groups whose values are read and replaced at random. For those, a store favours speed over space.
 const BusyGroupBytes = 10
 
-// Key names a value. Both parts may hold any bytes.
+// Key names a value. Keys of one group can be listed in the order of their names. Both parts may hold any bytes.
 type Key struct{ Group, Name string }
 
 func (k Key) String() string { return fmt.Sprintf("%q/%q", k.Group, k.Name) }
@@ -57,9 +61,15 @@ func (k Key) String() string { return fmt.Sprintf("%q/%q", k.Group, k.Name) }
 // Range is the names of a group from From up to, but not including, To. An empty To is the group's end.
 type Range struct {
 	Group, From, To string
-	Limit           int // 0 is none
-	Reverse         bool
+
+	// These are for List alone.
+	Limit     int // 0 is none
+	Reverse   bool
+	NamesOnly bool // spares reading the values; the visitor gets nil for each
 }
+
+// IsEmpty reports whether no name can be in the range.
+func (r Range) IsEmpty() bool { return r.To != "" && r.From >= r.To }
 
 // Prefixed returns the range of the names that start with prefix.
 func Prefixed(group, prefix string) Range {
@@ -84,6 +94,8 @@ type Write struct {
 	Lazy bool
 	// Frees marks a step towards giving space back, which a nearly full store still takes.
 	Frees bool
+	// Packs marks puts of values that are otherwise only appended to. A store may keep them as it keeps appends.
+	Packs bool
 }
 
 // Test is what a guard asks of a value.
@@ -119,6 +131,12 @@ func (g *Guard) Holds(value []byte) bool {
 type GuardError struct{ Index int }
 
 func (e GuardError) Error() string { return fmt.Sprintf("guard %d of the write did not hold", e.Index) }
+
+// IsGuardError reports whether a write was refused because a guard did not hold, which means that another writer came first.
+func IsGuardError(err error) bool {
+	_, ok := errors.AsType[GuardError](err)
+	return ok
+}
 
 // Action is what a change does.
 type Action uint8

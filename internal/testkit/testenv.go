@@ -1,4 +1,5 @@
-// Package testkit finds and starts what tests need from outside the module.
+// Package testkit finds and starts what tests need from outside the module: programs, public data, and Redis as
+// one server, as a Cluster or behind a bad network. Only tests import it.
 package testkit
 
 import (
@@ -13,14 +14,21 @@ import (
 	"time"
 )
 
+// Missing ends a test that lacks something from outside the module. It skips the test, or in CI fails it.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("%s is needed in CI", what)
+	}
+	t.Skipf("skipped: %s is missing", what)
+}
+
 // Program returns the path of a program. Without it the test is skipped, or in CI fails.
 func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatalf("%s is needed in CI: %v", name, err)
-	} else if err != nil {
-		t.Skipf("skipped: %s is not installed", name)
+	if err != nil {
+		Missing(t, "the program "+name)
 	}
 	return path
 }
@@ -32,12 +40,12 @@ func Root() string {
 }
 
 // PublicData returns the folder of public logs and exports, which belong to
-// others and are not part of the module. Without it the test is skipped.
+// others and are not part of the module. Without it the test is skipped, or in CI fails.
 func PublicData(t testing.TB) string {
 	t.Helper()
 	dir := filepath.Join(Root(), "..", "shared", "data")
 	if _, err := os.Stat(dir); err != nil {
-		t.Skipf("skipped: there is no public data in %s", dir)
+		Missing(t, "the public data in "+dir)
 	}
 	return dir
 }

@@ -3,6 +3,7 @@ package backend
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/internal/cli/usage"
+	"github.com/uniques-dev/uniques/internal/engine/migrate"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
 	"github.com/uniques-dev/uniques/internal/store/redisstore"
@@ -64,8 +66,19 @@ func (f *StoreFlags) String() string {
 	return where.String()
 }
 
-// Open opens the store. Only with create is a new one made.
+// Open opens the store, and migrates it if it has an older format. Only with create is a new one made.
 func (f *StoreFlags) Open(ctx context.Context, log *slog.Logger, create bool) (store.Store, error) {
+	s, err := f.open(ctx, log, create)
+	if err != nil {
+		return nil, err
+	}
+	if err := migrate.Run(ctx, s, log); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (f *StoreFlags) open(ctx context.Context, log *slog.Logger, create bool) (store.Versioned, error) {
 	switch {
 	case f.redis != "" && f.data != "":
 		return nil, usage.WrongCall("give --data (UNIQUES_DATA) or --redis (UNIQUES_REDIS), not both")
@@ -77,7 +90,7 @@ func (f *StoreFlags) Open(ctx context.Context, log *slog.Logger, create bool) (s
 	return pebblestore.Open(cmp.Or(f.data, defaultData), pebblestore.Options{Log: log, MustExist: !create})
 }
 
-func (f *StoreFlags) openRedis(ctx context.Context, create bool) (store.Store, error) {
+func (f *StoreFlags) openRedis(ctx context.Context, create bool) (store.Versioned, error) {
 	const maxReplicas = 100
 	where, urlErr := redisurl.Parse(f.redis)
 	replicas, replicasErr := numberBetween(f.replicas, 0, maxReplicas)

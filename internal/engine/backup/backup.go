@@ -1,3 +1,6 @@
+// Package backup copies a store to one file, and that file into a store of any kind and any number of shards.
+// It works on keys and values, beside the engine rather than through it. It needs to know only two things of the
+// features: the shard of each key, which the catalog's key scheme gives, and a safe order in which to copy them.
 package backup
 
 import (
@@ -5,6 +8,9 @@ import (
 	"io"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -21,7 +27,7 @@ func Write(ctx context.Context, s store.Store, out io.Writer, now time.Time) err
 	info := s.Info()
 	add := func(key store.Key, value []byte) error {
 		// A backup that could not be restored must fail now, and not when it is needed.
-		if _, err := shardOf(info, nil, key); err != nil {
+		if _, err := shardOf(info, key); err != nil {
 			return err
 		}
 		return file.add(key, value)
@@ -35,4 +41,15 @@ func Write(ctx context.Context, s store.Store, out io.Writer, now time.Time) err
 		return err
 	}
 	return file.finish()
+}
+
+func shardOf(info store.Info, key store.Key) (int, error) {
+	shard, ok := idset.DictionaryShard(info, key)
+	if !ok {
+		shard, ok = catalog.ShardOf(info, key)
+	}
+	if !ok {
+		return 0, api.Errorf(api.ErrDamaged, "the key %.200s belongs to nothing that this release knows", key)
+	}
+	return shard, nil
 }

@@ -1,4 +1,3 @@
-// Package backup copies a store to one file, and that file into a store of any kind and any number of shards.
 package backup
 
 import (
@@ -55,12 +54,8 @@ func newFileWriter(out io.Writer, taken time.Time) (w *fileWriter, err error) {
 	return w, binary.Write(w.stream, binary.BigEndian, taken.Unix())
 }
 
-func appendPart[Part string | []byte](dst []byte, part Part) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(part))), part...)
-}
-
 func (w *fileWriter) add(key store.Key, value []byte) error {
-	w.buffer = appendPart(appendPart(appendPart(w.buffer[:0], key.Group), key.Name), value)
+	w.buffer = store.AppendText(store.AppendText(store.AppendText(w.buffer[:0], key.Group), key.Name), value)
 	_, err := w.stream.Write(w.buffer)
 	return err
 }
@@ -125,8 +120,8 @@ func readFile(file *io.SectionReader, visit func(store.Key, []byte) error) (sum 
 	if err != nil {
 		return nil, taken, err
 	}
-	if format > store.FormatVersion {
-		return nil, taken, api.Invalid("it has format %d, and this release reads up to %d; upgrade uniques", format, store.FormatVersion)
+	if err := store.CheckVersion(format); err != nil {
+		return nil, taken, api.Invalid("%w", err)
 	}
 	_, _ = body.Discard(length) // they have been peeked at
 	if taken, err = readStream(body, visit); err == nil {
@@ -173,7 +168,7 @@ func readStream(body io.Reader, visit func(store.Key, []byte) error) (taken time
 	}
 }
 
-// readPart grows its result as the bytes come, so a length that is only claimed holds little.
+// readPart grows its result as the bytes come, so a damaged length cannot make it allocate much.
 func readPart(stream *bufio.Reader) (part []byte, err error) {
 	length, err := binary.ReadUvarint(stream)
 	if err == nil && length > maxPartBytes {

@@ -29,7 +29,7 @@ func TestSoundChecksumOfUnsoundContent(t *testing.T) {
 		"upgrade uniques":    wrapped(store.FormatVersion+1, someTime),
 		"belongs to nothing": wrapped(1, someTime+"\x01?\x01n\x01v"),
 		`"restoring"`:        wrapped(1, someTime+"\x09restoring\x00\x01v"),
-		`"12345678sgd"`:      wrapped(1, someTime+"\x0b12345678sgd\x0aperiod..i\x7f\x01v"),
+		`"123456785sgd"`:     wrapped(1, someTime+"\x0b12345678sgd\x0aperiod..i\x7f\x01v"),
 		"value is empty":     wrapped(1, someTime+"\x01o\x01n\x00"),
 		"over the limit":     wrapped(1, someTime+"\xff\xff\xff\xff\x7f"),
 		"EOF":                wrapped(1, someTime+"\x01o\x01n"),

@@ -1,9 +1,7 @@
 package backup
 
 import (
-	"bytes"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -17,64 +15,67 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// liveCopy copies a store that cannot be seen at one moment. It goes in passes,
-// so that whatever has been copied rests only on what is copied later.
+// liveCopy copies a store that cannot be seen at one moment. It makes several passes, each over some families of
+// keys. A key is copied before those that it depends on, which are written earlier, so the copy has those too.
 type liveCopy struct {
 	ctx   context.Context
 	store store.Store
 	add   func(store.Key, []byte) error
 }
 
-// The passes, in order. Some stand for several, with the steps of a feature.
+// A pass is a family, a group of the dictionary, or one of these.
 const (
-	receiptsPass = iota
-	settingsPass
-	sharedPass
-	spreadPass     = sharedPass + campaign.CopySteps // the rest of the resources' groups
-	streamsPass    = spreadPass + 1
-	dictionaryPass = streamsPass + stream.CopySteps
+	receiptsPass = "the catalog's receipts"
+	settingsPass = "records and tombstones"
+	sharedPass   = "the other Shared families"
+	restPass     = "all other families"
 )
 
-var (
-	dictionaryGroups = idset.DictionaryGroups()
-	wholes           = []catalog.Whole{seen.Whole, deck.Whole, campaign.Whole}
-)
+// passes returns the passes in order. A stream's record follows its cells, so that it has all their dimensions, and
+// horizons past all that was swept. A list's record comes before its ids, since it says which generation they are in.
+func passes() (all []catalog.Family) {
+	all = slices.Concat([]catalog.Family{receiptsPass}, stream.CopyOrder(), []catalog.Family{settingsPass}, campaign.CopyOrder(), []catalog.Family{sharedPass, restPass})
+	for _, group := range idset.DictionaryGroups() {
+		all = append(all, catalog.Family(group))
+	}
+	return all
+}
 
-func passOf(group string) int {
-	if i := slices.Index(dictionaryGroups, group); i >= 0 {
-		return dictionaryPass + i
-	}
-	if step, ok := stream.CopyStep(group); ok {
-		return streamsPass + step
-	}
-	switch _, place, kind, ok := catalog.Split(group); {
-	case !ok, catalog.HoldsReceipts(group): // an unknown group fails at once
+func passOf(group string, passes []catalog.Family) catalog.Family {
+	owner, family, ok := catalog.Split(group)
+	switch {
+	case slices.Contains(idset.DictionaryGroups(), group):
+		return catalog.Family(group)
+	case !ok, owner == catalog.ReceiptsOwner: // an unknown group fails at once
 		return receiptsPass
-	case catalog.HoldsSettings(group):
+	case owner == catalog.SettingsOwner:
 		return settingsPass
-	case place == catalog.Shared:
-		return sharedPass + campaign.CopyStep(kind)
+	case slices.Contains(passes, family):
+		return family
+	case family.Place() == catalog.Shared:
+		return sharedPass
 	}
-	return spreadPass
+	return restPass
 }
 
 func (c *liveCopy) run() (err error) {
 	var settingsCopied time.Time
-	for pass := 0; pass < dictionaryPass+len(dictionaryGroups) && err == nil; pass++ {
+	all := passes()
+	for i := 0; i < len(all) && err == nil; i++ {
 		switch {
-		case pass == settingsPass:
+		case all[i] == settingsPass:
 			settingsCopied, err = time.Now(), c.copySettings()
-		case pass == spreadPass && time.Since(settingsCopied) > catalog.GenerationLife:
-			err = api.Errorf(api.ErrUnavailable, "copying the lists and campaigns took over %s, so a list may have been swept from under it; try again with a faster link or disk", catalog.GenerationLife)
+		case all[i] == restPass && time.Since(settingsCopied) > catalog.ReadersGrace:
+			err = api.Errorf(api.ErrUnavailable, "copying the lists and campaigns took over %s, so a list may have been swept from under it; try again with a faster link or disk", catalog.ReadersGrace)
 		default:
-			err = c.copyPass(pass)
+			err = c.copyGroups(func(group string) bool { return passOf(group, all) == all[i] })
 		}
 	}
 	return err
 }
 
 func (c *liveCopy) copySettings() error {
-	values, err := catalog.CopySettings(c.ctx, c.store, func() ([]string, error) { return c.groups(c.store.Info().ShardOf("")) })
+	values, err := catalog.CopySettings(c.ctx, c.store)
 	for key, value := range values {
 		if err == nil {
 			err = c.add(key, value)
@@ -83,12 +84,12 @@ func (c *liveCopy) copySettings() error {
 	return err
 }
 
-// copyPass looks for groups anew, since one may have been made for what an earlier pass has copied.
-func (c *liveCopy) copyPass(pass int) error {
+// copyGroups looks for groups anew, since one may have been made for what an earlier pass has copied.
+func (c *liveCopy) copyGroups(wanted func(group string) bool) error {
 	for shard := range c.store.Info().Shards {
-		groups, err := c.groups(shard)
+		groups, err := c.store.Groups(c.ctx, shard)
 		for _, group := range groups {
-			if err == nil && passOf(group) == pass {
+			if err == nil && wanted(group) {
 				err = c.copyGroup(shard, group)
 			}
 		}
@@ -99,30 +100,14 @@ func (c *liveCopy) copyPass(pass int) error {
 	return nil
 }
 
-// grouped is a store that can name its groups without reading all their values.
-type grouped interface {
-	Groups(ctx context.Context, shard int) ([]string, error)
-}
-
-func (c *liveCopy) groups(shard int) ([]string, error) {
-	if quick, ok := c.store.(grouped); ok {
-		return quick.Groups(c.ctx, shard)
-	}
-	groups := map[string]bool{}
-	err := c.store.Scan(c.ctx, shard, func(key store.Key, _ []byte) error {
-		groups[key.Group] = true
-		return nil
-	})
-	return slices.Sorted(maps.Keys(groups)), err
-}
-
 func (c *liveCopy) copyGroup(shard int, group string) error {
-	incarnation, place, kind, _ := catalog.Split(group)
-	for _, whole := range wholes {
-		if place == whole.Place && kind == whole.PartKind {
-			return nil // they come with their wholes
-		} else if place == whole.Place && kind == whole.Kind {
-			return wholeCopy{c, whole, shard, group, catalog.Group(incarnation, place, whole.PartKind)}.run()
+	owner, family, _ := catalog.Split(group)
+	for _, composite := range []catalog.Composite{seen.Composite(), deck.Composite(), campaign.Composite()} {
+		switch family {
+		case composite.PartFamily:
+			return nil // they are copied with the keys that they are parts of
+		case composite.Family:
+			return compositeCopy{c, composite, shard, group, composite.PartFamily.Group(owner)}.run()
 		}
 	}
 	return c.store.List(c.ctx, shard, store.Range{Group: group}, func(name, value []byte) error {
@@ -130,10 +115,10 @@ func (c *liveCopy) copyGroup(shard int, group string) error {
 	})
 }
 
-// wholeCopy copies each key of a group with its parts, as they were at one moment.
-type wholeCopy struct {
+// compositeCopy copies each key of a group with its parts, as they were at one moment.
+type compositeCopy struct {
 	*liveCopy
-	catalog.Whole
+	catalog.Composite
 	shard            int
 	group, partGroup string
 }
@@ -142,7 +127,7 @@ type wholeCopy struct {
 const readKeys = 256
 
 // keysOf returns a key, and then its parts.
-func (c wholeCopy) keysOf(key store.Key, value []byte) []store.Key {
+func (c compositeCopy) keysOf(key store.Key, value []byte) []store.Key {
 	keys := []store.Key{key}
 	for _, name := range c.Parts(key, value) {
 		keys = append(keys, store.Key{Group: c.partGroup, Name: name})
@@ -150,39 +135,31 @@ func (c wholeCopy) keysOf(key store.Key, value []byte) []store.Key {
 	return keys
 }
 
-func (c wholeCopy) run() error {
-	for r := (store.Range{Group: c.group, Limit: readKeys}); ; {
-		var waiting [][]store.Key
-		err := c.store.List(c.ctx, c.shard, r, func(name, value []byte) error {
-			waiting = append(waiting, c.keysOf(store.Key{Group: c.group, Name: string(name)}, bytes.Clone(value)))
-			r.From = string(name) + "\x00"
-			return nil
-		})
-		if err != nil || len(waiting) == 0 {
-			return err
-		}
-		for len(waiting) > 0 {
-			n := 0
-			for keys := 0; n < len(waiting) && keys < readKeys; n++ {
-				keys += len(waiting[n])
+func (c compositeCopy) run() error {
+	return store.EachPage(c.ctx, c.store, c.shard, store.Range{Group: c.group, Limit: readKeys}, func(page []store.Entry) error {
+		for len(page) > 0 {
+			var some [][]store.Key
+			for keys := 0; len(page) > 0 && keys < readKeys; page = page[1:] {
+				some = append(some, c.keysOf(page[0].Key, page[0].Value))
+				keys += len(some[len(some)-1])
 			}
-			some := waiting[:n]
 			if err := store.Retry(c.ctx, func() error { return c.copySome(&some) }); err != nil {
 				return err
 			}
-			waiting = waiting[n:]
 		}
-	}
+		return nil
+	})
 }
 
-// copySome leaves in wholes those whose parts have changed since they were named, and then fails as a guard does.
-func (c wholeCopy) copySome(wholes *[][]store.Key) error {
-	values, err := store.ReadAll(c.ctx, c.store, c.shard, slices.Concat(*wholes...)...)
+// copySome reads keys with their parts in one call. If some now have other parts than were asked for, it leaves
+// those in pending and fails as a guard does, so that they are tried again.
+func (c compositeCopy) copySome(pending *[][]store.Key) error {
+	values, err := store.ReadAll(c.ctx, c.store, c.shard, slices.Concat(*pending...)...)
 	if err != nil {
 		return err
 	}
 	var changed [][]store.Key
-	for _, keys := range *wholes {
+	for _, keys := range *pending {
 		own := values[:len(keys)]
 		if values = values[len(keys):]; own[0] == nil {
 			continue
@@ -197,7 +174,7 @@ func (c wholeCopy) copySome(wholes *[][]store.Key) error {
 			}
 		}
 	}
-	if *wholes = changed; err == nil && len(changed) > 0 {
+	if *pending = changed; err == nil && len(changed) > 0 {
 		return store.GuardError{}
 	}
 	return err

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/stream"
+	"github.com/uniques-dev/uniques/internal/engine/migrate"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -28,17 +28,19 @@ type File struct {
 
 	content *io.SectionReader
 	sum     []byte
-	homes   stream.Homes
+	older   migrate.Translator // it leaves the keys of the current format as they are
 }
 
 // Open reads all of a backup. It refuses one that is cut off, altered or of a newer format, or has a key with no place.
 func Open(ctx context.Context, content io.ReaderAt, size int64) (f *File, err error) {
-	f = &File{content: io.NewSectionReader(content, 0, size), homes: stream.Homes{}}
+	f = &File{content: io.NewSectionReader(content, 0, size)}
 	var unplaced error // told last, since the likelier cause is a wrong checksum
 	f.sum, f.Taken, err = readFile(f.content, func(key store.Key, value []byte) error {
 		f.Keys++
-		if f.homes.Note(key, value); unplaced == nil {
-			_, unplaced = shardOf(store.Info{Shards: 1}, nil, key)
+		f.older.Note(key, value)
+		e, keep := f.older.Translate(store.Entry{Key: key, Value: value})
+		if keep && unplaced == nil {
+			_, unplaced = shardOf(store.Info{Shards: 1}, e.Key)
 		}
 		return ctx.Err()
 	})
@@ -50,8 +52,8 @@ func Open(ctx context.Context, content io.ReaderAt, size int64) (f *File, err er
 
 // CheckWhole refuses a store that a restore has not finished filling.
 func CheckWhole(ctx context.Context, s store.Store) error {
-	values, err := store.ReadAll(ctx, s, 0, unfinishedKey)
-	if err == nil && values[0] != nil {
+	value, err := store.ReadOne(ctx, s, 0, unfinishedKey)
+	if err == nil && value != nil {
 		return api.Errorf(api.ErrConflict, "a restore into this store has not finished; if it was stopped, run it again with the same backup")
 	}
 	return err
@@ -63,7 +65,7 @@ func (f *File) Restore(ctx context.Context, s store.Store) error {
 		return err
 	}
 	err := f.fill(ctx, s)
-	if _, lost := errors.AsType[store.GuardError](err); lost {
+	if store.IsGuardError(err) {
 		return api.Errorf(api.ErrConflict, "another restore has finished first, or the store has been emptied meanwhile")
 	}
 	for shard := s.Info().Shards - 1; shard >= 0 && err == nil; shard-- {
@@ -78,18 +80,18 @@ func (f *File) Restore(ctx context.Context, s store.Store) error {
 }
 
 func (f *File) begin(ctx context.Context, s store.Store) error {
-	values, err := store.ReadAll(ctx, s, 0, unfinishedKey)
+	value, err := store.ReadOne(ctx, s, 0, unfinishedKey)
 	switch {
 	case err != nil:
-	case values[0] == nil:
+	case value == nil:
 		err = checkEmpty(ctx, s)
-	case !bytes.Equal(values[0], f.sum):
+	case !bytes.Equal(value, f.sum):
 		err = api.Errorf(api.ErrConflict, "the store has part of another backup; finish that restore, or name an empty store")
 	}
 	for shard := 0; shard < s.Info().Shards && err == nil; shard++ {
 		var w store.Write
 		if w.Add(store.Put, unfinishedKey, f.sum); shard == 0 {
-			w.Expect(unfinishedKey, values[0])
+			w.Expect(unfinishedKey, value)
 		}
 		err = s.Write(ctx, shard, &w)
 	}
@@ -124,7 +126,11 @@ func (f *File) fill(ctx context.Context, s store.Store) error {
 		return s.Write(ctx, shard, &w)
 	}
 	sum, _, err := readFile(f.content, func(key store.Key, value []byte) error {
-		shard, err := shardOf(info, f.homes, key)
+		e, keep := f.older.Translate(store.Entry{Key: key, Value: value})
+		if !keep {
+			return nil
+		}
+		shard, err := shardOf(info, e.Key)
 		if err != nil {
 			return err
 		}
@@ -132,7 +138,7 @@ func (f *File) fill(ctx context.Context, s store.Store) error {
 		if b.values == nil {
 			b.values = map[store.Key][]byte{}
 		}
-		b.values[key] = value
+		b.values[e.Key] = e.Value
 		if b.bytes += len(key.Group) + len(key.Name) + len(value); len(b.values) < writeKeys && b.bytes < writeBytes {
 			return nil
 		}

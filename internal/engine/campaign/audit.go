@@ -10,12 +10,13 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // claim is kept for as long as its campaign.
 type claim struct {
-	api.ClaimSummary
+	stored.ClaimSummary
 	Day int64 `json:"day"` // of its sends
 }
 
@@ -29,11 +30,11 @@ func numberOf(name string) int64 {
 }
 
 func claimKey(r *campaign, number int64) store.Key {
-	return store.Key{Group: r.Group(catalog.Shared, claimKind), Name: catalog.Numbered(number)}
+	return store.Key{Group: r.Group(claimKeys), Name: catalog.Numbered(number)}
 }
 
 func ordinalsKey(r *campaign, number int64, which string) store.Key {
-	return store.Key{Group: r.Group(catalog.Shared, claimIDsKind), Name: catalog.Numbered(number) + which}
+	return store.Key{Group: r.Group(claimIDsKeys), Name: catalog.Numbered(number) + which}
 }
 
 func encodeOrdinals(ordinals idset.Sorted) []byte {
@@ -80,7 +81,7 @@ func (v *Service) ClaimDetails(ctx context.Context, name, claimName string) (det
 	if err == nil {
 		details.ReleasedIDs, err = v.dictionary.IDs(ctx, released)
 	}
-	details.ClaimSummary = c.ClaimSummary
+	details.ClaimSummary = api.ClaimSummary(c.ClaimSummary)
 	details.Released = int64(len(released)) // a release may have come between the two reads
 	return details, err
 }
@@ -105,7 +106,7 @@ func (v *Service) Claims(ctx context.Context, name string, page api.Page) (reply
 	reply.Claims = []api.ClaimSummary{}
 	err = v.Store.List(ctx, v.Shard, store.Range{Group: from.Group, From: from.Name, Limit: limit + 1}, func(name, value []byte) error {
 		c, err := catalog.Decode[claim](store.Key{Group: from.Group, Name: string(name)}, value, store.TagClaim)
-		reply.Claims = append(reply.Claims, c.ClaimSummary)
+		reply.Claims = append(reply.Claims, api.ClaimSummary(c.ClaimSummary))
 		return err
 	})
 	if len(reply.Claims) > limit {

@@ -3,34 +3,35 @@ package campaign
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 const (
-	perMonth = "month"
+	channelNoun = "channel"
+	perMonth    = "month"
 	// MaxCapDays bounds once_per. Sends are kept for as long, so a cap can be made longer at any time.
 	MaxCapDays    = 366
 	maxBlocklists = 64
 )
 
 type channelState struct {
-	api.ChannelSettings
-	// Spelling is that of the first blocklist, campaign or past send. With two, one person could be two ids.
+	stored.ChannelSettings
+	// Spelling is the id rules of the channel's first blocklist, campaign or file of past sends. All later ones
+	// must have the same, since otherwise one person could be two ids.
 	Spelling *idrule.Spelling `json:"spelling"`
 }
 
 type channel = catalog.Record[channelState]
 
-// adopt fixes the channel's spelling, or refuses another. The words name what has it.
+// adopt sets the channel's spelling, or refuses one that differs from it. The words name its source in the error.
 func (s *channelState) adopt(spelling idrule.Spelling, words string) error {
 	if s.Spelling != nil && !s.Spelling.Equal(spelling) {
 		return api.Invalid("the ids of %s (%s) are normalized differently from those of the channel's blocklists, campaigns and sends (%s), so they would match nobody",
@@ -50,11 +51,11 @@ func (s *channelState) calendar() (c calendar, err error) {
 	if c.zone, err = period.LoadZone(s.TZ); err != nil {
 		return c, api.InvalidSetting("tz", "%w", err)
 	}
-	digits, isDays := strings.CutSuffix(s.OncePer, "d")
-	days, err := strconv.ParseUint(digits, 10, 16)
-	if c.capDays = int64(days); s.OncePer == perMonth {
+	length, ok := period.ParseLength(s.OncePer, "d")
+	c.capDays = length.Count
+	if s.OncePer == perMonth {
 		c.capDays = -1
-	} else if err != nil || !isDays || days > MaxCapDays {
+	} else if !ok || length.Count > MaxCapDays {
 		return c, api.InvalidSetting("once_per", "cannot read %.40q: want month, or up to %d days such as 30d", s.OncePer, MaxCapDays)
 	}
 	return c, nil
@@ -74,12 +75,12 @@ func (c calendar) firstCapped(now time.Time) int64 {
 }
 
 func showChannel(r *channel) api.Channel {
-	return api.Channel{Name: r.Name, ChannelSettings: r.State.ChannelSettings}
+	return api.Channel{Name: r.Name, ChannelSettings: api.ChannelSettings(r.State.ChannelSettings)}
 }
 
 // PutChannel makes a channel, or changes its cap and blocklists.
 func (v *Service) PutChannel(ctx context.Context, name string, settings api.ChannelSettings) (api.Channel, error) {
-	wanted := channelState{ChannelSettings: api.ChannelSettings{OncePer: cmp.Or(settings.OncePer, "30d"), TZ: settings.TZ, Blocklists: append([]string{}, settings.Blocklists...)}}
+	wanted := channelState{ChannelSettings: stored.ChannelSettings{OncePer: cmp.Or(settings.OncePer, "30d"), TZ: settings.TZ, Blocklists: append([]string{}, settings.Blocklists...)}}
 	days, err := wanted.calendar()
 	if err != nil {
 		return api.Channel{}, err
@@ -93,7 +94,7 @@ func (v *Service) PutChannel(ctx context.Context, name string, settings api.Chan
 			return next, api.Errorf(api.ErrConflict, "the channel exists with the tz %s; only once_per and blocklists can change", old.State.TZ)
 		}
 		for _, name := range next.Blocklists {
-			list, err := v.lists.Table.Named(ctx, name)
+			list, err := v.lists.Table.Require(ctx, name)
 			if err == nil {
 				err = next.adopt(v.lists.Bound(list).Spelling, "the blocklist "+strconv.Quote(name))
 			}
@@ -118,19 +119,5 @@ func (v *Service) Channels(ctx context.Context) ([]api.Channel, error) {
 
 // DeleteChannel removes a channel that has no campaigns.
 func (v *Service) DeleteChannel(ctx context.Context, name string) error {
-	return v.channels.Delete(ctx, name, func(r *channel) []string {
-		return []string{r.Group(catalog.Shared, sendsKind), r.Group(catalog.Shared, progressKind)}
-	}, v.campaigns.UsersBy(func(s api.CampaignSettings, name string) bool { return s.Channel == name }))
-}
-
-// ListUsers returns the finders of the channels and the campaigns that name a list.
-func (v *Service) ListUsers() []catalog.Users {
-	return []catalog.Users{
-		v.channels.UsersBy(func(s channelState, name string) bool { return slices.Contains(s.Blocklists, name) }),
-		v.campaigns.UsersBy(func(s api.CampaignSettings, name string) bool { return hasList(s.Audience, name) }),
-	}
-}
-
-func hasList(set api.Set, name string) bool {
-	return set.List == name || slices.ContainsFunc(slices.Concat(set.All, set.Any, set.None), func(part api.Set) bool { return hasList(part, name) })
+	return v.channels.Delete(ctx, name)
 }

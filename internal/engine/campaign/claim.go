@@ -12,23 +12,25 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 const maxKeyBytes = 255
 
-// position is how far a campaign has got in a pass over its audience. So a late page costs no more than an early one.
+// position is how far a campaign has got in a pass over its audience. A claim goes on from there, so a late one
+// costs no more than an early one. A new pass begins only if someone earlier may have become reachable.
 type position struct {
 	Claims int64  `json:"claims"`
 	From   uint64 `json:"from"` // an ordinal
-	// Stamp is that of the funnel when the pass began. While it holds, nobody before From can have become reachable.
-	Stamp string `json:"stamp"`
+	// Fingerprint is that of the funnel when the pass began. While it holds, nobody before From can have become reachable.
+	Fingerprint string `json:"stamp"`
 }
 
 const pastAll = idset.Unknown
 
-// stamp changes with whatever could make an id reachable, except for streams' events.
-func (f *funnel) stamp(r *campaign, a *activity) string {
+// fingerprint changes with whatever could make an id reachable, except for streams' events.
+func (f *funnel) fingerprint(r *campaign, a *activity) string {
 	text, _ := json.Marshal(r.State.Audience) // it has only plain values
 	text = fmt.Append(text, f.firstCapped, a.Releases)
 	for _, list := range f.audienceLists {
@@ -41,10 +43,10 @@ func (f *funnel) stamp(r *campaign, a *activity) string {
 }
 
 // next returns the ordinals for a claim, and moves the position past them.
-func (f *funnel) next(ctx context.Context, at *position, stamp string, limit int) (ordinals []uint64, done bool, err error) {
+func (f *funnel) next(ctx context.Context, at *position, fingerprint string, limit int) (ordinals []uint64, done bool, err error) {
 	began := at.From
 	if began == 0 {
-		at.Stamp = stamp
+		at.Fingerprint = fingerprint
 	}
 	// One more is read, to know if it is done and where to go on.
 	if began != pastAll {
@@ -52,24 +54,18 @@ func (f *funnel) next(ctx context.Context, at *position, stamp string, limit int
 			return nil, false, err
 		}
 	}
-	if len(ordinals) <= limit && began > 0 && (at.Stamp != stamp || f.audience.HasStreams) {
+	if len(ordinals) <= limit && began > 0 && (at.Fingerprint != fingerprint || f.audience.HasStreams) {
 		earlier, err := idset.Page(ctx, f, 0, limit+1-len(ordinals))
 		if err != nil {
 			return nil, false, err
 		}
 		end, _ := slices.BinarySearch(earlier, began)
-		ordinals, at.Stamp = append(ordinals, earlier[:end]...), stamp
+		ordinals, at.Fingerprint = append(ordinals, earlier[:end]...), fingerprint
 	}
 	if at.From = pastAll; len(ordinals) > limit {
 		ordinals, at.From = ordinals[:limit], ordinals[limit]
 	}
 	return ordinals, at.From == pastAll, nil
-}
-
-// claimed is what a claim's receipt keeps. The ids are in the claim's own record.
-type claimed struct {
-	Claim string `json:"claim"`
-	Done  bool   `json:"done"`
 }
 
 // Claim takes a page of reachable ids, and marks them for the campaign and its channel.
@@ -83,7 +79,7 @@ func (v *Service) Claim(ctx context.Context, name string, q api.ClaimQuery, key 
 	}
 	var t taking
 	receipt := catalog.Receipt{Key: key, Body: []byte(strconv.Itoa(limit))}
-	result, r, err := change(ctx, v, name, "claim", receipt, func(w *store.Write, r *campaign, ch *channel, a *activity) (claimed, error) {
+	result, r, err := change(ctx, v, name, "claim", receipt, func(w *store.Write, r *campaign, ch *channel, a *activity) (stored.ClaimReply, error) {
 		t = taking{Service: v, ctx: ctx, w: w, campaign: r, key: key}
 		err := t.take(ch, a, limit)
 		return t.result, err
@@ -111,12 +107,12 @@ type taking struct {
 	campaign *campaign
 	key      string
 
-	result   claimed
+	result   stored.ClaimReply
 	appended []store.Change
 }
 
 func (t *taking) take(ch *channel, a *activity, limit int) error {
-	positionKey := store.Key{Group: t.campaign.Group(catalog.Shared, progressKind)}
+	positionKey := store.Key{Group: t.campaign.Group(progressKeys)}
 	at, err := catalog.Load[position](t.ctx, t.Catalog, positionKey, store.TagPosition, t.w)
 	if err != nil {
 		return err
@@ -128,7 +124,7 @@ func (t *taking) take(ch *channel, a *activity, limit int) error {
 	for _, list := range slices.Concat(f.audienceLists, f.blocklists) {
 		list.Guard(t.w)
 	}
-	ordinals, done, err := f.next(t.ctx, &at, f.stamp(t.campaign, a), limit)
+	ordinals, done, err := f.next(t.ctx, &at, f.fingerprint(t.campaign, a), limit)
 	if t.result.Done = done; len(ordinals) > 0 {
 		at.Claims, a.Claims = at.Claims+1, a.Claims+1
 		t.mark(f, at.Claims, idset.Sort(ordinals))
@@ -147,7 +143,7 @@ func (t *taking) mark(f *funnel, number int64, ordinals idset.Sorted) {
 	t.appended = slices.Clone(t.w.Changes[first:])
 	// The key's hash keeps a name from an earlier campaign from meaning one of this one's claims.
 	t.result.Claim = fmt.Sprintf("%d-%.4x", number, sha256.Sum256([]byte(t.key)))
-	record := claim{Day: f.today, ClaimSummary: api.ClaimSummary{Claim: t.result.Claim, IdempotencyKey: t.key, Time: t.Now().UTC().Truncate(time.Second), Size: int64(len(ordinals))}}
+	record := claim{Day: f.today, ClaimSummary: stored.ClaimSummary{Claim: t.result.Claim, IdempotencyKey: t.key, Time: t.Now().UTC().Truncate(time.Second), Size: int64(len(ordinals))}}
 	t.w.Add(store.Put, claimKey(t.campaign, number), catalog.Encode(store.TagClaim, record))
 	t.w.Add(store.Put, ordinalsKey(t.campaign, number, allIDs), encodeOrdinals(ordinals))
 }

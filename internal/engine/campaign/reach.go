@@ -30,7 +30,7 @@ func (v *Service) funnelOf(ctx context.Context, r *campaign, ch *channel) (*funn
 	}
 	now := v.Now()
 	f := &funnel{claimed: v.claimedBy(r), sends: v.sendsOf(ch), today: days.day(now), firstCapped: days.firstCapped(now)}
-	f.audience, err = v.streams.Bind(ctx, r.State.Audience, func(ctx context.Context, name string) (stream.Bound, error) {
+	f.audience, err = v.streams.Bind(ctx, r.State.Audience.API(), func(ctx context.Context, name string) (stream.Bound, error) {
 		return catalog.ShowOne(ctx, v.lists.Table, name, func(l *list.Record) stream.Bound {
 			f.audienceLists = append(f.audienceLists, l)
 			return v.lists.Bound(l)
@@ -54,7 +54,7 @@ func (v *Service) funnelOf(ctx context.Context, r *campaign, ch *channel) (*funn
 }
 
 func (v *Service) claimedBy(r *campaign) idset.Local {
-	return idset.Local{Store: v.Store, Shard: v.Shard, Group: r.Group(catalog.Shared, claimedKind)}
+	return idset.Local{Store: v.Store, Shard: v.Shard, Group: r.Group(claimedKeys)}
 }
 
 func (f *funnel) loadBlocked(ctx context.Context, chunk uint64, into *idset.Chunk) error {

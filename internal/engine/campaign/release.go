@@ -8,6 +8,7 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -17,7 +18,7 @@ func (v *Service) Release(ctx context.Context, name, claimName string, ids [][]b
 	if claimName == "" {
 		return api.ReleaseReply{}, api.InvalidSetting("claim", "name the claim that the ids came from")
 	}
-	reply, _, err := change(ctx, v, name, "release", receipt, func(w *store.Write, r *campaign, ch *channel, a *activity) (reply api.ReleaseReply, err error) {
+	reply, _, err := change(ctx, v, name, "release", receipt, func(w *store.Write, r *campaign, ch *channel, a *activity) (reply stored.ReleaseReply, err error) {
 		c, err := v.readClaim(ctx, r, claimName)
 		if err != nil {
 			return reply, err
@@ -42,7 +43,7 @@ func (v *Service) Release(ctx context.Context, name, claimName string, ids [][]b
 		w.Add(store.Put, ordinalsKey(r, number, releasedIDs), encodeOrdinals(idset.Sort(append(released, leaving...))))
 		return reply, v.unmark(ctx, w, r, ch, c.Day, leaving)
 	})
-	return reply, err
+	return api.ReleaseReply(reply), err
 }
 
 // chosen returns the ordinals of those ids that are in a claim, in whichever spelling its channel's rules take.
@@ -71,7 +72,8 @@ func (v *Service) chosen(ctx context.Context, ch *channel, all idset.Sorted, ids
 	return idset.Sort(ordinals), warnings, err
 }
 
-// unmark needs no guards of its own: only claims and releases change these keys' members, and a fold keeps them.
+// unmark takes ordinals out of the campaign's claimed set and the channel's sends. It needs no guards of its own:
+// only claims and releases change the members of these keys, and those never overlap.
 func (v *Service) unmark(ctx context.Context, w *store.Write, r *campaign, ch *channel, day int64, ordinals idset.Sorted) error {
 	members := idset.NewChunk()
 	defer members.Release()

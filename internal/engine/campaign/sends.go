@@ -3,12 +3,12 @@ package campaign
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -25,16 +25,16 @@ type sends struct {
 const byClaim, byUpload = "c", "p"
 
 func (v *Service) sendsOf(ch *channel) sends {
-	return sends{v.Catalog, ch.Group(catalog.Shared, sendsKind)}
+	return sends{v.Catalog, ch.Group(sendsKeys)}
 }
 
 func (s sends) key(chunk uint64, day int64, source string) store.Key {
-	return store.Key{Group: s.group, Name: idset.ChunkName(chunk) + catalog.Numbered(day) + source}
+	return store.Key{Group: s.group, Name: catalog.ChunkName(chunk) + catalog.Numbered(day) + source}
 }
 
 // load adds those who were reached on a day or later.
 func (s sends) load(ctx context.Context, chunk uint64, from int64, into *idset.Chunk) error {
-	r := store.Range{Group: s.group, From: s.key(chunk, from, "").Name, To: idset.ChunkName(chunk + 1)}
+	r := store.Range{Group: s.group, From: s.key(chunk, from, "").Name, To: catalog.ChunkName(chunk + 1)}
 	return s.Store.List(ctx, s.Shard, r, func(name, value []byte) error {
 		return into.AddStored(store.Key{Group: s.group, Name: string(name)}, value)
 	})
@@ -70,18 +70,20 @@ func (v *Service) AddSends(ctx context.Context, name, date string, file upload.F
 		return reply, err
 	}
 	result.Receipt.Body = append(result.Receipt.Body, date...)
-	return catalog.Change(ctx, v.Catalog, catalog.Target{Scope: ch.Incarnation + "sends"}, result.Receipt, func(w *store.Write) (api.UploadReply, error) {
+	answer := stored.UploadReply(result.Reply)
+	first, err := catalog.Change(ctx, v.Catalog, catalog.Target{Scope: ch.Incarnation + "sends"}, result.Receipt, func(w *store.Write) (stored.UploadReply, error) {
 		current, err := v.channels.Get(ctx, name)
 		if err != nil {
-			return result.Reply, err
+			return answer, err
 		}
 		next := current.State
 		if err := next.adopt(*state.Spelling, "the file"); err != nil {
-			return result.Reply, err
+			return answer, err
 		}
 		current.Set(w, next)
-		return result.Reply, past.write(ctx, v.sendsOf(current))
+		return answer, past.write(ctx, v.sendsOf(current))
 	})
+	return api.UploadReply(first), err
 }
 
 type pastSends struct {
@@ -116,8 +118,7 @@ func (p *pastSends) write(ctx context.Context, s sends) error {
 	for day, ordinals := range p.byDay {
 		p.byDay[day] = idset.Sort(ordinals)
 		for chunk, ordinals := range idset.Sorted(p.byDay[day]).Chunks() {
-			batch.Write.Add(store.Append, s.key(chunk, day, byUpload), idset.AppendDelta(nil, ordinals))
-			if err := batch.FlushIfFull(ctx); err != nil {
+			if err := batch.Add(ctx, store.Append, s.key(chunk, day, byUpload), idset.AppendDelta(nil, ordinals)); err != nil {
 				return err
 			}
 		}
@@ -125,30 +126,21 @@ func (p *pastSends) write(ctx context.Context, s sends) error {
 	return batch.Flush(ctx)
 }
 
-// Sweep deletes the sends that no cap can reach back to. Sweeps may overlap.
-func (v *Service) Sweep(ctx context.Context) error {
-	all, err := v.channels.All(ctx)
-	// A zone's day is within one of UTC's. It reads every key, so once a week is enough.
+// expireSends deletes the sends that no cap can reach back to.
+func (v *Service) expireSends(ctx context.Context, ch *channel) ([]store.Range, error) {
+	// A zone's day is within one of UTC's. The sweep lists every key, so it runs once a week.
 	before := (v.Now().Unix()/period.DaySeconds - MaxCapDays - 1) / 7 * 7
-	for _, ch := range all {
-		err = errors.Join(err, v.SweepUpTo(ctx, ch.Incarnation, before, func() error { return v.sendsOf(ch).sweep(ctx, before) }))
-	}
-	return err
-}
-
-func (s sends) sweep(ctx context.Context, before int64) error {
-	var old []store.Key
-	err := store.Walk(ctx, s.Store, s.Shard, store.Range{Group: s.group}, func(name, _ []byte) error {
-		if string(name[min(idset.ChunkNameBytes, len(name)):]) < catalog.Numbered(before) {
-			old = append(old, store.Key{Group: s.group, Name: string(name)})
-		}
-		return nil
+	return nil, v.SweepUpTo(ctx, ch.Incarnation, before, func() error {
+		batch := store.Batch{Store: v.Store, Shard: v.Shard, Write: store.Write{Frees: true}}
+		all := store.Range{Group: ch.Group(sendsKeys), Limit: 500, NamesOnly: true}
+		return store.EachPage(ctx, v.Store, v.Shard, all, func(page []store.Entry) error {
+			for _, entry := range page {
+				day := entry.Key.Name[min(catalog.ChunkNameBytes, len(entry.Key.Name)):]
+				if day < catalog.Numbered(before) {
+					batch.Write.Add(store.Delete, entry.Key, nil)
+				}
+			}
+			return batch.Flush(ctx)
+		})
 	})
-	batch := store.Batch{Store: s.Store, Shard: s.Shard}
-	for i := 0; i < len(old) && err == nil; i++ {
-		batch.Write.Frees = true
-		batch.Write.Add(store.Delete, old[i], nil)
-		err = batch.FlushIfFull(ctx)
-	}
-	return cmp.Or(err, batch.Flush(ctx))
 }

@@ -1,5 +1,6 @@
-// Package campaign hands out the ids of an audience to senders: each once, none
-// that is blocked, and none that its channel has reached too recently.
+// Package campaign is the engine's channels and campaigns. A campaign hands out the ids of an audience to senders,
+// a page at a time, and each such page is a claim. It gives each id once, none that is on a blocklist of its
+// channel, and none that the channel has reached too recently. Audiences are set expressions of package stream.
 //
 // Lists, channels, campaigns and claims are all in one shard, so a claim is one guarded write.
 package campaign
@@ -7,35 +8,48 @@ package campaign
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/list"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // The groups. A number is 4 bytes, and a chunk is as idset names and stores it.
 //
-//	of a channel:   sendsKind     chunk | day | 'c' for claims or 'p' for past sends    a chunk
-//	                progressKind                                                        TagPosition: a activity, as JSON
-//	of a campaign:  claimedKind   chunk                                                 a chunk
-//	                progressKind                                                        TagPosition: a position, as JSON
-//	                claimKind     the claim's number                                    TagClaim: a claim, as JSON
-//	                claimIDsKind  the claim's number | 'c' or 'r' for the released      TagOrdinals: sorted ordinals
+//	of a channel:   sendsKeys     chunk | day | 'c' for claims or 'p' for past sends    a chunk
+//	                progressKeys                                                        TagPosition: an activity, as JSON
+//	of a campaign:  claimedKeys   chunk                                                 a chunk
+//	                progressKeys                                                        TagPosition: a position, as JSON
+//	                claimKeys     the claim's number                                    TagClaim: a claim, as JSON
+//	                claimIDsKeys  the claim's number | 'c' or 'r' for the released      TagOrdinals: sorted ordinals
 const (
-	sendsKind, progressKind              = 's', 'p'
-	claimedKind, claimKind, claimIDsKind = 'c', 'k', 'i'
+	sendsKeys, progressKeys              = catalog.Shared + "s", catalog.Shared + "p"
+	claimedKeys, claimKeys, claimIDsKeys = catalog.Shared + "c", catalog.Shared + "k", catalog.Shared + "i"
 )
 
-type campaign = catalog.Record[api.CampaignSettings]
+// CopyOrder returns the families that a backup of a running store copies before the other Shared ones. Claims
+// come first, so that no claim's number is given again, and before the marks, so that no id of a claim is unmarked.
+func CopyOrder() []catalog.Family { return []catalog.Family{claimKeys, progressKeys} }
+
+// Composite is a claim with its ids.
+func Composite() catalog.Composite {
+	return catalog.Composite{Family: claimKeys, PartFamily: claimIDsKeys, Parts: func(key store.Key, _ []byte) []string {
+		return []string{key.Name + allIDs, key.Name + releasedIDs}
+	}}
+}
+
+type campaign = catalog.Record[stored.CampaignSettings]
 
 // Service is the channels and campaigns of one store. It is safe for concurrent use.
 type Service struct {
 	*catalog.Catalog
 	channels   *catalog.Table[channelState]
-	campaigns  *catalog.Table[api.CampaignSettings]
+	campaigns  *catalog.Table[stored.CampaignSettings]
 	compactor  *store.Compactor
 	streams    *stream.Service
 	lists      *list.Service
@@ -45,14 +59,30 @@ type Service struct {
 
 // New returns the service of a catalog.
 func New(c *catalog.Catalog, dictionary *idset.Dictionary, compactor *store.Compactor, streams *stream.Service, lists *list.Service) *Service {
-	return &Service{
-		Catalog: c, channels: catalog.NewTable[channelState](c, 'h', "channel"), campaigns: catalog.NewTable[api.CampaignSettings](c, 'c', "campaign"),
-		streams: streams, lists: lists, dictionary: dictionary, compactor: compactor,
-	}
+	v := &Service{Catalog: c, streams: streams, lists: lists, dictionary: dictionary, compactor: compactor}
+	v.channels = catalog.NewTable(c, catalog.Kind[channelState]{
+		Noun: channelNoun, Records: catalog.Shared + "h", Groups: catalog.GroupsOf[channelState](sendsKeys, progressKeys), Expire: v.expireSends,
+		Refers: func(s channelState, noun, name string) bool {
+			return noun == list.Noun && slices.Contains(s.Blocklists, name)
+		},
+	})
+	v.campaigns = catalog.NewTable(c, catalog.Kind[stored.CampaignSettings]{
+		Noun: "campaign", Records: catalog.Shared + "c", Groups: catalog.GroupsOf[stored.CampaignSettings](claimedKeys, progressKeys, claimKeys, claimIDsKeys),
+		Refers: func(s stored.CampaignSettings, noun, name string) bool {
+			return noun == channelNoun && name == s.Channel || hasPart(s.Audience, noun, name)
+		},
+	})
+	return v
+}
+
+// hasPart reports whether a set expression names a list or a stream.
+func hasPart(set stored.Set, noun, name string) bool {
+	return noun == list.Noun && name == set.List || noun == stream.Noun && name == set.Stream ||
+		slices.ContainsFunc(slices.Concat(set.All, set.Any, set.None), func(part stored.Set) bool { return hasPart(part, noun, name) })
 }
 
 func show(r *campaign) api.Campaign {
-	return api.Campaign{Name: r.Name, CampaignSettings: r.State}
+	return api.Campaign{Name: r.Name, CampaignSettings: api.CampaignSettings{Channel: r.State.Channel, Audience: r.State.Audience.API()}}
 }
 
 // Put makes a campaign, or changes its audience.
@@ -60,24 +90,25 @@ func (v *Service) Put(ctx context.Context, name string, settings api.CampaignSet
 	if settings.Channel == "" {
 		return api.Campaign{}, api.InvalidSetting("channel", "name the campaign's channel")
 	}
-	r, err := v.campaigns.Put(ctx, name, func(old *campaign, w *store.Write) (api.CampaignSettings, error) {
+	state := stored.CampaignSettings{Channel: settings.Channel, Audience: stored.SetOf(settings.Audience)}
+	r, err := v.campaigns.Put(ctx, name, func(old *campaign, w *store.Write) (stored.CampaignSettings, error) {
 		if !old.IsNew() && old.State.Channel != settings.Channel {
-			return settings, api.Errorf(api.ErrConflict, "the campaign exists on the channel %q; only its audience can change", old.State.Channel)
+			return state, api.Errorf(api.ErrConflict, "the campaign exists on the channel %q; only its audience can change", old.State.Channel)
 		}
-		ch, err := v.channels.Named(ctx, settings.Channel)
+		ch, err := v.channels.Require(ctx, settings.Channel)
 		if err != nil {
-			return settings, err
+			return state, err
 		}
 		audience, err := v.streams.Bind(ctx, settings.Audience, v.lists.Bind)
 		if errors.Is(err, api.ErrNotFound) || errors.Is(err, api.ErrInvalid) {
-			return settings, api.InvalidSetting("audience", "%v", err)
+			return state, api.InvalidSetting("audience", "%v", err)
 		} else if err != nil {
-			return settings, err
+			return state, err
 		}
 		next := ch.State
 		err = next.adopt(audience.Spelling, "the audience")
 		ch.Set(w, next)
-		return settings, err
+		return state, err
 	})
 	return show(r), err
 }
@@ -94,21 +125,16 @@ func (v *Service) List(ctx context.Context) ([]api.Campaign, error) {
 
 // Delete removes a campaign and its claims. Its channel keeps the sends.
 func (v *Service) Delete(ctx context.Context, name string) error {
-	return v.campaigns.Delete(ctx, name, func(r *campaign) (groups []string) {
-		for _, kind := range []byte{claimedKind, progressKind, claimKind, claimIDsKind} {
-			groups = append(groups, r.Group(catalog.Shared, kind))
-		}
-		return groups
-	})
+	return v.campaigns.Delete(ctx, name)
 }
 
-// activity changes with each claim and release of a channel, which are all guarded on it.
+// activity counts a channel's claims and releases. Each of them is guarded on it, so no two overlap.
 type activity struct {
 	Claims   int64 `json:"claims"`
 	Releases int64 `json:"releases"`
 }
 
-// change makes one write to a campaign, in turn with the others of its channel.
+// change makes one write to a campaign, after any other to its channel has ended.
 func change[Reply any](ctx context.Context, v *Service, name, operation string, receipt catalog.Receipt,
 	build func(w *store.Write, r *campaign, ch *channel, a *activity) (Reply, error),
 ) (reply Reply, r *campaign, err error) {
@@ -129,7 +155,7 @@ func change[Reply any](ctx context.Context, v *Service, name, operation string, 
 			}
 			current.Guard(w)
 			ch.Guard(w)
-			key := store.Key{Group: ch.Group(catalog.Shared, progressKind)}
+			key := store.Key{Group: ch.Group(progressKeys)}
 			before, err := catalog.Load[activity](ctx, v.Catalog, key, store.TagPosition, w)
 			if err != nil {
 				return reply, err

@@ -18,7 +18,7 @@ type Target struct {
 }
 
 // receiptGroup has each [Slot] under: UTC day | the target's id | the hash of scope and key.
-var receiptGroup = Group(receiptsOwner, ByTimedID, 'r')
+const receiptGroup = ReceiptsOwner + string(ByTimedID) + "r"
 
 func (c *Catalog) readSlot(ctx context.Context, d Digest, id, name string) (s *Slot, err error) {
 	s = d.Slot(receiptGroup, IDName(id)+name, c.Now().Unix())
@@ -27,7 +27,8 @@ func (c *Catalog) readSlot(ctx context.Context, d Digest, id, name string) (s *S
 }
 
 // Change builds and commits a write to the target's shard, together with its reply.
-// If the receipt has been seen, it changes nothing and returns the first reply.
+// If the receipt has been seen, it changes nothing and returns the first reply. The reply is stored, so its
+// type is one of package stored.
 func Change[Reply any](ctx context.Context, c *Catalog, at Target, receipt Receipt, build func(w *store.Write) (Reply, error)) (reply Reply, err error) {
 	shard := c.Info.ShardOf(at.ID)
 	if receipt.Key == "" {
@@ -58,7 +59,8 @@ func Change[Reply any](ctx context.Context, c *Catalog, at Target, receipt Recei
 	return reply, err
 }
 
-// noteKey joins the write w to a shard if it can.
+// noteKey records an idempotency key in the shard that the key itself chooses, and fails if it was used with
+// another body. If that is the shard of w, it is part of w.
 func (c *Catalog) noteKey(ctx context.Context, shard int, w *store.Write, digest Digest) error {
 	s, err := c.readSlot(ctx, digest, digest.Key, "")
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// Locks lets the writers of one resource in this process take turns, which spares them
+// Locks lets the writers of one resource in this process wait for each other, which spares them
 // work that a guard would throw away. Only guards keep data right. The zero value is ready.
 type Locks struct {
 	mu   sync.Mutex
@@ -13,17 +13,17 @@ type Locks struct {
 }
 
 type lock struct {
-	turn  chan struct{}
-	users int
+	semaphore chan struct{}
+	users     int
 }
 
 // With runs do once nobody else in this process holds the name.
 func (l *Locks) With(ctx context.Context, name string, do func() error) error {
-	turn := l.use(name, 1)
+	semaphore := l.use(name, 1)
 	defer l.use(name, -1)
 	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
+	case semaphore <- struct{}{}:
+		defer func() { <-semaphore }()
 		return do()
 	case <-ctx.Done():
 		return context.Cause(ctx)
@@ -37,11 +37,11 @@ func (l *Locks) use(name string, more int) chan struct{} {
 		l.held = map[string]*lock{}
 	}
 	if l.held[name] == nil {
-		l.held[name] = &lock{turn: make(chan struct{}, 1)}
+		l.held[name] = &lock{semaphore: make(chan struct{}, 1)}
 	}
 	k := l.held[name]
 	if k.users += more; k.users == 0 {
 		delete(l.held, name)
 	}
-	return k.turn
+	return k.semaphore
 }

@@ -84,7 +84,7 @@ func Replay[Reply any](s *Slot) (reply Reply, seen bool, err error) {
 	return reply, false, nil
 }
 
-// Keep makes a write store the receipt with a reply, unless the slot has changed. The reply must have only plain values.
+// Keep makes a write store the receipt with a reply, unless the slot has changed.
 func Keep[Reply any](s *Slot, w *store.Write, reply Reply) {
 	for i, key := range s.Keys {
 		w.Expect(key, s.Stored[i])

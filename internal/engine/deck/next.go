@@ -12,6 +12,7 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -46,7 +47,7 @@ func (v *Service) Next(ctx context.Context, name string, q api.NextQuery, receip
 		return reply, err
 	}
 	at := catalog.Target{Scope: d.Incarnation + "next", ID: string(subject), FromBody: true}
-	return catalog.Change(ctx, d.Catalog, at, receipt, func(w *store.Write) (reply api.NextReply, err error) {
+	dealt, err := catalog.Change(ctx, d.Catalog, at, receipt, func(w *store.Write) (reply stored.NextReply, err error) {
 		deal := dealing{deck: d, viewer: &viewer{maxKM: maxKM}, ctx: ctx}
 		if deal.member, err = v.find(ctx, d, subject); err != nil {
 			return reply, err
@@ -59,12 +60,13 @@ func (v *Service) Next(ctx context.Context, name string, q api.NextQuery, receip
 			}
 			return h.Mark(w, ordinalsOf(cards))
 		})
-		reply.Cards = make([]api.Card, len(cards))
+		reply.Cards = make([]stored.Card, len(cards))
 		for i, c := range cards {
-			reply.Cards[i] = api.Card{ID: c.id, SharedTags: c.shared, KM: math.Round(10*c.km) / 10}
+			reply.Cards[i] = stored.Card{ID: c.id, SharedTags: c.shared, KM: math.Round(10*c.km) / 10}
 		}
 		return reply, err
 	})
+	return dealt.API(), err
 }
 
 // dealing is one try at a subject's next cards.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -70,6 +71,17 @@ func (d deck) indexKey(at point, ordinal uint64) store.Key {
 	return store.Key{Group: d.index, Name: hash + d.profileKey(ordinal).Name}
 }
 
+// Composite is a profile with its entry in the index.
+func Composite() catalog.Composite {
+	return catalog.Composite{Family: profileKeys, PartFamily: indexKeys, Parts: func(key store.Key, value []byte) []string {
+		p, err := decodeProfile(key.Group, []byte(key.Name), value)
+		if err != nil {
+			return nil
+		}
+		return []string{deck{}.indexKey(p.point, binary.BigEndian.Uint64([]byte(key.Name))).Name}
+	}}
+}
+
 // readProfiles visits those that exist. The bytes are valid only during the visit.
 func (d deck) readProfiles(ctx context.Context, ordinals []uint64, visit func(i int, p profile, value []byte)) error {
 	keys := make([]store.Key, len(ordinals))
@@ -122,14 +134,16 @@ func (v *Service) Send(ctx context.Context, name string, receipt catalog.Receipt
 		return reply, err
 	}
 	// Storing a profile again does no harm, so only the last part need be written with the receipt.
-	return catalog.Change(ctx, d.Catalog, catalog.Target{Scope: d.Incarnation + "profiles", ID: d.Incarnation}, receipt, func(last *store.Write) (api.EventsReply, error) {
+	at := catalog.Target{Scope: d.Incarnation + "profiles", ID: d.Incarnation}
+	first, err := catalog.Change(ctx, d.Catalog, at, receipt, func(last *store.Write) (stored.EventsReply, error) {
 		for ; len(profiles) > profilesAWrite; profiles = profiles[profilesAWrite:] {
 			if err := d.Update(ctx, d.home, func(w *store.Write) error { return v.put(ctx, d, w, profiles[:profilesAWrite]) }); err != nil {
-				return reply, err
+				return stored.EventsReply{}, err
 			}
 		}
-		return reply, v.put(ctx, d, last, profiles)
+		return stored.EventsReplyOf(reply), v.put(ctx, d, last, profiles)
 	})
+	return first.API(), err
 }
 
 func (v *Service) put(ctx context.Context, d deck, w *store.Write, profiles []api.Profile) error {

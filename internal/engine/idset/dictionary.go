@@ -3,7 +3,6 @@ package idset
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -172,7 +171,7 @@ func (d *Dictionary) add(ctx context.Context, names []string, found map[string]u
 				w.Add(store.Put, key, encodeOrdinal(key.Name, found[key.Name]))
 			}
 			err := d.store.Write(ctx, shard, &w)
-			if _, lost := errors.AsType[store.GuardError](err); lost {
+			if store.IsGuardError(err) {
 				var readErr error
 				if names, readErr = d.read(ctx, names, found); readErr != nil {
 					return readErr
@@ -185,3 +184,18 @@ func (d *Dictionary) add(ctx context.Context, names []string, found map[string]u
 		return nil
 	})
 }
+
+// DictionaryShard returns the shard of a key of the dictionary, or false for any other key.
+func DictionaryShard(info store.Info, key store.Key) (shard int, ok bool) {
+	switch {
+	case key.Group == ordinalGroup:
+		return info.ShardOf(key.Name), true
+	case key.Group == idGroup && len(key.Name) == 8:
+		return pageShard(info, binary.BigEndian.Uint64([]byte(key.Name))), true
+	}
+	return 0, key == counterKey
+}
+
+// DictionaryGroups returns the dictionary's groups in the reverse of the order in which they are written. A backup
+// that copies them in this order, after the sets, has the id of every member and never gives its ordinal out again.
+func DictionaryGroups() []string { return []string{ordinalGroup, idGroup, counterKey.Group} }

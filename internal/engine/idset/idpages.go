@@ -31,7 +31,7 @@ func (d *Dictionary) writePages(ctx context.Context, names []string, found map[s
 		n, start := min(len(names), int(pageIDs-d.next%pageIDs)), d.next
 		var payload []byte
 		for _, name := range names[:n] {
-			payload = append(binary.AppendUvarint(payload, uint64(len(name))), name...)
+			payload = store.AppendText(payload, name)
 			found[name] = d.next
 			d.next++
 		}
@@ -51,17 +51,17 @@ func (d *Dictionary) writePages(ctx context.Context, names []string, found map[s
 }
 
 func (d *Dictionary) reserve(ctx context.Context) error {
-	values, err := store.ReadAll(ctx, d.store, 0, counterKey)
+	value, err := store.ReadOne(ctx, d.store, 0, counterKey)
 	if err != nil {
 		return err
 	}
-	payload, err := store.Payload(counterKey, values[0], store.TagCounter)
+	payload, err := store.Payload(counterKey, value, store.TagCounter)
 	if err != nil {
 		return err
 	}
 	given, _ := binary.Uvarint(payload) // 0 in a new store
 	w := store.Write{Lazy: d.store.Info().Shards == 1}
-	w.Expect(counterKey, values[0])
+	w.Expect(counterKey, value)
 	w.Add(store.Put, counterKey, store.AppendFrame(nil, store.TagCounter, binary.AppendUvarint(nil, given+blockOrdinals)))
 	if err := d.store.Write(ctx, 0, &w); err != nil {
 		return err
@@ -100,21 +100,19 @@ func (d *Dictionary) appendIDs(ctx context.Context, ids []string, ordinals []uin
 		if err != nil || len(name) != 8 {
 			return errors.Join(err, store.Damaged(key, store.ErrPayload))
 		}
-		for ordinal := binary.BigEndian.Uint64(name); len(payload) > 0 && len(ordinals) > 0; ordinal++ {
-			length, n := binary.Uvarint(payload)
-			if n <= 0 || length > uint64(len(payload)-n) {
+		f := store.Fields{Rest: payload}
+		for ordinal := binary.BigEndian.Uint64(name); len(f.Rest) > 0 && len(ordinals) > 0; ordinal++ {
+			packed := f.Text()
+			if ordinal != ordinals[0] {
+				continue
+			}
+			id, ok := unpackID(packed)
+			if !ok {
 				return store.Damaged(key, store.ErrPayload)
 			}
-			if ordinal == ordinals[0] {
-				id, ok := unpackID(payload[n:][:length])
-				if !ok {
-					return store.Damaged(key, store.ErrPayload)
-				}
-				ids, ordinals = append(ids, id), ordinals[1:]
-			}
-			payload = payload[n+int(length):]
+			ids, ordinals = append(ids, id), ordinals[1:]
 		}
-		return nil
+		return f.Err(key)
 	})
 	if err == nil && len(ordinals) > 0 {
 		err = store.Damaged(pageKey(ordinals[0]), errors.New("the id with this ordinal is missing"))

@@ -2,8 +2,8 @@ package idset
 
 import (
 	"context"
-	"encoding/binary"
 
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -15,30 +15,26 @@ type Local struct {
 }
 
 // Key returns where a chunk is stored.
-func (l Local) Key(chunk uint64) store.Key { return store.Key{Group: l.Group, Name: ChunkName(chunk)} }
+func (l Local) Key(chunk uint64) store.Key {
+	return store.Key{Group: l.Group, Name: catalog.ChunkName(chunk)}
+}
 
 // Find implements [Set].
 func (l Local) Find(ctx context.Context, from uint64, limit int) (chunks []uint64, err error) {
 	visit := func(name, _ []byte) error {
-		if len(name) != ChunkNameBytes {
+		if len(name) != catalog.ChunkNameBytes {
 			return store.Damaged(store.Key{Group: l.Group, Name: string(name)}, store.ErrPayload)
 		}
-		chunks = append(chunks, chunkOfName(name))
+		chunks = append(chunks, catalog.ChunkOf(string(name)))
 		return nil
 	}
-	r := store.Range{Group: l.Group, From: ChunkName(from), Limit: limit}
+	r := store.Range{Group: l.Group, From: catalog.ChunkName(from), Limit: limit, NamesOnly: true}
 	if limit == 0 {
 		err = store.Walk(ctx, l.Store, l.Shard, r, visit)
 	} else {
 		err = l.Store.List(ctx, l.Shard, r, visit)
 	}
 	return chunks, err
-}
-
-func chunkOfName(name []byte) uint64 {
-	var number [8]byte
-	copy(number[8-ChunkNameBytes:], name)
-	return binary.BigEndian.Uint64(number[:])
 }
 
 // Load implements [Set]. It needs no Find.

@@ -2,11 +2,11 @@ package idset
 
 import (
 	"context"
-	"encoding/binary"
 	"maps"
 	"slices"
 	"sync/atomic"
 
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/parallel"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -22,20 +22,7 @@ type Set interface {
 
 // ChunkKey returns where a chunk of the set under a prefix is stored. No prefix may start another.
 func ChunkKey(info store.Info, prefix store.Key, chunk uint64) (shard int, key store.Key) {
-	return chunkShard(info, prefix.Name, chunk), store.Key{Group: prefix.Group, Name: prefix.Name + ChunkName(chunk)}
-}
-
-// chunkShard goes round the shards with the chunks. Each set starts at a shard of its own, since under a million ids are all in one chunk.
-func chunkShard(info store.Info, prefix string, chunk uint64) int {
-	return int((uint64(info.ShardOf(prefix)) + chunk) % uint64(info.Shards))
-}
-
-// ChunkNameBytes is the length of a [ChunkName].
-const ChunkNameBytes = 6
-
-// ChunkName returns bytes that sort by a chunk's number.
-func ChunkName(chunk uint64) string {
-	return string(binary.BigEndian.AppendUint64(nil, chunk)[8-ChunkNameBytes:])
+	return catalog.ChunkShard(info, prefix.Name, chunk), store.Key{Group: prefix.Group, Name: prefix.Name + catalog.ChunkName(chunk)}
 }
 
 // Stored is the union of the sets under some prefixes.
@@ -55,14 +42,14 @@ func (s *Stored) Find(ctx context.Context, from uint64, limit int) ([]uint64, er
 	s.found = map[uint64][]located{}
 	for _, prefix := range s.Prefixes {
 		r := store.Prefixed(prefix.Group, prefix.Name)
-		r.From, r.Limit = r.From+ChunkName(from), limit
+		r.From, r.Limit, r.NamesOnly = r.From+catalog.ChunkName(from), limit, true
 		for shard := range s.Store.Info().Shards {
 			err := s.Store.List(ctx, shard, r, func(name, _ []byte) error {
 				key := store.Key{Group: prefix.Group, Name: string(name)}
-				if len(name) != len(prefix.Name)+ChunkNameBytes {
+				if len(name) != len(prefix.Name)+catalog.ChunkNameBytes {
 					return store.Damaged(key, store.ErrPayload)
 				}
-				chunk := chunkOfName(name[len(prefix.Name):])
+				chunk := catalog.ChunkOf(key.Name)
 				s.found[chunk] = append(s.found[chunk], located{shard, key})
 				return nil
 			})

@@ -2,11 +2,13 @@ package list
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -25,8 +27,9 @@ const (
 // heldOrdinals of an upload are in memory, 32 MB. Any more are staged in the store.
 var heldOrdinals = 4 << 20
 
-// A change of up to so many ids, or within so many chunks, is made in place by one write.
-const inPlaceIDs, inPlaceChunks = 1000, 16
+// An add or a remove is made in place, by one write, if that changes no more chunks and bytes than this. A larger
+// write would hold up the other writers of the shard, so such a change copies the list instead.
+const inPlaceChunks, inPlaceBytes = 20_000, 16 << 20
 
 // change is one upload on its way into a list.
 type change struct {
@@ -64,12 +67,13 @@ func (v *Service) Change(ctx context.Context, name string, operation Operation, 
 		return reply, err
 	}
 	c.held = idset.Sort(c.held)
-	err = v.locks.With(ctx, name, func() (err error) {
+	err = v.locks.With(ctx, name, func() error {
 		at := catalog.Target{Scope: old.Incarnation + string(operation)}
-		reply, err = catalog.Change(ctx, v.Table.Catalog, at, result.Receipt, func(w *store.Write) (_ api.UploadReply, err error) {
+		first, err := catalog.Change(ctx, v.Table.Catalog, at, result.Receipt, func(w *store.Write) (_ stored.UploadReply, err error) {
 			result.Reply.Size, err = c.apply(w)
-			return result.Reply, err
+			return stored.UploadReply(result.Reply), err
 		})
+		reply = api.UploadReply(first)
 		return err
 	})
 	v.compactor.Appended(v.Table.Shard, c.appended, idset.Fold)
@@ -91,7 +95,7 @@ func (c *change) checkRules(old *Record) error {
 }
 
 func (c *change) newStage() (*catalog.Stage, error) {
-	stage, err := c.Table.NewStage(c.ctx, chunksKind)
+	stage, err := c.Table.NewStage(c.ctx, chunkKeys)
 	c.stages = append(c.stages, stage)
 	return stage, err
 }
@@ -117,8 +121,7 @@ func (c *change) stageHeld() (err error) {
 	}
 	batch, staged := store.Batch{Store: c.Table.Store, Shard: c.Table.Shard}, c.local(c.overflow.Group)
 	for chunk, ordinals := range idset.Sort(c.held).Chunks() {
-		batch.Write.Add(store.Append, staged.Key(chunk), idset.AppendDelta(nil, ordinals))
-		if err := batch.FlushIfFull(c.ctx); err != nil {
+		if err := batch.Add(c.ctx, store.Append, staged.Key(chunk), idset.AppendDelta(nil, ordinals)); err != nil {
 			return err
 		}
 	}
@@ -139,42 +142,82 @@ func (c *change) apply(w *store.Write) (int64, error) {
 	if next.Rules, next.Changes = c.rules, next.Changes+1; c.operation != Add {
 		next.Losses++
 	}
-	chunks, _ := idset.Sorted(c.held).Find(c.ctx, 0, inPlaceChunks+1) // it cannot fail in memory
-	if c.operation != Replace && c.overflow == nil && (len(c.held) <= inPlaceIDs || len(chunks) <= inPlaceChunks) {
+	c.appended = nil
+	err = errTooLarge
+	if c.operation != Replace && c.overflow == nil {
 		err = c.changeInPlace(w, c.Set(old), &next)
-	} else {
+	}
+	if errors.Is(err, errTooLarge) {
 		err = c.switchGeneration(w, old, &next)
 	}
 	old.Set(w, next)
 	return next.Size, err
 }
 
+var errTooLarge = errors.New("the change is too large for one write")
+
+// changeInPlace reads only the chunks that the ids are in. It appends the new ids, or rewrites the chunks that lose some.
 func (c *change) changeInPlace(w *store.Write, list idset.Local, next *State) error {
-	members := idset.NewChunk()
-	defer members.Release()
-	c.appended = nil
-	for chunk, ordinals := range idset.Sorted(c.held).Chunks() {
-		members.Clear()
-		if err := list.Load(c.ctx, chunk, members); err != nil {
+	const chunksARead = 64 // at most 8 MB
+	var keys []store.Key
+	var ordinals []idset.Sorted
+	for chunk, own := range idset.Sorted(c.held).Chunks() {
+		keys, ordinals = append(keys, list.Key(chunk)), append(ordinals, own)
+	}
+	if len(keys) > inPlaceChunks {
+		return errTooLarge
+	}
+	var changes store.Write
+	size, bytes := next.Size, 0
+	for page := range slices.Chunk(keys, chunksARead) {
+		values, err := store.ReadAll(c.ctx, list.Store, list.Shard, page...)
+		if err != nil {
 			return err
 		}
-		changed := slices.DeleteFunc(slices.Clone(ordinals), func(ordinal uint64) bool {
-			return members.Has(idset.Offset(ordinal)) == (c.operation == Add)
-		})
-		switch {
-		case len(changed) == 0:
-		case c.operation == Add:
-			w.Add(store.Append, list.Key(chunk), idset.AppendDelta(nil, changed))
-			next.Size, c.appended = next.Size+int64(len(changed)), append(c.appended, w.Changes[len(w.Changes)-1])
-		default:
-			members.RemoveAll(changed)
-			members.Save(w, list.Key(chunk))
-			next.Size -= int64(len(changed))
+		before := len(changes.Changes)
+		for i, key := range page {
+			growth, err := c.changeChunk(&changes, key, values[i], ordinals[i])
+			if err != nil {
+				return err
+			}
+			size += growth
 		}
+		for _, change := range changes.Changes[before:] {
+			bytes += len(change.Value)
+		}
+		if bytes > inPlaceBytes {
+			return errTooLarge
+		}
+		ordinals = ordinals[len(page):]
+	}
+	w.Changes, next.Size = append(w.Changes, changes.Changes...), size
+	if c.operation == Add {
+		c.appended = changes.Changes
 	}
 	return nil
 }
 
+// changeChunk returns how many members the chunk gains, which is below 0 for a remove.
+func (c *change) changeChunk(w *store.Write, key store.Key, value []byte, ordinals []uint64) (int64, error) {
+	members := idset.NewChunk()
+	defer members.Release()
+	err := members.AddStored(key, value)
+	changed := slices.DeleteFunc(slices.Clone(ordinals), func(ordinal uint64) bool {
+		return members.Has(idset.Offset(ordinal)) == (c.operation == Add)
+	})
+	switch {
+	case err != nil || len(changed) == 0:
+		return 0, err
+	case c.operation == Add:
+		w.Add(store.Append, key, idset.AppendDelta(nil, changed))
+		return int64(len(changed)), nil
+	}
+	members.RemoveAll(changed)
+	members.Save(w, key)
+	return -int64(len(changed)), nil
+}
+
+// switchGeneration writes the changed list to a new group, and makes w put that in place of the old one.
 func (c *change) switchGeneration(w *store.Write, old *Record, next *State) error {
 	result := idset.Set(idset.Sorted(c.held))
 	if c.overflow != nil {

@@ -1,4 +1,5 @@
-// Package list keeps named sets of ids, which change whole or not at all.
+// Package list is the engine's lists: named sets of ids that come from files. A file changes a list whole or not
+// at all. Lists take part in the set expressions of package stream, and are the audiences and blocklists of package campaign.
 package list
 
 import (
@@ -12,13 +13,16 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// chunksKind is a generation's group: chunk number -> a stored chunk.
-const chunksKind = 'l'
+// Noun names the kind in references.
+const Noun = "list"
+
+// chunkKeys is the family of a generation, which has each chunk under its number.
+const chunkKeys = catalog.Shared + "l"
 
 // State is what is stored under a list's name. It changes with every change to the list, so it can be guarded on.
 type State struct {
 	Rules []string `json:"rules"`
-	// Generation is the group with the ids. A large change stages a new one and switches to it.
+	// Generation is the group that has the ids. A change that is too large for one write fills a new group and switches to it.
 	Generation []byte `json:"generation"`
 	Size       int64  `json:"size"`
 	Changes    int64  `json:"changes"`
@@ -41,7 +45,8 @@ type Service struct {
 
 // New returns the service of a catalog.
 func New(c *catalog.Catalog, dictionary *idset.Dictionary, compactor *store.Compactor) *Service {
-	return &Service{Table: catalog.NewTable[State](c, 'l', "list"), dictionary: dictionary, compactor: compactor}
+	kind := catalog.Kind[State]{Noun: Noun, Records: catalog.Shared + "l", Groups: func(r *Record) []string { return []string{string(r.State.Generation)} }}
+	return &Service{Table: catalog.NewTable(c, kind), dictionary: dictionary, compactor: compactor}
 }
 
 // Set returns a list's ids.
@@ -75,7 +80,5 @@ func (v *Service) List(ctx context.Context) ([]api.List, error) {
 	return catalog.ShowAll(ctx, v.Table, show)
 }
 
-// Delete removes a list that has no users.
-func (v *Service) Delete(ctx context.Context, name string, users ...catalog.Users) error {
-	return v.Table.Delete(ctx, name, func(r *Record) []string { return []string{string(r.State.Generation)} }, users...)
-}
+// Delete removes a list that no channel or campaign uses.
+func (v *Service) Delete(ctx context.Context, name string) error { return v.Table.Delete(ctx, name) }

@@ -14,12 +14,13 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// A subject's marks are in pages, which never change, and its latest in a head, which each
-// write replaces. So one guard covers them all, and a write mostly costs just the head.
+// A mark says that a subject saw an item on some day. A subject's older marks are in pages, which never change.
+// Its latest are in its head, which also lists the pages, and which each write replaces. So a guard on the head
+// covers all the marks, and most writes store only the head. Both hold their marks as a [run].
 //
-//	headKind / subject          TagHead: pages (uvarint) | for each, its first ordinal (8), its id (8), its marks and its oldest day (uvarints) | a run
-//	pageKind / subject | id     TagItems: a run
-const headKind, pageKind = 'h', 'p'
+//	headKeys / subject          TagHead: pages (uvarint) | for each, its first ordinal (8), its id (8), its marks and its oldest day (uvarints) | a run
+//	pageKeys / subject | id     TagItems: a run
+const headKeys, pageKeys = catalog.ByID + "h", catalog.ByID + "p"
 
 type page struct {
 	first  uint64 // it has the ordinals from here to the next page's first; the first page also has any below
@@ -37,12 +38,13 @@ type History struct {
 	key    store.Key
 	stored []byte
 	pages  []page
-	recent []mark // they hide the pages' marks; their memory is used again
+	recent []mark // the head's marks, which override those of the pages
 }
 
 var histories = sync.Pool{New: func() any { return new(History) }}
 
-// With gives use a subject's history, whose methods fail with a guard's error if a write has overtaken it.
+// With reads a subject's history and calls use. The history's methods fail with a [store.GuardError] if another
+// write has deleted a page that they need.
 func (f *Filter) With(ctx context.Context, subject string, use func(*History) error) error {
 	h := histories.Get().(*History)
 	defer func() {
@@ -50,9 +52,9 @@ func (f *Filter) With(ctx context.Context, subject string, use func(*History) er
 		histories.Put(h)
 	}()
 	h.filter, h.ctx, h.shard, h.key = f, ctx, f.catalog.Info.ShardOf(subject), store.Key{Group: f.heads, Name: catalog.IDName(subject)}
-	values, err := store.ReadAll(ctx, f.catalog.Store, h.shard, h.key)
+	value, err := store.ReadOne(ctx, f.catalog.Store, h.shard, h.key)
 	if err == nil {
-		err = h.decode(values[0])
+		err = h.decode(value)
 	}
 	if err != nil {
 		return err
@@ -89,7 +91,7 @@ func (h *History) pageKey(i int) store.Key {
 	return store.Key{Group: h.filter.pages, Name: h.key.Name + h.pages[i].id}
 }
 
-// pageOf is 0 too if there are no pages.
+// pageOf returns the page whose range has an ordinal, or 0 if there are no pages.
 func (h *History) pageOf(ordinal uint64) int {
 	return max(sort.Search(len(h.pages), func(i int) bool { return h.pages[i].first > ordinal })-1, 0)
 }
@@ -143,12 +145,13 @@ func (f *Filter) hold(key store.Key, value []byte) (*run, error) {
 	return &page, nil
 }
 
+// explainMissing tells a page that another write has replaced from one that is lost.
 func (h *History) explainMissing(key store.Key) error {
-	head, err := store.ReadAll(h.ctx, h.filter.catalog.Store, h.shard, h.key)
+	head, err := store.ReadOne(h.ctx, h.filter.catalog.Store, h.shard, h.key)
 	if err != nil {
 		return err
 	}
-	if bytes.Equal(head[0], h.stored) {
+	if bytes.Equal(head, h.stored) {
 		return store.Damaged(key, errors.New("it is missing"))
 	}
 	return store.GuardError{}
@@ -205,4 +208,16 @@ func (h *History) ordinals(from uint64, limit int) (ordinals []uint64, err error
 		}
 	}
 	return ordinals, nil
+}
+
+// Composite is a subject's head with its pages.
+func Composite() catalog.Composite {
+	return catalog.Composite{Family: headKeys, PartFamily: pageKeys, Parts: func(key store.Key, value []byte) (names []string) {
+		h := History{key: key}
+		_ = h.decode(value) // a damaged head names what pages it can
+		for _, p := range h.pages {
+			names = append(names, key.Name+p.id)
+		}
+		return names
+	}}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -54,9 +56,9 @@ func (v *Service) check(ctx context.Context, name string, q Query) (a asked, err
 }
 
 // change is one guarded write to a subject's history.
-func change[Reply any](ctx context.Context, a asked, operation string, receipt catalog.Receipt, build func(*History, *store.Write) (Reply, error)) (Reply, error) {
+func (a asked) change(ctx context.Context, operation string, receipt catalog.Receipt, build func(*History, *store.Write) (stored.SeenReply, error)) (stored.SeenReply, error) {
 	at := catalog.Target{Scope: a.incarnation + operation, ID: a.subject, FromBody: true}
-	return catalog.Change(ctx, a.catalog, at, receipt, func(w *store.Write) (reply Reply, err error) {
+	return catalog.Change(ctx, a.catalog, at, receipt, func(w *store.Write) (reply stored.SeenReply, err error) {
 		err = a.With(ctx, a.subject, func(h *History) (err error) {
 			reply, err = build(h, w)
 			return err
@@ -92,16 +94,18 @@ func (v *Service) Unseen(ctx context.Context, name string, q Query, receipt cata
 		err = a.look(ctx, func(h *History) error { _, err := choose(h); return err })
 		return reply, err
 	}
-	return change(ctx, a, "unseen", receipt, func(h *History, w *store.Write) (api.UnseenReply, error) {
+	first, err := a.change(ctx, "unseen", receipt, func(h *History, w *store.Write) (stored.SeenReply, error) {
 		unseen, err := choose(h)
 		if err == nil {
 			err = v.mark(h, w, unseen)
 		}
-		return reply, err
+		return stored.SeenReply{Items: reply.Items}, err
 	})
+	return api.UnseenReply{Items: first.Items}, err
 }
 
-// firstUnseen returns places among the items. It looks at few more than it needs to, and adds none to the dictionary.
+// firstUnseen returns the indexes of the first unseen items. It looks them up in small batches, so that it can stop
+// early, and adds none to the dictionary.
 func (v *Service) firstUnseen(h *History, items [][]byte, limit int) (places []int, err error) {
 	taken := make(map[string]struct{}, min(limit, len(items)))
 	for from := 0; from < len(items) && len(places) < limit; {
@@ -138,13 +142,14 @@ func (v *Service) Mark(ctx context.Context, name string, q Query, receipt catalo
 	if err != nil {
 		return api.MarkReply{}, err
 	}
-	return change(ctx, a, "mark", receipt, func(h *History, w *store.Write) (api.MarkReply, error) {
+	reply, err := a.change(ctx, "mark", receipt, func(h *History, w *store.Write) (stored.SeenReply, error) {
 		unseen, err := v.firstUnseen(h, a.items, MaxItems)
 		if err == nil {
 			err = v.mark(h, w, a.items)
 		}
-		return api.MarkReply{Marked: int64(len(unseen))}, err
+		return stored.SeenReply{Marked: int64(len(unseen))}, err
 	})
+	return api.MarkReply{Marked: reply.Marked}, err
 }
 
 // Unmark makes items unseen again.
@@ -153,13 +158,12 @@ func (v *Service) Unmark(ctx context.Context, name string, q Query, receipt cata
 	if err != nil {
 		return api.UnmarkReply{}, err
 	}
-	return change(ctx, a, "unmark", receipt, func(h *History, w *store.Write) (reply api.UnmarkReply, err error) {
+	reply, err := a.change(ctx, "unmark", receipt, func(h *History, w *store.Write) (reply stored.SeenReply, err error) {
 		ordinals, err := v.dictionary.FindAll(ctx, a.items)
 		if err != nil {
 			return reply, err
 		}
-		slices.Sort(ordinals)
-		ordinals = slices.Compact(ordinals)
+		ordinals = idset.Sort(ordinals)
 		has, err := h.Has(ordinals)
 		if err != nil {
 			return reply, err
@@ -170,8 +174,9 @@ func (v *Service) Unmark(ctx context.Context, name string, q Query, receipt cata
 				seen = append(seen, ordinal)
 			}
 		}
-		return api.UnmarkReply{Unmarked: int64(len(seen))}, h.set(w, seen, unmarked)
+		return stored.SeenReply{Unmarked: int64(len(seen))}, h.set(w, seen, unmarked)
 	})
+	return api.UnmarkReply{Unmarked: reply.Unmarked}, err
 }
 
 // Count returns how many items a subject has seen.
@@ -208,9 +213,9 @@ func (v *Service) Members(ctx context.Context, name, subject string, page api.Pa
 func (v *Service) Forget(ctx context.Context, name, subject string) error {
 	a, err := v.check(ctx, name, Query{Subject: []byte(subject)})
 	if err == nil {
-		_, err = change(ctx, a, "forget", catalog.Receipt{}, func(h *History, w *store.Write) (struct{}, error) {
+		_, err = a.change(ctx, "forget", catalog.Receipt{}, func(h *History, w *store.Write) (stored.SeenReply, error) {
 			h.forget(w)
-			return struct{}{}, nil
+			return stored.SeenReply{}, nil
 		})
 	}
 	return err

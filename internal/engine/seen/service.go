@@ -1,19 +1,24 @@
-// Package seen remembers, exactly, which items each subject has seen. Checking and
-// marking are one guarded write, so two callers never both get the same item.
+// Package seen is the engine's seen filters. A filter remembers exactly which items each subject has seen, such as
+// the posts that a user has been shown. Checking and marking are one guarded write, so two callers never both get
+// the same item. Package deck builds on it.
 package seen
 
 import (
 	"cmp"
 	"context"
-	"strconv"
+	"math"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/memory/cache"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
 )
+
+// Noun names the kind in references.
+const Noun = "seen filter"
 
 const (
 	forever    = "forever"
@@ -21,7 +26,7 @@ const (
 )
 
 type state struct {
-	api.SeenSettings
+	stored.SeenSettings
 	// Horizon is the first day that was still kept when keep last changed. A longer keep revives nothing.
 	Horizon int64 `json:"horizon"`
 }
@@ -32,13 +37,17 @@ type record = catalog.Record[state]
 type Service struct {
 	filters    *catalog.Table[state]
 	dictionary *idset.Dictionary
-	// cache has pages by their names. They never change and their ids are random, so it holds whatever other servers do.
+	// cache has pages by their names. A page never changes and its name is never used again, so the cache cannot be stale.
 	cache *cache.Cache[string, *run]
 }
 
 // New returns the service of a catalog.
 func New(c *catalog.Catalog, dictionary *idset.Dictionary) *Service {
-	return &Service{filters: catalog.NewTable[state](c, 's', "seen filter"), dictionary: dictionary, cache: cache.New[string, *run](cacheBytes)}
+	v := &Service{dictionary: dictionary, cache: cache.New[string, *run](cacheBytes)}
+	v.filters = catalog.NewTable(c, catalog.Kind[state]{
+		Noun: Noun, Records: catalog.Shared + "s", Groups: catalog.GroupsOf[state](headKeys, pageKeys), Expire: v.expire,
+	})
+	return v
 }
 
 // keepDays returns 0 for forever.
@@ -46,12 +55,11 @@ func keepDays(keep string) (int64, error) {
 	if keep == forever || keep == "" {
 		return 0, nil
 	}
-	n, err := strconv.ParseUint(keep[:len(keep)-1], 10, 16)
-	unit := map[byte]int64{'d': 1, 'w': 7}[keep[len(keep)-1]]
-	if err != nil || n == 0 || unit == 0 {
+	length, ok := period.ParseLength(keep, "d", "w")
+	if !ok || length.Count == 0 || length.Count > math.MaxUint16 {
 		return 0, api.InvalidSetting("keep", "cannot read %.40q: want forever, or whole days such as 1d, 30d or 4w", keep)
 	}
-	return int64(n) * unit, nil
+	return length.Seconds() / period.DaySeconds, nil
 }
 
 // Filter is a seen filter as it was at one moment.
@@ -66,7 +74,7 @@ type Filter struct {
 
 func (v *Service) filterOf(r *record) (*Filter, error) {
 	f := &Filter{
-		catalog: v.filters.Catalog, cache: v.cache, incarnation: r.Incarnation, heads: r.Group(catalog.ByID, headKind), pages: r.Group(catalog.ByID, pageKind),
+		catalog: v.filters.Catalog, cache: v.cache, incarnation: r.Incarnation, heads: r.Group(headKeys), pages: r.Group(pageKeys),
 		today: v.filters.Now().Unix() / period.DaySeconds, horizon: max(r.State.Horizon, unmarked+1),
 	}
 	var err error
@@ -87,12 +95,12 @@ func (v *Service) Open(ctx context.Context, name string) (*Filter, error) {
 
 // Require refuses the name of a filter that is not there.
 func (v *Service) Require(ctx context.Context, name string) error {
-	_, err := v.filters.Named(ctx, name)
+	_, err := v.filters.Require(ctx, name)
 	return err
 }
 
 func show(r *record) api.SeenFilter {
-	return api.SeenFilter{Name: r.Name, SeenSettings: r.State.SeenSettings}
+	return api.SeenFilter{Name: r.Name, SeenSettings: api.SeenSettings(r.State.SeenSettings)}
 }
 
 // Put makes a filter, or changes its keep.
@@ -103,7 +111,7 @@ func (v *Service) Put(ctx context.Context, name string, settings api.SeenSetting
 	}
 	r, err := v.filters.Put(ctx, name, func(old *record, _ *store.Write) (state, error) {
 		f, err := v.filterOf(old)
-		return state{SeenSettings: settings, Horizon: f.horizon}, err
+		return state{SeenSettings: stored.SeenSettings(settings), Horizon: f.horizon}, err
 	})
 	return show(r), err
 }
@@ -118,9 +126,5 @@ func (v *Service) List(ctx context.Context) ([]api.SeenFilter, error) {
 	return catalog.ShowAll(ctx, v.filters, show)
 }
 
-// Delete removes a filter that has no users.
-func (v *Service) Delete(ctx context.Context, name string, users catalog.Users) error {
-	return v.filters.Delete(ctx, name, func(r *record) []string {
-		return []string{r.Group(catalog.ByID, headKind), r.Group(catalog.ByID, pageKind)}
-	}, users)
-}
+// Delete removes a filter that no deck uses.
+func (v *Service) Delete(ctx context.Context, name string) error { return v.filters.Delete(ctx, name) }

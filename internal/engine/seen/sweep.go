@@ -2,49 +2,39 @@ package seen
 
 import (
 	"context"
-	"errors"
 
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// Sweep gives back the space of marks that have expired. Sweeps may overlap.
-func (v *Service) Sweep(ctx context.Context) error {
-	all, err := v.filters.All(ctx)
-	for _, r := range all {
-		f, failed := v.filterOf(r)
-		if failed == nil && f.horizon > unmarked+1 {
-			// Expired marks may stay a quarter as long again, so that a page is not rewritten every day.
-			before := f.horizon - f.horizon%(1+f.keep/4)
-			failed = f.catalog.SweepUpTo(ctx, f.incarnation, before, func() error { return f.sweep(ctx, before) })
-		}
-		err = errors.Join(err, failed)
+// expire rewrites the histories that have expired marks.
+func (v *Service) expire(ctx context.Context, r *record) ([]store.Range, error) {
+	f, err := v.filterOf(r)
+	if err != nil || f.horizon <= unmarked+1 {
+		return nil, err
 	}
-	return err
+	// Expired marks may stay a quarter as long again, so that a page is not rewritten every day.
+	before := f.horizon - f.horizon%(1+f.keep/4)
+	return nil, f.catalog.SweepUpTo(ctx, f.incarnation, before, func() (err error) {
+		for shard := 0; shard < f.catalog.Info.Shards && err == nil; shard++ {
+			err = f.sweep(ctx, shard, before)
+		}
+		return err
+	})
 }
 
-func (f *Filter) sweep(ctx context.Context, before int64) error {
-	const pageHeads = 500
-	for shard := range f.catalog.Info.Shards {
-		for r, read := (store.Range{Group: f.heads, Limit: pageHeads}), pageHeads; read == pageHeads; {
-			var listed []*History
-			err := f.catalog.Store.List(ctx, shard, r, func(name, value []byte) error {
-				h := &History{filter: f, ctx: ctx, shard: shard, key: store.Key{Group: f.heads, Name: string(name)}}
-				listed = append(listed, h)
-				return h.decode(append([]byte(nil), value...))
-			})
-			if err != nil {
+func (f *Filter) sweep(ctx context.Context, shard int, before int64) error {
+	return store.EachPage(ctx, f.catalog.Store, shard, store.Range{Group: f.heads, Limit: 500}, func(heads []store.Entry) error {
+		for _, head := range heads {
+			h := &History{filter: f, ctx: ctx, shard: shard, key: head.Key}
+			if err := h.decode(head.Value); err != nil {
 				return err
 			}
-			for _, h := range listed {
-				if err := h.sweep(before); err != nil {
-					return err
-				}
-				r.From = h.key.Name + "\x00"
+			if err := h.sweep(before); err != nil {
+				return err
 			}
-			read = len(listed)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // sweep leaves a subject that is being written for the next sweep.
@@ -61,7 +51,7 @@ func (h *History) sweep(before int64) error {
 	if err == nil {
 		err = h.filter.catalog.Store.Write(h.ctx, h.shard, &w)
 	}
-	if _, lost := errors.AsType[store.GuardError](err); lost {
+	if store.IsGuardError(err) {
 		return nil
 	}
 	return err

@@ -99,7 +99,7 @@ func (h *History) save(w *store.Write, rewrite []int) error {
 func (h *History) writePages(w *store.Write, marks []mark) (pages []page) {
 	for left := (len(marks) + maxPageMarks - 1) / maxPageMarks; left > 0; left-- {
 		own := marks[:len(marks)/left]
-		p := page{first: own[0].ordinal, id: catalog.NewIncarnation(), count: len(own), oldest: own[0].day}
+		p := page{first: own[0].ordinal, id: catalog.RandomID(), count: len(own), oldest: own[0].day}
 		for _, m := range own {
 			p.oldest = min(p.oldest, m.day)
 		}

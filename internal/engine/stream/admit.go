@@ -44,7 +44,7 @@ func (a *admitted) overflowed() bool {
 func (a *admitted) add(hash labelHash) { a.whole[hash] = hash != otherHash && !a.overflowed() }
 
 func (s *stream) admittedKey(dim int, day int64, part byte) store.Key {
-	return store.Key{Group: s.cellGroup(admittedKind, days, dim), Name: string(append(appendPeriod(nil, day), part))}
+	return store.Key{Group: s.cellGroup(admittedKeys, days, dim), Name: string(append(appendPeriod(nil, day), part))}
 }
 
 func (v *Service) readAdmitted(ctx context.Context, s *stream, dim int, day int64) (*admitted, error) {
@@ -72,7 +72,7 @@ func (c *commit) admit(updates []*update) error {
 		if b.dim == 0 {
 			continue
 		}
-		at := dayOfDimension{string(c.s.Incarnation), b.dim, c.writer.periods[days].Start(b.hour)}
+		at := dayOfDimension{c.s.Incarnation, b.dim, c.writer.periods[days].Start(b.hour)}
 		a := used[at]
 		if a == nil {
 			if a = c.writer.admitted[at]; a == nil {

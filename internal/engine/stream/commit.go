@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -42,10 +41,10 @@ func (c *commit) run(group []*request) error {
 	if c.writer.periods == nil || c.writer.periods[hours].Zone.String() != c.s.zone.String() {
 		c.writer.periods = &periodFinders{{Calendar: c.s.calendar(hours)}, {Calendar: c.s.calendar(days)}, {Calendar: c.s.calendar(months)}}
 	}
-	c.counts.Expect(stateKey(c.s.name), c.s.stored)
+	c.s.Guard(&c.counts)
 	for _, r := range group {
 		r.reply, r.replayed, r.err = r.counted, false, nil
-		if !bytes.Equal(r.stream.Incarnation, c.s.Incarnation) || len(r.stream.dims) != len(c.s.dims) {
+		if r.stream.Incarnation != c.s.Incarnation || len(r.stream.dims) != len(c.s.dims) {
 			r.err = errReshaped
 		}
 	}
@@ -69,17 +68,17 @@ func (c *commit) run(group []*request) error {
 
 // updateState stores first what the write rests on: that it may skip what has expired, and what it imports.
 func (c *commit) updateState(first *request) (err error) {
-	next := c.s.state
-	if next.Horizons = c.s.horizonsAt(c.now); first.importing != nil && bytes.Equal(first.stream.Incarnation, c.s.Incarnation) {
+	next := c.s.State
+	if next.Horizons = c.s.horizonsAt(c.now); first.importing != nil && first.stream.Incarnation == c.s.Incarnation {
 		for _, span := range first.importing.spans {
 			next.Imported = withImported(next.Imported, span)
 		}
 	}
-	if next.Horizons == c.s.Horizons && slices.Equal(next.Imported, c.s.Imported) {
+	if next.Horizons == c.s.State.Horizons && slices.Equal(next.Imported, c.s.State.Imported) {
 		return nil
 	}
 	if err = c.replace(c.ctx, c.s, next); err == nil {
-		c.s, err = c.load(c.ctx, c.s.name)
+		c.s, err = c.load(c.ctx, c.s.Name)
 	}
 	return err
 }
@@ -93,7 +92,7 @@ func (c *commit) write() error {
 		return err
 	}
 	// This is made even with no changes: a reply that rests on an earlier receipt must wait until that is stored for good.
-	if err := c.catalog.Commit(c.ctx, c.s.home, &c.counts); err != nil {
+	if err := c.table.Commit(c.ctx, c.s.home, &c.counts); err != nil {
 		return err
 	}
 	foldSet := idset.Fold
@@ -109,7 +108,7 @@ func (c *commit) write() error {
 
 func (c *commit) writeAhead() error {
 	if len(c.decisions.Changes) > 0 {
-		c.decisions.Expect(stateKey(c.s.name), c.s.stored)
+		c.s.Guard(&c.decisions)
 		if err := c.store.Write(c.ctx, c.s.home, &c.decisions); err != nil {
 			return err
 		}

@@ -88,7 +88,7 @@ func (e *expression) bindStream(set api.Set, approxOK bool) (idset.Set, error) {
 	}
 	w, err := q.wholeSelection()
 	if err == nil {
-		err = e.include(q.s.name, Bound{Spelling: q.spelling(), Incarnations: string(q.s.Incarnation), HasStreams: true, Warnings: q.warnings})
+		err = e.include(q.s.Name, Bound{Spelling: q.spelling(), Incarnations: q.s.Incarnation, HasStreams: true, Warnings: q.warnings})
 	}
 	if err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func (e *expression) include(name string, part Bound) error {
 
 func (q *scope) spelling() idrule.Spelling {
 	if q.id == len(q.s.ids) {
-		return idrule.Spelling{PersonsOf: q.s.name}
+		return idrule.Spelling{PersonsOf: q.s.Name}
 	}
 	return idrule.Spelling{Rules: q.s.ids[q.id].Rules.Names()}
 }

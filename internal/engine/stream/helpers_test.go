@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,7 +20,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
-	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
 // world is a service with a clock that the test sets.
@@ -39,7 +39,7 @@ func newWorld(t *testing.T, s store.Store) *world {
 }
 
 func (w *world) restart(s store.Store) {
-	cat := catalog.NewCatalog(s, func() time.Time { return time.Unix(w.clock.Load(), 0) })
+	cat := catalog.New(s, func() time.Time { return time.Unix(w.clock.Load(), 0) })
 	w.Service = New(cat, idset.NewDictionary(s), store.NewCompactor(s), nil)
 }
 
@@ -153,13 +153,19 @@ func (w *world) expect(name, query, want string) {
 	}
 }
 
-// storedBytes adds up a store of several shards, and is -1 for any other.
-func (w *world) storedBytes() int {
-	m, ok := w.store.(*storetest.Memory)
-	if !ok {
-		return -1
+// storedBytes adds up all keys and values but the catalog's own: its revision, tombstones and records of writes.
+func (w *world) storedBytes() (total int) {
+	for shard := range w.info.Shards {
+		w.must(w.store.Scan(w.Context(), shard, func(key store.Key, value []byte) error {
+			owner, family, _ := catalog.Split(key.Group)
+			if (owner == catalog.SettingsOwner || owner == catalog.ReceiptsOwner) && family.Place() == catalog.Shared {
+				return nil
+			}
+			total += len(key.Group) + len(key.Name) + len(value)
+			return nil
+		}))
 	}
-	total := 0
-	m.Each(func(key store.Key, value []byte) { total += len(key.Group) + len(key.Name) + len(value) })
 	return total
 }
+
+func (w *world) Sweep(ctx context.Context) error { return w.table.Sweep(ctx) }

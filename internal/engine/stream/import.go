@@ -239,7 +239,7 @@ func (c *commit) appendImported(key store.Key, cell *update, id int) {
 func (q *scope) warnOfImports(dim int, cells []cell) {
 	for _, c := range cells {
 		lacks := ""
-		for _, im := range q.s.Imported {
+		for _, im := range q.s.State.Imported {
 			switch {
 			case im.Clip(c.Span).IsEmpty():
 				continue

@@ -22,7 +22,7 @@ func (s *stream) linkColumns() (user, device int) {
 func (v *Service) readLinks(ctx context.Context, s *stream, persons map[string][]byte) error {
 	keys := make([]store.Key, 0, len(persons))
 	for name := range persons {
-		keys = append(keys, store.Key{Group: s.group(linkKind), Name: name})
+		keys = append(keys, store.Key{Group: s.Group(linkKeys), Name: name})
 	}
 	slices.SortFunc(keys, func(a, b store.Key) int { return strings.Compare(a.Name, b.Name) })
 	return v.store.Read(ctx, s.home, keys, func(i int, value []byte) error {
@@ -72,7 +72,7 @@ func (c *commit) personOf(persons map[string][]byte, user, device []byte) []byte
 		return devicePerson
 	}
 	write := func(name string) {
-		key := store.Key{Group: c.s.group(linkKind), Name: name}
+		key := store.Key{Group: c.s.Group(linkKeys), Name: name}
 		persons[name] = person
 		c.decisions.Expect(key, nil)
 		c.decisions.Add(store.Put, key, store.AppendFrame(nil, store.TagPerson, person))

@@ -6,10 +6,13 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// The marks of the files that share a first record are JSON in a TagFileMarks frame.
+// A file's receipt is a mark: an offset, and the hash of everything before it. Files are known by their first record,
+// not their name, and the marks of all that share one are a [stored.FileMarks] in a TagFileMarks frame. A mark at
+// the end of a file is kept as passed when the file grows, so that an older, shorter copy is still recognised.
 const (
 	maxMarkBytes   = 64
 	maxPassedMarks = 64
@@ -29,32 +32,30 @@ func (v *Service) FileMarks(ctx context.Context, name, file string) (api.FileMar
 	if err != nil {
 		return api.FileMarks{}, err
 	}
-	marks, _, err := v.readMarks(ctx, s, store.Key{Group: s.group(fileKind), Name: file})
+	marks, _, err := v.readMarks(ctx, s, store.Key{Group: s.Group(fileKeys), Name: file})
 	if err == nil {
 		// The caller will skip what the marks cover, so they must be stored for good.
 		err = v.store.Write(ctx, s.home, &store.Write{})
 	}
-	return marks, err
+	return marks.API(), err
 }
 
-func (v *Service) readMarks(ctx context.Context, s *stream, key store.Key) (marks api.FileMarks, stored []byte, err error) {
-	values, err := store.ReadAll(ctx, v.store, s.home, key)
-	if err != nil {
+func (v *Service) readMarks(ctx context.Context, s *stream, key store.Key) (marks stored.FileMarks, value []byte, err error) {
+	if value, err = store.ReadOne(ctx, v.store, s.home, key); err != nil {
 		return marks, nil, err
 	}
-	if marks, err = catalog.Decode[api.FileMarks](key, values[0], store.TagFileMarks); marks.Marks == nil {
-		marks.Marks = []api.FileMark{}
-	}
-	return marks, values[0], err
+	marks, err = catalog.Decode[stored.FileMarks](key, value, store.TagFileMarks)
+	return marks, value, err
 }
 
+// takeStep moves a file's mark as part of the commit, or refuses the step if it does not start from a stored mark.
 func (c *commit) takeStep(step *api.FileStep) error {
-	key := store.Key{Group: c.s.group(fileKind), Name: step.File}
-	marks, stored, err := c.readMarks(c.ctx, c.s, key)
+	key := store.Key{Group: c.s.Group(fileKeys), Name: step.File}
+	marks, value, err := c.readMarks(c.ctx, c.s, key)
 	if err != nil {
 		return err
 	}
-	from := slices.IndexFunc(marks.Marks, func(m api.FileMark) bool {
+	from := slices.IndexFunc(marks.Marks, func(m stored.FileMark) bool {
 		return step.From != nil && !m.Passed && m.Offset == step.From.Offset && m.Hash == step.From.Hash
 	})
 	switch {
@@ -69,15 +70,15 @@ func (c *commit) takeStep(step *api.FileStep) error {
 	}
 	passed := 0
 	slices.Reverse(marks.Marks)
-	marks.Marks = slices.DeleteFunc(marks.Marks, func(m api.FileMark) bool {
+	marks.Marks = slices.DeleteFunc(marks.Marks, func(m stored.FileMark) bool {
 		if m.Passed {
 			passed++
 		}
 		return m.Passed && passed > maxPassedMarks
 	})
 	slices.Reverse(marks.Marks)
-	marks.Version, marks.Marks = marks.Version+1, append(marks.Marks, step.To)
-	c.counts.Expect(key, stored)
+	marks.Version, marks.Marks = marks.Version+1, append(marks.Marks, stored.FileMark(step.To))
+	c.counts.Expect(key, value)
 	c.counts.Add(store.Put, key, catalog.Encode(store.TagFileMarks, marks))
 	return nil
 }

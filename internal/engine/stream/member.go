@@ -12,7 +12,7 @@ func (q *scope) needExact(what string) error {
 	if q.s.isExact() {
 		return nil
 	}
-	return api.Invalid("%s needs exact mode, and the stream %.200q is approx; make one with \"mode\":\"exact\"", what, q.s.name)
+	return api.Invalid("%s needs exact mode, and the stream %.200q is approx; make one with \"mode\":\"exact\"", what, q.s.Name)
 }
 
 // wholeWindow is for answers that have no way to say that they may be too small.

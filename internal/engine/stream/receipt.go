@@ -3,6 +3,7 @@ package stream
 import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -20,7 +21,7 @@ func (c *commit) checkReceipts(group []*request) (live []*request, err error) {
 	var keys []store.Key
 	for i, r := range group {
 		if r.receipt != nil {
-			slots[i] = r.receipt.Slot(c.s.group(receiptKind), r.receipt.Key, c.now)
+			slots[i] = r.receipt.Slot(c.s.Group(receiptKeys), r.receipt.Key, c.now)
 			keys = append(keys, slots[i].Keys...)
 		}
 	}
@@ -34,9 +35,9 @@ func (c *commit) checkReceipts(group []*request) (live []*request, err error) {
 			slot.Stored, values = values[:len(slot.Keys)], values[len(slot.Keys):]
 		}
 		if r.err == nil && slot != nil {
-			var first api.EventsReply
-			if first, r.replayed, r.err = catalog.Replay[api.EventsReply](slot); r.replayed {
-				r.reply = first
+			var first stored.EventsReply
+			if first, r.replayed, r.err = catalog.Replay[stored.EventsReply](slot); r.replayed {
+				r.reply = first.API()
 				continue
 			}
 		}
@@ -50,7 +51,7 @@ func (c *commit) checkReceipts(group []*request) (live []*request, err error) {
 			continue
 		}
 		if live = append(live, r); slot != nil {
-			catalog.Keep(slot, &c.counts, r.reply)
+			catalog.Keep(slot, &c.counts, stored.EventsReplyOf(r.reply))
 		}
 	}
 	return live, nil

@@ -64,9 +64,9 @@ func (v *Service) newScope(ctx context.Context, name string, selection api.Selec
 			return nil, err
 		}
 	}
-	if q.dim > 0 && q.span.Start < s.Since[q.dim-1] && s.Since[q.dim-1] != 0 {
+	if q.dim > 0 && q.span.Start < s.State.Since[q.dim-1] && s.State.Since[q.dim-1] != 0 {
 		q.warn(fmt.Sprintf("by %s was added at %s, and has no events that arrived before then",
-			s.Settings.By[q.dim-1], time.Unix(s.Since[q.dim-1], 0).In(s.zone).Format(time.RFC3339)))
+			s.Settings.By[q.dim-1], time.Unix(s.State.Since[q.dim-1], 0).In(s.zone).Format(time.RFC3339)))
 	}
 	return q, nil
 }
@@ -143,7 +143,7 @@ func labelsOf(choices [][]string) (labels []string, ok bool) {
 // keptRange returns the first and last kept period of a grain that has events, as one span, which may be empty.
 func (q *scope) keptRange(grain, dim int) (span period.Span, err error) {
 	span = period.Never
-	r := store.Range{Group: q.s.cellGroup(countsKind, grain, dim), From: periodName(q.horizons[grain]), Limit: 1}
+	r := store.Range{Group: q.s.cellGroup(countKeys, grain, dim), From: periodName(q.horizons[grain]), Limit: 1, NamesOnly: true}
 	for _, r.Reverse = range []bool{false, true} {
 		err := q.store.List(q.ctx, q.s.home, r, func(name, _ []byte) error {
 			span = span.Join(q.s.calendar(grain).At(periodOf(name)))

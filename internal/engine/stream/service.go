@@ -1,12 +1,14 @@
-// Package stream counts live events: it keeps up each hour, day and month as they
-// arrive, and answers for any range by uniting the fewest of those cells.
+// Package stream is the engine's streams, which count live events. A stream has a cell for each hour, day and
+// month, both in total and for each value of each dimension. A cell holds a number of events and a set of ids, and
+// every event is added to its cells as it arrives. A query covers its range with the fewest cells, and unites their sets.
 //
-// It knows neither HTTP nor which store it runs on. Several services may share a store.
+// A write goes through ingest.go, writer.go, commit.go and update.go. A query goes through scope.go, window.go and
+// count.go. keys.go draws what is stored.
 package stream
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -14,16 +16,20 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
 )
+
+// Noun names the kind in references.
+const Noun = "stream"
 
 // Service is the streams of one store. It is safe for concurrent use.
 type Service struct {
 	store      store.Store
 	info       store.Info
 	now        func() time.Time
-	catalog    *catalog.Catalog
+	table      *catalog.Table[state]
 	dictionary *idset.Dictionary
 	compactor  *store.Compactor
 	lists      Lists
@@ -32,30 +38,31 @@ type Service struct {
 	writers map[string]*writer
 }
 
-// New returns the streams of a catalog's store. Their settings are not in a [catalog.Table],
-// since each write of events is guarded on them, and so they must be in the stream's own shard.
+// New returns the streams of a catalog. Each write of events is guarded on its stream's record, so the records are spread over the shards.
 func New(c *catalog.Catalog, dictionary *idset.Dictionary, compactor *store.Compactor, lists Lists) *Service {
-	return &Service{store: c.Store, info: c.Info, now: c.Now, catalog: c, dictionary: dictionary, compactor: compactor, lists: lists, writers: map[string]*writer{}}
+	v := &Service{store: c.Store, info: c.Info, now: c.Now, dictionary: dictionary, compactor: compactor, lists: lists, writers: map[string]*writer{}}
+	v.table = catalog.NewTable(c, catalog.Kind[state]{
+		Noun: Noun, Records: catalog.ByName + "t", RawNames: true, FreesAtOnce: true, Groups: groupsOf, Expire: v.expire,
+	})
+	return v
 }
 
-// load reads a stream's state. It decodes it only if it has changed.
+// load reads a stream. It prepares it anew only if its record has changed.
 func (v *Service) load(ctx context.Context, name string) (*stream, error) {
-	key, home := stateKey(name), v.info.ShardOf(name)
-	values, err := store.ReadAll(ctx, v.store, home, key)
+	r, err := v.table.Get(ctx, name)
+	if errors.Is(err, api.ErrNotFound) {
+		v.forget(name)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if values[0] == nil {
-		v.forget(name)
-		return nil, api.NotFound("stream", name)
-	}
-	f := v.writer(name)
-	s := f.stream.Load()
-	if s == nil || !bytes.Equal(s.stored, values[0]) {
-		if s, err = decodeStream(key, values[0], home); err != nil {
+	latest := &v.writer(name).stream
+	s := latest.Load()
+	if s == nil || s.record != r {
+		if s, err = newStream(r); err != nil {
 			return nil, err
 		}
-		f.stream.Store(s)
+		latest.Store(s)
 	}
 	return s, nil
 }
@@ -69,7 +76,7 @@ func (v *Service) writer(name string) *writer {
 	return v.writers[name]
 }
 
-// cached returns a stream as it last was, for a write whose guard will tell if it still is.
+// cached returns a stream as this process last saw it. That is enough for a write, whose guard fails if the stream has changed.
 func (v *Service) cached(ctx context.Context, name string) (*stream, error) {
 	v.mu.Lock()
 	f := v.writers[name]
@@ -91,50 +98,41 @@ func (v *Service) forget(name string) {
 // replace stores a new state in place of a stream's own.
 func (v *Service) replace(ctx context.Context, s *stream, next state) error {
 	w := store.Write{Frees: true}
-	w.Expect(stateKey(s.name), s.stored)
-	w.Add(store.Put, stateKey(s.name), next.encode())
+	s.Set(&w, next)
 	return v.store.Write(ctx, s.home, &w)
 }
 
 // Put makes a stream, or changes what may be changed. It returns the settings in force.
 func (v *Service) Put(ctx context.Context, name string, settings api.StreamSettings) (api.StreamSettings, error) {
-	if name == "" || len(name) > MaxNameBytes {
-		return settings, api.Invalid("a stream's name has 1 to %d bytes, not %d", MaxNameBytes, len(name))
-	}
 	wanted, err := Complete(settings)
 	if err != nil {
 		return settings, err
 	}
-	err = store.Retry(ctx, func() error {
-		s, err := v.load(ctx, name)
-		if isNotFound(err) {
-			settings = wanted
-			return v.create(ctx, name, wanted)
-		} else if err != nil {
-			return err
+	r, err := v.table.Put(ctx, name, func(old *record, w *store.Write) (next state, err error) {
+		if old.IsNew() {
+			first := period.Always.Start
+			return state{Settings: stored.StreamSettingsOf(wanted), Horizons: [grainCount]int64{first, first, first}, Since: make([]int64, len(wanted.By))}, nil
 		}
-		if settings, err = change(s.Settings, wanted); err != nil {
-			return err
+		s, err := newStream(old)
+		if err != nil {
+			return next, err
 		}
-		next, now := s.state, v.now().Unix()
-		// What has expired under the old keep stays expired.
-		next.Settings, next.Horizons = settings, s.horizonsAt(now)
-		next.Since = slices.Concat(s.Since, slices.Repeat([]int64{now}, len(settings.By)-len(s.Since)))
-		return v.replace(ctx, s, next)
+		changed, err := change(s.Settings, wanted)
+		if err != nil {
+			return next, err
+		}
+		w.Frees = true // a shorter keep is a way out of a full disk
+		now := v.now().Unix()
+		next = old.State
+		next.Settings = stored.StreamSettingsOf(changed)
+		next.Horizons = s.horizonsAt(now) // what has expired under the old keep stays expired
+		next.Since = slices.Concat(next.Since, slices.Repeat([]int64{now}, len(changed.By)-len(next.Since)))
+		return next, nil
 	})
 	if err == nil {
-		_, err = v.load(ctx, name)
+		_, err = v.load(ctx, name) // so that this process's next write has the new settings
 	}
-	return settings, err
-}
-
-func (v *Service) create(ctx context.Context, name string, settings api.StreamSettings) error {
-	first := period.Always.Start
-	st := state{Settings: settings, Incarnation: []byte(catalog.NewIncarnation()), Horizons: [grainCount]int64{first, first, first}, Since: make([]int64, len(settings.By))}
-	var w store.Write
-	w.Expect(stateKey(name), nil)
-	w.Add(store.Put, stateKey(name), st.encode())
-	return v.store.Write(ctx, v.info.ShardOf(name), &w)
+	return r.State.Settings.API(), err
 }
 
 // Settings returns the settings in force.
@@ -148,46 +146,11 @@ func (v *Service) Settings(ctx context.Context, name string) (api.StreamSettings
 
 // List returns the streams in the order of their names.
 func (v *Service) List(ctx context.Context) ([]api.Stream, error) {
-	all, err := v.all(ctx, streamsGroup)
-	list := make([]api.Stream, len(all))
-	for i, s := range all {
-		list[i] = api.Stream{Name: s.name, StreamSettings: s.Settings}
-	}
-	return list, err
+	return catalog.ShowAll(ctx, v.table, func(r *record) api.Stream { return api.Stream{Name: r.Name, StreamSettings: r.State.Settings.API()} })
 }
 
-// all returns the streams that can be read, and the error of the first that cannot.
-func (v *Service) all(ctx context.Context, group string) (streams []*stream, first error) {
-	for shard := range v.info.Shards {
-		err := store.Walk(ctx, v.store, shard, store.Range{Group: group}, func(name, value []byte) error {
-			if s, err := decodeStream(store.Key{Group: group, Name: string(name)}, bytes.Clone(value), shard); err == nil {
-				streams = append(streams, s)
-			} else if first == nil {
-				first = err
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	slices.SortFunc(streams, func(a, b *stream) int { return bytes.Compare([]byte(a.name), []byte(b.name)) })
-	return streams, first
-}
-
-// Delete removes a stream at once. The sweeper gives its space back.
+// Delete removes a stream that no campaign uses. The next sweep gives its space back.
 func (v *Service) Delete(ctx context.Context, name string) error {
 	defer v.forget(name)
-	return v.catalog.Update(ctx, v.info.ShardOf(name), func(w *store.Write) error {
-		s, err := v.load(ctx, name)
-		if err != nil {
-			return err
-		}
-		gone := s.state
-		gone.DeletedAt, w.Frees = v.now().Unix(), true
-		w.Expect(stateKey(name), s.stored)
-		w.Add(store.Delete, stateKey(name), nil)
-		w.Add(store.Put, store.Key{Group: deletedGroup, Name: string(s.Incarnation)}, gone.encode())
-		return nil
-	})
+	return v.table.Delete(ctx, name)
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/uniques-dev/uniques/api"
@@ -17,7 +16,7 @@ import (
 // Limits.
 const (
 	MaxValueBytes = 1 << 10 // of an id or a dimension's value
-	MaxNameBytes  = 200     // of a stream or a field
+	MaxNameBytes  = 200     // of a field
 	MaxRows       = 100_000
 	// MaxWindowValues bounds a query's memory, which has each value of its dimension.
 	MaxWindowValues = 4_000_000
@@ -148,11 +147,11 @@ func completeLink(ids []string, link *api.Link) (*api.Link, error) {
 // parseKeep returns seconds for each grain, or -1 for forever.
 func parseKeep(keep api.Keep) (seconds [grainCount]int64, err error) {
 	for g, text := range []string{keep.Hour, keep.Day, keep.Month} {
-		n, err := strconv.ParseUint(text[:len(text)-1], 10, 18)
-		unit := map[byte]int64{'h': 3600, 'd': period.DaySeconds, 'w': 7 * period.DaySeconds}[text[len(text)-1]]
-		if seconds[g] = int64(n) * unit; text == forever {
+		length, ok := period.ParseLength(text, "h", "d", "w")
+		seconds[g] = length.Seconds()
+		if text == forever {
 			seconds[g] = -1
-		} else if err != nil || unit == 0 || seconds[g] > 100*366*period.DaySeconds {
+		} else if !ok || seconds[g] > 100*366*period.DaySeconds {
 			return seconds, api.Invalid("keep.%s: cannot read %q: want forever, or up to 100 years such as 36h, 7d or 4w", grains[g], text)
 		}
 	}

@@ -55,7 +55,7 @@ func (q *scope) newTopFilter(cells []cell, top int) (*topFilter, error) {
 	var keys []store.Key
 	for some := range slices.Chunk(cells, sampleEvery) {
 		c := some[len(some)/2]
-		sample, keys = append(sample, c), append(keys, store.Key{Group: q.s.cellGroup(countsKind, c.grain, q.dim), Name: periodName(c.Start) + "\x00"})
+		sample, keys = append(sample, c), append(keys, store.Key{Group: q.s.cellGroup(countKeys, c.grain, q.dim), Name: periodName(c.Start) + "\x00"})
 	}
 	size := 0
 	err := q.store.Read(q.ctx, q.s.home, keys, func(_ int, firstBucket []byte) error {

@@ -10,11 +10,12 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
+	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// A partition's offset is its receipt: a api.TopicOffset as JSON in a TagPosition frame.
+// A partition's offset is its receipt: a [stored.TopicOffset] in a TagPosition frame.
 // The consumer group is no part of its name, so even two groups count a record once.
 
 const maxTopicBytes = 249 // Kafka's own limit
@@ -50,7 +51,8 @@ func decodeOffset(key store.Key, value []byte) (api.TopicOffset, error) {
 	if value == nil {
 		return api.TopicOffset{Offset: -1}, nil
 	}
-	return catalog.Decode[api.TopicOffset](key, value, store.TagPosition)
+	offset, err := catalog.Decode[stored.TopicOffset](key, value, store.TagPosition)
+	return api.TopicOffset(offset), err
 }
 
 // TopicOffsets returns how far the topics that have had a name have been counted, by partition.
@@ -59,7 +61,7 @@ func (v *Service) TopicOffsets(ctx context.Context, name, topic string) ([]api.T
 	if err = cmp.Or(err, topicSteps{topic: topic}.check()); err != nil {
 		return nil, err
 	}
-	offsets, r := []api.TopicOffset{}, store.Prefixed(s.group(topicKind), topicPrefix(topic))
+	offsets, r := []api.TopicOffset{}, store.Prefixed(s.Group(topicKeys), topicPrefix(topic))
 	err = store.Walk(ctx, v.store, s.home, r, func(name, value []byte) error {
 		offset, err := decodeOffset(store.Key{Group: r.Group, Name: string(name)}, value)
 		offsets = append(offsets, offset)
@@ -134,22 +136,22 @@ func readMessage(reader *input.EventReader, message []byte, now int64) (first er
 func (c *commit) moveOffsets(t topicSteps) error {
 	keys := make([]store.Key, len(t.steps))
 	for i := range keys {
-		keys[i] = store.Key{Group: c.s.group(topicKind), Name: t.name(i)}
+		keys[i] = store.Key{Group: c.s.Group(topicKeys), Name: t.name(i)}
 	}
 	values, err := store.ReadAll(c.ctx, c.store, c.s.home, keys...)
 	if err != nil {
 		return err
 	}
 	for i, step := range t.steps {
-		if stored, err := decodeOffset(keys[i], values[i]); err != nil {
+		if at, err := decodeOffset(keys[i], values[i]); err != nil {
 			return err
-		} else if stored.Offset != step.From {
-			return api.Errorf(api.ErrConflict, "partition %d is at offset %d, not %d; read the offsets again", step.To.Partition, stored.Offset, step.From)
+		} else if at.Offset != step.From {
+			return api.Errorf(api.ErrConflict, "partition %d is at offset %d, not %d; read the offsets again", step.To.Partition, at.Offset, step.From)
 		}
 	}
 	for i, step := range t.steps {
 		c.counts.Expect(keys[i], values[i])
-		c.counts.Add(store.Put, keys[i], catalog.Encode(store.TagPosition, step.To))
+		c.counts.Add(store.Put, keys[i], catalog.Encode(store.TagPosition, stored.TopicOffset(step.To)))
 	}
 	return nil
 }

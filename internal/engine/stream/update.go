@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -78,7 +79,7 @@ func (c *commit) fillCells(updates []*update) {
 		cells, starts, merged := make([]*update, 0, len(updates)), make([]int64, 0, len(updates)), map[int]bool{}
 		for _, b := range updates {
 			start := c.writer.periods[grain].Start(b.hour)
-			if start < c.s.Horizons[grain] || grain < b.finest {
+			if start < c.s.State.Horizons[grain] || grain < b.finest {
 				continue
 			}
 			at, known := places[place{b.dim, start, b.label}]
@@ -106,7 +107,7 @@ func (c *commit) appendCells(grain int, cells []*update, starts []int64) {
 	entries, setGroups := map[bucket][]byte{}, make([]string, len(c.s.dims))
 	tag := countsTag(c.importing != nil)
 	for dim := range setGroups {
-		setGroups[dim] = c.s.cellGroup(setKind, grain, dim)
+		setGroups[dim] = c.s.cellGroup(c.s.setKeys(), grain, dim)
 	}
 	for i, cell := range cells {
 		setKey := func(id int) store.Key {
@@ -124,7 +125,7 @@ func (c *commit) appendCells(grain int, cells []*update, starts []int64) {
 		entries[at] = appendEntry(entries[at], tag, len(cell.members), cell.label, &sums)
 	}
 	for at, payload := range entries {
-		key := store.Key{Group: c.s.cellGroup(countsKind, grain, at.dim), Name: string(append(appendPeriod(nil, at.start), at.number))}
+		key := store.Key{Group: c.s.cellGroup(countKeys, grain, at.dim), Name: string(append(appendPeriod(nil, at.start), at.number))}
 		c.counts.Add(store.Append, key, store.AppendFrame(make([]byte, 0, len(payload)+8), tag, payload))
 	}
 }
@@ -139,7 +140,7 @@ func (c *commit) appendSet(key store.Key, cell *update, id int) {
 				cell.deltas[id], _ = foldApprox(*c.s.Settings.ExactBelow)(key, cell.deltas[id]) // it was just made
 			}
 		}
-		c.sets[approxShard(c.info, c.s.home, cell.label)].Add(store.Append, key, cell.deltas[id])
+		c.sets[catalog.LabelShard(c.info, c.s.home, cell.label)].Add(store.Append, key, cell.deltas[id])
 		return
 	}
 	for slices.Sort(members); len(members) > 0; {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/parallel"
 	"github.com/uniques-dev/uniques/internal/input"
@@ -104,7 +105,7 @@ type bucketReader struct {
 func (l *bucketReader) list(firstBucket, endBucket int) error {
 	for at, c := range l.cells {
 		start := periodName(c.Start)
-		r := store.Range{Group: l.s.cellGroup(countsKind, c.grain, l.dim), From: start + string(rune(firstBucket)), To: start + string(rune(endBucket))}
+		r := store.Range{Group: l.s.cellGroup(countKeys, c.grain, l.dim), From: start + string(rune(firstBucket)), To: start + string(rune(endBucket))}
 		err := l.store.List(l.ctx, l.s.home, r, func(name, stored []byte) error {
 			return l.add(at, store.Key{Group: r.Group, Name: string(name)}, stored)
 		})
@@ -150,7 +151,7 @@ func (w *window) readBuckets(labels []string, add func(at int, key store.Key, st
 	keys := make([]store.Key, 0, len(w.cells)*len(labels))
 	for _, c := range w.cells {
 		for _, label := range labels {
-			keys = append(keys, store.Key{Group: w.s.cellGroup(countsKind, c.grain, w.dim), Name: bucketName(c.Start, label)})
+			keys = append(keys, store.Key{Group: w.s.cellGroup(countKeys, c.grain, w.dim), Name: bucketName(c.Start, label)})
 		}
 	}
 	return w.store.Read(w.ctx, w.s.home, keys, func(i int, stored []byte) error { return add(i/len(labels), keys[i], stored) })
@@ -211,17 +212,17 @@ func (w *window) readOverflows() error {
 	return nil
 }
 
-// setKeys returns the keys of some values' sets, by shard if they are approx.
-func (w *window) setKeys(values []*value) map[int][]store.Key {
+// keysOf returns the keys of some values' sets, by shard if they are approx.
+func (w *window) keysOf(values []*value) map[int][]store.Key {
 	keys := map[int][]store.Key{}
 	var groups [grainCount]string
 	for grain := range groups {
-		groups[grain] = w.s.cellGroup(setKind, grain, w.dim)
+		groups[grain] = w.s.cellGroup(w.s.setKeys(), grain, w.dim)
 	}
 	for _, v := range values {
 		shard := 0
 		if !w.s.isExact() {
-			shard = approxShard(w.info, w.s.home, v.label)
+			shard = catalog.LabelShard(w.info, w.s.home, v.label)
 		}
 		for _, at := range v.cells {
 			keys[shard] = append(keys[shard], store.Key{Group: groups[w.cells[at].grain], Name: setName(w.cells[at].Start, w.id, v.label)})
@@ -232,12 +233,12 @@ func (w *window) setKeys(values []*value) map[int][]store.Key {
 
 // exactSet returns the ids of some values of an exact stream.
 func (w *window) exactSet(values []*value) *idset.Stored {
-	return &idset.Stored{Store: w.store, Prefixes: w.setKeys(values)[0]}
+	return &idset.Stored{Store: w.store, Prefixes: w.keysOf(values)[0]}
 }
 
 // unite adds the ids of some values of an approx stream.
 func (w *window) unite(u *union, values []*value) error {
-	for shard, keys := range w.setKeys(values) {
+	for shard, keys := range w.keysOf(values) {
 		for page := range slices.Chunk(keys, 1024) {
 			err := w.store.Read(w.ctx, shard, page, func(i int, stored []byte) error { return u.addStored(page[i], stored, *w.s.Settings.ExactBelow) })
 			if err != nil {

@@ -24,7 +24,7 @@ type writer struct {
 }
 
 func (v *Service) enqueue(r *request) {
-	f := v.writer(r.stream.name)
+	f := v.writer(r.stream.Name)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.queue = append(f.queue, r); !f.committing {
@@ -70,7 +70,7 @@ func (f *writer) nextGroup() (group []*request) {
 func (v *Service) commitGroup(f *writer, group []*request) {
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
-	name, load := group[0].stream.name, v.cached
+	name, load := group[0].stream.Name, v.cached
 	err := store.Retry(ctx, func() error {
 		s, err := load(ctx, name)
 		if load = v.load; err == nil {

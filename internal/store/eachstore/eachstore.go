@@ -1,4 +1,5 @@
-// Package eachstore runs a feature's tests on every kind of store.
+// Package eachstore runs a feature's tests on every kind of store. It is apart from storetest because it imports
+// the stores, whose own tests import that.
 package eachstore
 
 import (
@@ -29,7 +30,7 @@ func Run(t *testing.T, test func(t *testing.T, s store.Store)) {
 }
 
 // Redis opens a Redis store for the length of a test.
-func Redis(t testing.TB, url string, options redisstore.Options) store.Store {
+func Redis(t testing.TB, url string, options redisstore.Options) *redisstore.Store {
 	t.Helper()
 	where, err := redisurl.Parse(url)
 	if err != nil {

@@ -4,31 +4,34 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/uniques-dev/uniques/internal/memory/cache"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // Most calls on a busy group read one small value, and then guard on it and replace it. Those values are
-// also held in memory, which spares two searches of every level. Only this process writes, and it keeps
-// them true: under the lock for writing, a key is dropped before its change can be seen, and set after.
+// also cached in memory, which spares two searches of every level. The cache is never stale, because only this
+// process writes: under the lock for writing, a key is dropped before its change can be seen, and set after.
 const busyBytes, maxBusyValueBytes = 32 << 20, 4 << 10
 
 func isBusy(key store.Key) bool { return len(key.Group) == store.BusyGroupBytes }
+
+func (s *Store) emptyCache() { s.busy.Store(cache.New[store.Key, []byte](busyBytes)) }
 
 // held returns nil if the value is not in memory.
 func (s *Store) held(key store.Key) []byte {
 	if !isBusy(key) {
 		return nil
 	}
-	return s.busy.Get(key)
+	return s.busy.Load().Get(key)
 }
 
 func (s *Store) hold(key store.Key, value []byte) {
 	if isBusy(key) && len(value) <= maxBusyValueBytes {
-		s.busy.Set(store.Key{Group: key.Group, Name: strings.Clone(key.Name)}, bytes.Clone(value), len(key.Name)+len(value))
+		s.busy.Load().Set(store.Key{Group: key.Group, Name: strings.Clone(key.Name)}, bytes.Clone(value), len(key.Name)+len(value))
 	}
 }
 
-// holdRead is for a value that was read when so many writes had been applied. It gives up if a write may have come since.
+// holdRead caches a value that has been read, unless a write may have changed it since. The number is that of the writes before the read.
 func (s *Store) holdRead(key store.Key, value []byte, applied uint64) {
 	if isBusy(key) && s.writing.TryLock() {
 		defer s.writing.Unlock()
@@ -38,11 +41,11 @@ func (s *Store) holdRead(key store.Key, value []byte, applied uint64) {
 	}
 }
 
-// changing makes a write visible, with the held values kept in step.
+// changing calls apply, which makes a write visible, and keeps the cache in step.
 func (s *Store) changing(w *store.Write, apply func() error) error {
 	for _, change := range w.Changes {
 		if isBusy(change.Key) {
-			s.busy.Drop(change.Key)
+			s.busy.Load().Drop(change.Key)
 		}
 	}
 	defer s.applied.Add(1)

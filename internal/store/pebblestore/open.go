@@ -1,4 +1,6 @@
-// Package pebblestore is the embedded store: one shard, in a folder, on Pebble.
+// Package pebblestore is the embedded store, and the default: one shard in a folder, which one process has open.
+// It implements [store.Store] on Pebble, a log-structured key-value library. An append is a Pebble merge, and
+// guards are tested under a lock of ours, since Pebble has no compare-and-set.
 package pebblestore
 
 import (
@@ -9,20 +11,14 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/uniques-dev/uniques/internal/memory/cache"
 	"github.com/uniques-dev/uniques/internal/store"
 )
-
-// formatFile says what the folder is. It is read before Pebble touches anything.
-const formatFile, formatText = "UNIQUES", "uniques store, format %d, 1 shard\n"
 
 const (
 	cacheBytes       = 192 << 20
@@ -31,13 +27,6 @@ const (
 	// refused. It covers their logs and flushes, since Pebble cannot survive a failed write to its log.
 	reservedMemTables = 8
 )
-
-// thorough keeps a block compressed for even a small saving.
-var thorough = func() *sstable.CompressionProfile {
-	profile := *sstable.ZstdCompression
-	profile.Name, profile.MinReductionPercent = "thorough", 2
-	return &profile
-}()
 
 // Options is how to open a store. The zero value is the real disk, with the default logger.
 type Options struct {
@@ -49,7 +38,8 @@ type Options struct {
 
 // Open opens the store in dir, or makes one if dir is missing or empty.
 func Open(dir string, options Options) (*Store, error) {
-	s := &Store{dir: dir, fs: options.FS, busy: cache.New[store.Key, []byte](busyBytes)}
+	s := &Store{dir: dir, fs: options.FS}
+	s.emptyCache()
 	if s.fs == nil {
 		s.fs = vfs.Default
 	}
@@ -63,7 +53,7 @@ func Open(dir string, options Options) (*Store, error) {
 }
 
 func (s *Store) open(options Options) (err error) {
-	if err := s.checkFormat(options.MustExist); err != nil {
+	if err := s.readFormat(options.MustExist); err != nil {
 		return err
 	}
 	if s.lock, err = pebble.LockDirectory(s.dir, s.fs); errors.Is(err, fs.ErrPermission) {
@@ -87,68 +77,15 @@ func (s *Store) open(options Options) (err error) {
 		s.settings.Levels[i].FilterPolicy, s.settings.Levels[i].BlockSize = bloom.FilterPolicy(10), 16<<10
 	}
 	// Most data ends in the last level, and is written there least often.
-	s.settings.Levels[len(s.settings.Levels)-1].Compression = func() *sstable.CompressionProfile { return thorough }
+	thorough := *sstable.ZstdCompression
+	thorough.Name, thorough.MinReductionPercent = "thorough", 2 // a block stays compressed for even a small saving
+	s.settings.Levels[len(s.settings.Levels)-1].Compression = func() *sstable.CompressionProfile { return &thorough }
 	busy := pebble.KeyRange{Start: []byte{store.BusyGroupBytes}, End: []byte{store.BusyGroupBytes + 1}}
 	s.settings.Experimental.SpanPolicyFunc = pebble.MakeStaticSpanPolicyFunc(bytes.Compare, busy, pebble.SpanPolicy{PreferFastCompression: true})
 	if s.db, err = pebble.Open(s.dir, s.settings); err != nil {
 		return errors.Join(err, s.lock.Close())
 	}
 	return nil
-}
-
-func (s *Store) checkFormat(mustExist bool) error {
-	path := s.fs.PathJoin(s.dir, formatFile)
-	file, err := s.fs.Open(path)
-	if errors.Is(err, fs.ErrNotExist) && mustExist {
-		return errors.New("there is none")
-	} else if errors.Is(err, fs.ErrNotExist) {
-		return s.create(path)
-	} else if err != nil {
-		return err
-	}
-	text, err := io.ReadAll(io.LimitReader(file, 200))
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	var version int
-	if _, err := fmt.Sscanf(string(text), "uniques store, format %d", &version); err != nil {
-		return fmt.Errorf("its file %s is damaged", formatFile)
-	}
-	if version > store.FormatVersion {
-		return fmt.Errorf("it has format %d, and this release reads up to %d; upgrade uniques", version, store.FormatVersion)
-	}
-	return nil
-}
-
-func (s *Store) create(path string) error {
-	if err := s.fs.MkdirAll(s.dir, 0o700); err != nil {
-		return err
-	}
-	names, err := s.fs.List(s.dir)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(names, func(name string) bool {
-		return name != "lost+found" && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, formatFile)
-	}) {
-		return errors.New("the folder holds other files; name a new or an empty one")
-	}
-	file, err := s.fs.Create(path+".new", vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(file, formatText, store.FormatVersion)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := s.fs.Rename(path+".new", path); err != nil {
-		return err
-	}
-	dir, err := s.fs.OpenDir(s.dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
 }
 
 type logger struct{ log *slog.Logger }

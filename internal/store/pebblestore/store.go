@@ -3,19 +3,14 @@ package pebblestore
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/memory/cache"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -24,6 +19,7 @@ import (
 type Store struct {
 	dir           string
 	fs            vfs.FS
+	format        store.Format
 	lock          *pebble.Lock
 	db            *pebble.DB
 	settings      *pebble.Options
@@ -31,7 +27,7 @@ type Store struct {
 	written       atomic.Uint64 // bytes since it was opened
 
 	applied atomic.Uint64 // writes
-	busy    *cache.Cache[store.Key, []byte]
+	busy    atomic.Pointer[cache.Cache[store.Key, []byte]]
 	room    atomic.Pointer[room]
 
 	writing sync.Mutex // from a write's guards until it is visible, but not while it is synced
@@ -42,7 +38,16 @@ func (*Store) Info() store.Info { return store.Info{Shards: 1} }
 
 // appendKey writes: the group's length (uvarint) | group | name.
 func appendKey(dst []byte, key store.Key) []byte {
-	return append(append(binary.AppendUvarint(dst, uint64(len(key.Group))), key.Group...), key.Name...)
+	return append(store.AppendText(dst, key.Group), key.Name...)
+}
+
+func decodeKey(encoded []byte) (store.Key, error) {
+	f := store.Fields{Rest: encoded}
+	group := f.Text()
+	if f.Failed {
+		return store.Key{}, store.Damaged(store.Key{Name: string(encoded)}, errors.New("its key is cut off"))
+	}
+	return store.Key{Group: string(group), Name: string(f.Rest)}, nil
 }
 
 func bounds(r store.Range) (lower, upper []byte) {
@@ -87,7 +92,8 @@ func (s *Store) search(keys []store.Key, visit func(int, []byte) error) error {
 	defer func() { _ = iter.Close() }() // its error has been seen
 	var encoded []byte
 	for i, key := range keys {
-		if encoded = appendKey(encoded[:0], key); !iter.SeekPrefixGE(encoded) {
+		encoded = appendKey(encoded[:0], key)
+		if !iter.SeekPrefixGE(encoded) {
 			if err := iter.Error(); err != nil {
 				return explain(key, err)
 			}
@@ -106,7 +112,7 @@ func (s *Store) search(keys []store.Key, visit func(int, []byte) error) error {
 
 // List implements [store.Store].
 func (s *Store) List(ctx context.Context, _ int, r store.Range, visit func(name, value []byte) error) error {
-	if err := ctx.Err(); err != nil || r.To != "" && r.From >= r.To {
+	if err := ctx.Err(); err != nil || r.IsEmpty() {
 		return err
 	}
 	lower, upper := bounds(r)
@@ -115,26 +121,42 @@ func (s *Store) List(ctx context.Context, _ int, r store.Range, visit func(name,
 		return err
 	}
 	defer func() { _ = iter.Close() }() // its error has been seen
-	step := iter.First
+	step, next := iter.First, iter.Next
 	if r.Reverse {
-		step = iter.Last
+		step, next = iter.Last, iter.Prev
 	}
 	for count := 0; (r.Limit == 0 || count < r.Limit) && step(); count++ {
-		value, err := iter.ValueAndErr()
-		if err != nil {
-			break
+		var value []byte
+		if !r.NamesOnly {
+			if value, err = iter.ValueAndErr(); err != nil {
+				break
+			}
 		}
 		if err := visit(iter.Key()[len(lower)-len(r.From):], value); err != nil {
 			return err
 		}
-		if step = iter.Next; r.Reverse {
-			step = iter.Prev
-		}
+		step = next
 	}
 	if err := iter.Error(); err != nil {
 		return explain(store.Key{Group: r.Group, Name: r.From}, err)
 	}
 	return nil
+}
+
+// Groups implements [store.Store]. It reads one key of each.
+func (s *Store) Groups(ctx context.Context, _ int) (groups []string, err error) {
+	iter, err := s.db.NewIter(nil)
+	if err != nil {
+		return nil, err
+	}
+	for iter.First(); iter.Valid() && err == nil; {
+		var key store.Key
+		key, err = decodeKey(iter.Key())
+		groups = append(groups, key.Group)
+		_, end := bounds(store.Range{Group: key.Group})
+		iter.SeekGE(end)
+	}
+	return groups, cmp.Or(err, iter.Close(), ctx.Err())
 }
 
 // Scan implements [store.Store].
@@ -146,12 +168,9 @@ func (s *Store) Scan(ctx context.Context, _ int, visit func(store.Key, []byte) e
 	defer func() { _ = iter.Close() }() // its error has been seen
 	var key store.Key
 	for iter.First(); iter.Valid(); iter.Next() {
-		length, n := binary.Uvarint(iter.Key())
-		if n <= 0 || length > uint64(len(iter.Key())-n) {
-			return store.Damaged(store.Key{Name: string(iter.Key())}, errors.New("its key is cut off"))
+		if key, err = decodeKey(iter.Key()); err != nil {
+			return err
 		}
-		text := string(iter.Key()[n:])
-		key = store.Key{Group: text[:length], Name: text[length:]}
 		value, err := iter.ValueAndErr()
 		if err != nil {
 			break
@@ -164,109 +183,6 @@ func (s *Store) Scan(ctx context.Context, _ int, visit func(store.Key, []byte) e
 		return explain(key, err)
 	}
 	return nil
-}
-
-// Write implements [store.Store].
-func (s *Store) Write(ctx context.Context, _ int, w *store.Write) error {
-	batch := s.db.NewBatch()
-	defer func() { _ = batch.Close() }() // it only returns the batch to a pool
-	var key []byte
-	// A batch with no changes would not wait for earlier ones to be synced.
-	err := batch.LogData(nil, nil)
-	// In order, each key's place in the memory table is found from the last one's.
-	changes := make([]*store.Change, len(w.Changes))
-	for i := range changes {
-		changes[i] = &w.Changes[i]
-	}
-	slices.SortFunc(changes, func(a, b *store.Change) int {
-		if a.Key.Group != b.Key.Group {
-			return strings.Compare(a.Key.Group, b.Key.Group)
-		}
-		return strings.Compare(a.Key.Name, b.Key.Name)
-	})
-	for i := 0; i < len(changes) && err == nil; i++ {
-		switch key = appendKey(key[:0], changes[i].Key); changes[i].Action {
-		case store.Put:
-			err = batch.Set(key, changes[i].Value, nil)
-		case store.Append:
-			err = batch.Merge(key, changes[i].Value, nil)
-		case store.Delete:
-			err = batch.Delete(key, nil)
-		}
-	}
-	if err == nil {
-		err = s.checkRoom(w, batch.Len())
-	}
-	if err == nil {
-		err = s.apply(ctx, w, batch)
-	}
-	if err != nil || w.Lazy {
-		return err
-	}
-	return batch.SyncWait()
-}
-
-// room is how much was free at a moment.
-type room struct {
-	bytes uint64
-	at    time.Time
-}
-
-func (s *Store) checkRoom(w *store.Write, bytes int) error {
-	need := s.reservedBytes + 3*uint64(bytes)
-	// Nothing writes a gigabyte in so short a time, and asking for each write is slow.
-	if last := s.room.Load(); last != nil && last.bytes > need+1<<30 && time.Since(last.at) < 10*time.Millisecond {
-		return nil
-	}
-	usage, err := s.fs.GetDiskUsage(s.dir)
-	s.room.Store(&room{usage.AvailBytes, time.Now()})
-	if w.Frees || len(w.Changes) == 0 {
-		need /= 4
-	}
-	// A file system that cannot say what is free is trusted.
-	if full := err == nil && usage.AvailBytes < need; full {
-		return api.Errorf(api.ErrFull, "the store's disk is full: it has %d MB free, and writing needs %d MB; nothing was written", usage.AvailBytes/1e6, need/1e6)
-	}
-	return nil
-}
-
-func (s *Store) apply(ctx context.Context, w *store.Write, batch *pebble.Batch) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	keys, holds := make([]store.Key, len(w.Guards)), make([]bool, len(w.Guards))
-	for i := range w.Guards {
-		keys[i], holds[i] = w.Guards[i].Key, w.Guards[i].Holds(nil)
-	}
-	err := s.Read(ctx, 0, keys, func(i int, value []byte) error {
-		if holds[i] = w.Guards[i].Holds(value); !holds[i] || w.Guards[i].Test != store.StartsWith {
-			return nil
-		}
-		for _, change := range w.Changes {
-			if change.Action == store.ReplaceStart && change.Key == keys[i] {
-				return batch.Set(appendKey(nil, change.Key), slices.Concat(change.Value, value[change.Size:]), nil)
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	if failed := slices.Index(holds, false); failed >= 0 {
-		return store.GuardError{Index: failed}
-	}
-	s.written.Add(uint64(batch.Len()))
-	return s.changing(w, func() error {
-		if w.Lazy {
-			return s.db.Apply(batch, pebble.NoSync)
-		}
-		return s.db.ApplyNoSyncWait(batch, pebble.Sync)
-	})
-}
-
-// Reclaim implements [store.Store].
-func (s *Store) Reclaim(ctx context.Context, _ int, r store.Range) error {
-	lower, upper := bounds(r)
-	return s.db.Compact(ctx, lower, upper, false)
 }
 
 // Close writes the memory table out, so that the next start has no log to replay.

@@ -47,7 +47,7 @@ func TestRefusals(t *testing.T) {
 	s := mustOpen(t, dir, nil)
 	refused("--server", Options{})
 	testkit.Must(t, s.Close())
-	testkit.Must(t, os.WriteFile(filepath.Join(dir, formatFile), fmt.Appendf(nil, formatText, store.FormatVersion+1), 0o600))
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, formatFile), []byte(store.Format{Version: store.FormatVersion + 1}.Describe("1 shard")), 0o600))
 	refused("upgrade uniques", Options{})
 	testkit.Must(t, os.Remove(filepath.Join(dir, formatFile)))
 	refused("holds other files", Options{})

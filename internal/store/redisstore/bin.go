@@ -39,8 +39,9 @@ func binOf(entry string) string {
 
 func appendNonce(dst []byte) []byte { return binary.LittleEndian.AppendUint64(dst, rand.Uint64()) }
 
-// guardBin has a bin still start as it did when it was read, without sending all of that back. Only an
-// append leaves its first nonce in place. The last checksum, at its place, tells if a failover has lost some.
+// guardBin makes a write fail unless a bin still starts with the bytes that were read. It compares two samples
+// instead of sending them all back. The first has the nonce, which every rewrite of the bin replaces. The last
+// has the final checksum, which is missing or different if a failover has lost some appends.
 func (p *plan) guardBin(bin string, stored []byte) {
 	const sample = 1 + binary.MaxVarintLen32 + nonceBytes
 	tailAt := max(0, len(stored)-sample)
@@ -49,8 +50,7 @@ func (p *plan) guardBin(bin string, stored []byte) {
 }
 
 func appendRecord(dst []byte, rest string, value []byte) []byte {
-	dst = store.AppendText(dst, rest)
-	return append(binary.AppendUvarint(dst, uint64(len(value))), value...)
+	return store.AppendText(store.AppendText(dst, rest), value)
 }
 
 func eachRecord(bin string, stored []byte, visit func(rest, value []byte)) error {

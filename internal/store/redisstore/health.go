@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/redisurl"
 )
 
@@ -103,7 +104,7 @@ func (s *Store) checkMark(mark string) error {
 	if mark == s.record {
 		return nil
 	}
-	if _, err := shardsOf(mark); err != nil && mark != "" {
+	if _, _, err := store.ParseDescription(mark); err != nil && mark != "" {
 		return s.unavailable(fmt.Sprint("the store has changed: ", err))
 	}
 	// Going on would give smaller numbers, and ordinals from this process's cache that the store no longer knows.

@@ -17,21 +17,41 @@ type span struct {
 
 var everything = span{high: strings.Repeat("\xff", 10)} // no uvarint starts so
 
+func spanOf(r store.Range) span {
+	group := entryOf(store.Key{Group: r.Group})
+	if r.To == "" {
+		return span{group + r.From, store.Successor(group), r.Reverse}
+	}
+	return span{group + r.From, group + r.To, r.Reverse}
+}
+
 // List implements [store.Store].
 func (s *Store) List(ctx context.Context, shard int, r store.Range, visit func(name, value []byte) error) error {
-	group := entryOf(store.Key{Group: r.Group})
-	all := span{group + r.From, group + r.To, r.Reverse}
-	if r.To == "" {
-		all.high = store.Successor(group)
-	}
-	return s.walk(ctx, &s.shards[shard], all, r.Limit, func(entry string, value []byte) error {
-		return visit([]byte(entry[len(group):]), value)
+	groupBytes := len(entryOf(store.Key{Group: r.Group}))
+	return s.walk(ctx, &s.shards[shard], spanOf(r), r.Limit, r.NamesOnly, func(entry string, value []byte) error {
+		return visit([]byte(entry[groupBytes:]), value)
 	})
+}
+
+// Groups implements [store.Store]. It lists one key of each.
+func (s *Store) Groups(ctx context.Context, shard int) (groups []string, err error) {
+	for left := everything; ; {
+		before := len(groups)
+		err = s.walk(ctx, &s.shards[shard], left, 1, true, func(entry string, _ []byte) error {
+			key, err := keyOf(entry)
+			groups = append(groups, key.Group)
+			return err
+		})
+		if err != nil || len(groups) == before {
+			return groups, err
+		}
+		left.low = spanOf(store.Range{Group: groups[before]}).high
+	}
 }
 
 // Scan implements [store.Store].
 func (s *Store) Scan(ctx context.Context, shard int, visit func(store.Key, []byte) error) error {
-	return s.walk(ctx, &s.shards[shard], everything, 0, func(entry string, value []byte) error {
+	return s.walk(ctx, &s.shards[shard], everything, 0, false, func(entry string, value []byte) error {
 		key, err := keyOf(entry)
 		if err != nil {
 			return err
@@ -44,18 +64,26 @@ func (s *Store) Scan(ctx context.Context, shard int, visit func(store.Key, []byt
 const pageEntries = 256
 
 // walk finds a page of entries, and then reads their values. One that is deleted between the two does not count towards the limit.
-func (s *Store) walk(ctx context.Context, shard *shard, left span, limit int, visit func(entry string, value []byte) error) error {
+func (s *Store) walk(ctx context.Context, shard *shard, left span, limit int, namesOnly bool, visit func(entry string, value []byte) error) error {
 	for visited := 0; left.low < left.high && (limit == 0 || visited < limit); {
 		size := pageEntries
 		if limit > 0 {
 			size = min(size, limit-visited)
 		}
 		entries, covered, err := s.nextPage(ctx, shard, left, size)
-		if err == nil && len(entries) > 0 {
-			err = s.read(ctx, shard, entries, func(i int, value []byte) error {
-				visited++
-				return visit(entries[i], value)
-			})
+		if err != nil {
+			return err
+		}
+		count := func(i int, value []byte) error {
+			visited++
+			return visit(entries[i], value)
+		}
+		if namesOnly {
+			for i := 0; i < len(entries) && err == nil; i++ {
+				err = count(i, nil)
+			}
+		} else if len(entries) > 0 {
+			err = s.read(ctx, shard, entries, count)
 		}
 		if err != nil {
 			return err
@@ -69,7 +97,8 @@ func (s *Store) walk(ctx context.Context, shard *shard, left span, limit int, vi
 	return ctx.Err()
 }
 
-// nextPage returns all the entries of a span's first part, which ends after so many of them, or with its first bin.
+// nextPage returns the first entries of a span, and the part of the span that they cover. The page ends after
+// size entries, or with the first bin, so that only one bin has to be read for it.
 func (s *Store) nextPage(ctx context.Context, shard *shard, part span, size int) (entries []string, _ span, err error) {
 	bin, entries, err := s.readIndex(ctx, shard, part, size)
 	if err == nil && bin != "" {
@@ -119,11 +148,16 @@ table.insert(found, 1, redis.call(ARGV[1], KEYS[2], ARGV[2], ARGV[3], 'LIMIT', 0
 table.insert(found, 1, redis.call('GET', KEYS[1]) or '')
 return found`)
 
+// indexBounds returns the bounds, as ZRANGEBYLEX takes them, of the bins that may have entries of a span, and of the entries' own keys.
+func (part span) indexBounds() (bins, own []string) {
+	bins = []string{"[" + binKind + cmp.Or(binOf(part.low), part.low), "(" + binKind + part.high}
+	return bins, []string{"[" + ownKind + part.low, "(" + ownKind + part.high}
+}
+
 // readIndex returns the first bin that may have entries of a span, if there is one, and the first entries that have their own keys.
 func (s *Store) readIndex(ctx context.Context, shard *shard, part span, size int) (bin string, entries []string, err error) {
 	command := "ZRANGEBYLEX"
-	bins := []string{"[" + binKind + cmp.Or(binOf(part.low), part.low), "(" + binKind + part.high}
-	own := []string{"[" + ownKind + part.low, "(" + ownKind + part.high}
+	bins, own := part.indexBounds()
 	if part.reverse {
 		command = "ZREVRANGEBYLEX"
 		slices.Reverse(bins)

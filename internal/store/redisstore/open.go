@@ -1,5 +1,7 @@
-// Package redisstore is the shared store, on Redis or Valkey: one server, a Sentinel
-// group or a Cluster. Any number of processes may have it open, and none leads.
+// Package redisstore is the shared store, on Redis or Valkey: one server, a Sentinel group or a Cluster. It
+// implements [store.Store] for any number of processes at once, none of which leads. A shard is a hash tag, a write
+// is one script, and a sorted set in each shard lists its keys. keys.go draws the keys, and bin.go explains how
+// small appends share one.
 package redisstore
 
 import (
@@ -53,7 +55,9 @@ type Store struct {
 	client   redis.UniversalClient
 	name     string
 	replicas int
-	record   string
+	prefix   string
+	record   string // as every shard's mark must have it; see record.go
+	format   store.Format
 	shards   []shard
 
 	evicts   atomic.Pointer[error]
@@ -75,7 +79,7 @@ func Open(ctx context.Context, where *redisurl.URL, options Options) (*Store, er
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{client: client, name: where.String(), replicas: options.Replicas}
+	s := &Store{client: client, name: where.String(), prefix: options.Prefix, replicas: options.Replicas}
 	if err := s.open(ctx, options); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the store %q: %w", options.Prefix, err), client.Close())
 	}
@@ -84,87 +88,32 @@ func Open(ctx context.Context, where *redisurl.URL, options Options) (*Store, er
 	return s, nil
 }
 
-// A record has a random name, so that a store is never taken for one that was there before.
-// It starts with unfinished until each shard has its mark. Whoever finds it so finishes it.
-const recordText, unfinished = "uniques store, format %d, %d shards, %s", "unfinished "
-
 func (s *Store) open(ctx context.Context, options Options) error {
 	if err := s.checkPrimaries(ctx); errors.Is(err, errUnfit) {
 		return err
 	}
-	key := options.Prefix + recordKey
-	if err := s.checkRights(ctx, key); err != nil {
+	if err := s.checkRights(ctx, s.prefix+recordKey); err != nil {
 		return err
 	}
-	stored, err := s.get(ctx, key)
-	if err == nil && stored == "" && !options.MustExist {
-		stored, err = s.setOnce(ctx, key, unfinished+fmt.Sprintf(recordText, store.FormatVersion, cmp.Or(options.Shards, DefaultShards), rand.Text()))
+	// The random name keeps a store from being taken for one that was there before.
+	details := fmt.Sprintf(detailsText, cmp.Or(options.Shards, DefaultShards), rand.Text())
+	first := store.Format{Version: store.FormatVersion}.Describe(details)
+	if options.MustExist {
+		first = ""
 	}
-	if err != nil {
+	if err := s.changeRecord(ctx, "", first); err != nil {
 		return err
-	} else if stored == "" {
-		return fmt.Errorf("%s has none", s.name)
 	}
-	s.record = strings.TrimPrefix(stored, unfinished)
-	count, err := shardsOf(s.record)
-	if err != nil {
-		return err
-	} else if options.Shards != 0 && options.Shards != count {
-		return fmt.Errorf("it has %d shards, not %d; to change that, restore a backup into a new store", count, options.Shards)
+	if options.Shards != 0 && options.Shards != len(s.shards) {
+		return fmt.Errorf("it has %d shards, not %d; to change that, restore a backup into a new store", len(s.shards), options.Shards)
 	}
-	if s.shards = newShards(options.Prefix, count); s.record == stored {
-		return nil
-	}
-	for _, shard := range s.shards {
-		if mark, err := s.setOnce(ctx, shard.mark, s.record); err != nil {
-			return err
-		} else if mark != s.record {
-			return fmt.Errorf("%s has only part of an earlier store; bring the rest back, or delete all keys with this prefix", s.name)
-		}
-	}
-	_, err = s.call(ctx, key, confirmed, "set", key, s.record)
-	return err
-}
-
-func shardsOf(record string) (shards int, err error) {
-	var version int
-	var name string
-	_, err = fmt.Sscanf(record, recordText, &version, &shards, &name)
-	if version > store.FormatVersion {
-		return 0, fmt.Errorf("it has format %d, and this release reads up to %d; upgrade uniques", version, store.FormatVersion)
-	} else if err != nil || shards < 1 || shards > MaxShards {
-		return 0, errors.New("its record is damaged")
-	}
-	return shards, nil
-}
-
-// get returns "" for a missing key.
-func (s *Store) get(ctx context.Context, key string) (string, error) {
-	reply, err := s.call(ctx, key, unconfirmed, "get", key)
-	if err != nil {
-		return "", err
-	}
-	value, _ := reply.Text()
-	return value, nil
-}
-
-// setOnce returns the value of the first caller.
-func (s *Store) setOnce(ctx context.Context, key, value string) (string, error) {
-	reply, err := s.call(ctx, key, confirmed, "set", key, value, "nx", "get")
-	if err != nil {
-		return "", err
-	}
-	earlier, _ := reply.Text()
-	return cmp.Or(earlier, value), nil
+	return nil
 }
 
 // Info implements [store.Store].
 func (s *Store) Info() store.Info {
 	return store.Info{Shards: len(s.shards), Resends: true, Remote: true}
 }
-
-// Reclaim has nothing to do: Redis frees what is deleted.
-func (*Store) Reclaim(context.Context, int, store.Range) error { return nil }
 
 // Close implements [store.Store].
 func (s *Store) Close() error {

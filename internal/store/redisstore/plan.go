@@ -41,7 +41,8 @@ type step struct {
 	number int // a size or an offset
 }
 
-// newPlan has no steps yet. Even a write that fails is confirmed: it may have failed on itself, sent before.
+// newPlan returns a plan with no steps. It waits for the replicas even if a guard fails, since the guard
+// may have failed on this same write, sent once before.
 func newPlan(w *store.Write) *plan {
 	if w.Frees || len(w.Changes) == 0 {
 		return &plan{script: freeingScript, confirm: !w.Lazy}

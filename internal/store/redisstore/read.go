@@ -37,7 +37,8 @@ func (seen *snapshot) appendValue(dst []byte, entry string) []byte {
 	return append(append(dst, seen.own[entry]...), *seen.binned[entry]...)
 }
 
-// snapshot is confirmed. A later write could not vouch for it: by then a replica that lacks what was read may be the primary.
+// snapshot waits until the replicas have what it read. Waiting at a later write would not do, since by then
+// a replica that lacks those values may have become the primary.
 func (s *Store) snapshot(ctx context.Context, shard *shard, entries []string) (*snapshot, error) {
 	seen := &snapshot{own: map[string]string{}, binned: make(records, len(entries)), bins: map[string][]byte{}}
 	bins, tails := binsOf(entries), make([][]byte, len(entries))

@@ -38,21 +38,29 @@ func (s *Store) writeWithBins(ctx context.Context, shard *shard, w *store.Write)
 // rewrite plans a write whose guards hold in the snapshot.
 func (seen *snapshot) rewrite(w *store.Write, entries []string) (*plan, error) {
 	p := newPlan(w)
-	// A fold does not mind what is appended meanwhile. All else needs its bin to stay just as it is.
+	// fixed has the bins that must not grow before the write. Only a fold allows that, since it keeps what is appended.
 	fixed := map[string]bool{}
-	// outcomes has what each value with records is to be.
+	// outcomes has the new value of each entry that has records in a bin, or may get some.
 	outcomes := map[string][]byte{}
 	for i, guard := range w.Guards {
-		entry := entries[i]
-		if fixed[binOf(entry)] = fixed[binOf(entry)] || guard.Test != store.StartsWith; len(*seen.binned[entry]) == 0 {
+		entry, bin := entries[i], binOf(entries[i])
+		fixed[bin] = fixed[bin] || guard.Test != store.StartsWith
+		if len(*seen.binned[entry]) == 0 {
 			p.guard(ownKind+entry, guard)
 		} else {
 			outcomes[entry] = seen.appendValue(nil, entry)
 		}
 	}
+	packed := map[string]int{} // bytes, by bin
 	for i, change := range w.Changes {
 		entry := entries[len(w.Guards)+i]
-		if fixed[binOf(entry)] = fixed[binOf(entry)] || change.Action != store.ReplaceStart; len(*seen.binned[entry]) == 0 {
+		bin := binOf(entry)
+		fixed[bin] = fixed[bin] || change.Action != store.ReplaceStart
+		packs := w.Packs && bin != "" && len(change.Value) < ownBytes && len(seen.bins[bin])+packed[bin] < spillBytes/2
+		if packs {
+			packed[bin] += len(entry) - len(bin) + len(change.Value)
+		}
+		if len(*seen.binned[entry]) == 0 && !packs {
 			p.change(ownKind+entry, change)
 		} else {
 			outcomes[entry] = change.Apply(seen.appendValue(nil, entry))
@@ -68,7 +76,8 @@ func (seen *snapshot) rewrite(w *store.Write, entries []string) (*plan, error) {
 			}
 		}
 		p.guard(ownKind+entry, store.Guard{Value: []byte(own)})
-		switch delete(rewritten[bin], entry[len(bin):]); {
+		delete(rewritten[bin], entry[len(bin):])
+		switch {
 		case len(value) == 0:
 			p.change(ownKind+entry, store.Change{Action: store.Delete})
 		case own == "" && len(value) < ownBytes:

@@ -173,7 +173,7 @@ func TestOpening(t *testing.T) {
 	refused(Options{Shards: 3}, "has 16 shards, not 3")
 	server.Do("del", DefaultPrefix+recordKey)
 	refused(Options{}, "only part of an earlier store")
-	server.Do("set", DefaultPrefix+recordKey, "uniques store, format 2, and so on")
+	server.Do("set", DefaultPrefix+recordKey, "uniques store, format 99, and so on")
 	refused(Options{}, "upgrade uniques")
 	server.Do("set", DefaultPrefix+recordKey, "what?")
 	refused(Options{}, "damaged")

@@ -19,11 +19,11 @@ func (s *Store) Write(ctx context.Context, number int, w *store.Write) error {
 	switch {
 	case onlyAppends:
 		err := s.appendToBins(ctx, shard, w, true)
-		if isGuardError(err) {
+		if store.IsGuardError(err) {
 			return s.appendToBins(ctx, shard, w, false)
 		}
 		return err
-	case folds: // they are large, and would mostly be sent in vain
+	case folds, w.Packs: // folds are large, so they are not sent on the chance that there are no bins
 		return s.writeWithBins(ctx, shard, w)
 	}
 	// Most values never have a bin, so first take it that these have none.
@@ -45,11 +45,6 @@ func (s *Store) Write(ctx context.Context, number int, w *store.Write) error {
 		return store.GuardError{Index: failed.Index - len(bins)}
 	}
 	return err
-}
-
-func isGuardError(err error) bool {
-	_, ok := errors.AsType[store.GuardError](err)
-	return ok
 }
 
 // entriesOf has one for each guard, and then one for each change.
@@ -75,7 +70,8 @@ func binsOf(entries []string) (bins []string) {
 	return slices.Compact(bins)
 }
 
-// appendToBins, with mayBypass, sends a large append that would be alone in its bin to its own key. That fails a guard if the bin exists.
+// appendToBins adds one frame to each bin. With mayBypass, a large append that would be alone in its bin goes
+// straight to its own key. That keeps the order of appends only while the bin is empty, so it is guarded on that.
 func (s *Store) appendToBins(ctx context.Context, shard *shard, w *store.Write, mayBypass bool) error {
 	p, entries, byBin := newPlan(w), entriesOf(w), map[string][]int{}
 	for i, entry := range entries {
@@ -98,7 +94,7 @@ func (s *Store) appendToBins(ctx context.Context, shard *shard, w *store.Write, 
 			payload = appendRecord(payload, entries[i][len(bin):], w.Changes[i].Value)
 		}
 		p.change(binKind+bin, store.Change{Action: store.Append, Value: store.AppendFrame(nil, tagRecords, payload)})
-		// Left to chance, a look at its size needs no memory, and comes as often however many processes append.
+		// Looking at a bin's size at random, in proportion to the bytes added, needs no bookkeeping and works for any number of processes.
 		if rand.N(spillBytes/2) < len(payload) {
 			grown = append(grown, bin)
 		}

@@ -35,6 +35,7 @@ for i = 3, #keys do
     local value = arg .. call('GETRANGE', key, number, '-1')
     if value ~= '' then
       call('SET', key, value)
+      if number == 0 then added[#added + 1] = key:sub(entryAt) end
     elseif call('DEL', key) == 1 then
       removed[#removed + 1] = key:sub(entryAt)
     end

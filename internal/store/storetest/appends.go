@@ -24,7 +24,7 @@ func testNeighbours(t *testing.T, open func() store.Store) {
 		return store.Key{Group: pick("g", "g", "\xff"), Name: stem + pick("", "\x00", "a", "ab", "b", "\xff")}
 	}
 	for step := range 1200 {
-		var w store.Write
+		w := store.Write{Packs: step%2 == 0}
 		next, failing, onlyAppends := map[store.Key]string{}, -1, random.IntN(3) > 0
 		for range 1 + random.IntN(6) {
 			key, value, action := randomKey(), strings.Repeat(fmt.Sprint(step, ","), 1+random.IntN(10)/9*random.IntN(5000)), store.Append
@@ -61,7 +61,10 @@ func testNeighbours(t *testing.T, open func() store.Store) {
 			maps.DeleteFunc(model, func(_ store.Key, value string) bool { return value == "" })
 		}
 		from, to := randomKey(), randomKey()
-		checkList(t, s, 0, model, store.Range{Group: from.Group, From: pick("", from.Name), To: pick("", to.Name), Limit: random.IntN(5), Reverse: step%2 == 0})
+		checkList(t, s, 0, model, store.Range{Group: from.Group, From: pick("", from.Name), To: pick("", to.Name), Limit: random.IntN(5), Reverse: step%2 == 0, NamesOnly: step%3 == 0})
+		if step%20 == 0 {
+			deleteRanges(t, s, 0, model, store.Range{Group: from.Group, From: pick("", from.Name), To: pick("", to.Name)})
+		}
 		if step%100 == 99 {
 			checkScan(t, s, model)
 		}

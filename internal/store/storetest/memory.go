@@ -2,7 +2,7 @@ package storetest
 
 import (
 	"context"
-	"errors"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -49,7 +49,7 @@ func (m *Memory) List(ctx context.Context, shard int, r store.Range, visit func(
 	group := m.shards[shard][r.Group]
 	var names []string
 	for name := range group {
-		if name >= r.From && (r.To == "" || name < r.To) {
+		if inRange(r, name) {
 			names = append(names, name)
 		}
 	}
@@ -58,7 +58,11 @@ func (m *Memory) List(ctx context.Context, shard int, r store.Range, visit func(
 	}
 	err := ctx.Err()
 	for i := 0; i < len(names) && (r.Limit == 0 || i < r.Limit) && err == nil; i++ {
-		err = visit([]byte(names[i]), group[names[i]])
+		value := group[names[i]]
+		if r.NamesOnly {
+			value = nil
+		}
+		err = visit([]byte(names[i]), value)
 	}
 	return err
 }
@@ -102,8 +106,30 @@ func (m *Memory) Write(ctx context.Context, shard int, w *store.Write) error {
 	return nil
 }
 
-// Reclaim implements [store.Store].
-func (*Memory) Reclaim(context.Context, int, store.Range) error { return nil }
+// Groups implements [store.Store].
+func (m *Memory) Groups(ctx context.Context, shard int) (groups []string, err error) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	for group, values := range m.shards[shard] {
+		if len(values) > 0 {
+			groups = append(groups, group)
+		}
+	}
+	slices.Sort(groups)
+	return groups, ctx.Err()
+}
+
+// DeleteRanges implements [store.Store].
+func (m *Memory) DeleteRanges(ctx context.Context, shard int, ranges []store.Range) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, r := range ranges {
+		maps.DeleteFunc(m.shards[shard][r.Group], func(name string, _ []byte) bool { return inRange(r, name) })
+	}
+	return ctx.Err()
+}
+
+func inRange(r store.Range, name string) bool { return name >= r.From && (r.To == "" || name < r.To) }
 
 // Close keeps the data, so that a test can go on as if after a restart.
 func (*Memory) Close() error { return nil }
@@ -147,7 +173,7 @@ func (f *Faulty) Write(ctx context.Context, shard int, w *store.Write) error {
 		return ErrInjected
 	case 1, 2:
 		err := f.Store.Write(ctx, shard, w)
-		if _, guarded := errors.AsType[store.GuardError](err); luck == 1 || err != nil && !guarded {
+		if luck == 1 || err != nil && !store.IsGuardError(err) {
 			return ErrInjected
 		}
 	}

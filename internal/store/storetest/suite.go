@@ -1,4 +1,5 @@
-// Package storetest has the suite that every store must pass, and stores for tests.
+// Package storetest has the suite that every implementation of [store.Store] must pass, and two stores for
+// the tests of other packages: one in memory with any number of shards, and one behind a bad network.
 package storetest
 
 import (
@@ -73,15 +74,43 @@ func testModel(t *testing.T, open func() store.Store) {
 				t.Fatalf("step %d: read %q alone, %v", step, values, err)
 			}
 		}
-		checkList(t, s, shard, model, store.Range{Group: text(), From: text(), To: text(), Limit: random.IntN(4), Reverse: step%3 == 0})
+		checkList(t, s, shard, model, store.Range{Group: text(), From: text(), To: text(), Limit: random.IntN(4), Reverse: step%3 == 0, NamesOnly: step%5 == 0})
+		if step%100 == 50 {
+			deleteRanges(t, s, shard, model, store.Range{Group: key.Group, From: text(), To: text()}, store.Range{Group: texts[len(texts)-1], To: text()})
+		}
 	}
 	testkit.Must(t, s.Close())
+}
+
+// deleteRanges also checks each key that was there, and the groups that are left.
+func deleteRanges(t *testing.T, s store.Store, shard int, model map[store.Key]string, ranges ...store.Range) {
+	testkit.Must(t, s.DeleteRanges(t.Context(), shard, ranges))
+	want := map[string]bool{}
+	for key := range model {
+		if slices.ContainsFunc(ranges, func(r store.Range) bool { return key.Group == r.Group && inRange(r, key.Name) }) {
+			delete(model, key)
+		} else {
+			want[key.Group] = true
+		}
+		value, err := store.ReadOne(t.Context(), s, shard, key)
+		if err != nil || string(value) != model[key] {
+			t.Fatalf("after deleting %#v, %s has %.100q, want %.100q: %v", ranges, key, value, model[key], err)
+		}
+	}
+	groups, err := s.Groups(t.Context(), shard)
+	slices.Sort(groups)
+	if err != nil || !slices.Equal(groups, slices.Sorted(maps.Keys(want))) {
+		t.Fatalf("the groups are %q, want %v: %v", groups, want, err)
+	}
 }
 
 func checkList(t *testing.T, s store.Store, shard int, model map[store.Key]string, r store.Range) {
 	var got, want [][2]string
 	for key, value := range model {
-		if key.Group == r.Group && key.Name >= r.From && (r.To == "" || key.Name < r.To) {
+		if key.Group == r.Group && inRange(r, key.Name) {
+			if r.NamesOnly {
+				value = ""
+			}
 			want = append(want, [2]string{key.Name, value})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/uniques-dev/uniques/internal/engine/backup"
+	"github.com/uniques-dev/uniques/internal/engine/migrate"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
 	"github.com/uniques-dev/uniques/internal/store/pebblestore"
@@ -45,7 +47,7 @@ func copyPebble(t *testing.T, format string) (dir string) {
 	return dir
 }
 
-func openPebble(t *testing.T, format string) store.Store {
+func openPebble(t *testing.T, format string) *pebblestore.Store {
 	s, err := pebblestore.Open(copyPebble(t, format), pebblestore.Options{MustExist: true})
 	testkit.Must(t, err)
 	t.Cleanup(func() { testkit.Must(t, s.Close()) })
@@ -56,6 +58,15 @@ func loadDump(t *testing.T, format string) *testkit.RedisServer {
 	dir := t.TempDir()
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, dumpFile), read(t, format, dumpFile), 0o600))
 	return testkit.StartRedis(t, "--dir", dir)
+}
+
+func openRedis(t *testing.T, server *testkit.RedisServer) *redisstore.Store {
+	return eachstore.Redis(t, "redis://"+server.Address, redisstore.Options{MustExist: true})
+}
+
+func migrated(t *testing.T, s store.Versioned) store.Store {
+	testkit.Must(t, migrate.Run(t.Context(), s, slog.New(slog.DiscardHandler)))
+	return s
 }
 
 func restore(t *testing.T, content []byte, s store.Store) {
@@ -74,9 +85,9 @@ func TestFormats(t *testing.T) {
 	}
 	for _, format := range formats {
 		name := filepath.Base(format)
-		t.Run(name+"/pebble", func(t *testing.T) { wantReplies(t, format, openPebble(t, format)) })
+		t.Run(name+"/pebble", func(t *testing.T) { wantReplies(t, format, migrated(t, openPebble(t, format))) })
 		t.Run(name+"/redis", func(t *testing.T) {
-			wantReplies(t, format, eachstore.Redis(t, "redis://"+loadDump(t, format).Address, redisstore.Options{MustExist: true}))
+			wantReplies(t, format, migrated(t, openRedis(t, loadDump(t, format))))
 		})
 		t.Run(name+"/backup", func(t *testing.T) {
 			eachstore.Run(t, func(t *testing.T, s store.Store) {
@@ -161,7 +172,8 @@ func TestFrozenStoreHasEveryTag(t *testing.T) {
 		}
 		return store.EachFrame(key, value, func(tag store.Tag, _ []byte) error { found[tag] = true; return nil })
 	}))
-	for tag := store.TagStream; tag < store.TagsEnd; tag += 1 << 3 {
+	// TagStream, the first, is only in format 1.
+	for tag := store.TagCounts; tag < store.TagsEnd; tag += 1 << 3 {
 		if !found[tag] {
 			t.Errorf("nothing has the tag %#x", tag)
 		}
