@@ -53,10 +53,10 @@ type File struct {
 	*Schema
 	Rows int64
 
-	r      io.ReaderAt
-	size   int64
-	limit  int64 // on the memory for the footer, and on that for pages
-	groups []rowGroup
+	r       io.ReaderAt
+	limit   int64 // on the memory for the footer, and on that for pages
+	groups  []rowGroup
+	lastEnd int64 // of all that the footer points to
 }
 
 // Open reads the footer. Reading the file will take about limit bytes of memory at most.
@@ -96,7 +96,7 @@ func Open(r io.ReaderAt, size, limit int64) (*File, error) {
 	if err := readAt(r, footer, start); err != nil {
 		return nil, err
 	}
-	f := &File{r: r, size: size, limit: limit}
+	f := &File{r: r, limit: limit}
 	if err := f.parseFooter(footer, start); err != nil {
 		return nil, err
 	}

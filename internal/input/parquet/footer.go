@@ -23,13 +23,16 @@ type chunk struct {
 	elsewhere  bool // its pages are in another file
 }
 
-// What a parsed column and a parsed chunk take, at most.
+// The memory that a parsed column and a parsed chunk take, at most.
 const nodeBytes, chunkBytes = 512, 32
 
 // javaWriter is how the Java library names itself in a footer.
 const javaWriter = "parquet-mr"
 
-var errElsewhere = errors.New("this Parquet file only describes others; name the files that hold the rows")
+var (
+	errElsewhere = errors.New("this Parquet file only describes others; name the files that hold the rows")
+	errJoined    = errors.New("this is several Parquet files joined together, which cannot be read as one; name each by itself")
+)
 
 // parseFooter reads a FileMetaData. The pages must end by dataEnd.
 func (f *File) parseFooter(footer []byte, dataEnd int64) error {
@@ -71,6 +74,9 @@ func (f *File) parseFooter(footer []byte, dataEnd int64) error {
 		return err
 	}
 	f.keyValues = keyValues
+	if err := f.checkAlone(dataEnd); err != nil {
+		return err
+	}
 	if err := f.checkGroups(dataEnd); err != nil {
 		return err
 	}
@@ -85,7 +91,7 @@ func (f *File) parseRowGroup(t *thriftReader, used *int64) {
 		switch field {
 		case 1:
 			for range t.elements() {
-				c := parseChunk(t)
+				c := f.parseChunk(t)
 				*used += chunkBytes
 				if *used <= f.limit {
 					group.chunks = append(group.chunks, c)
@@ -101,13 +107,18 @@ func (f *File) parseRowGroup(t *thriftReader, used *int64) {
 	}
 }
 
-func parseChunk(t *thriftReader) (c chunk) {
+func (f *File) parseChunk(t *thriftReader) (c chunk) {
+	var index int64
 	for field := range t.fields() {
 		switch field {
 		case 1:
 			c.elsewhere = len(t.binary()) > 0
 		case 3:
-			c.parseMetaData(t)
+			f.parseMetaData(t, &c)
+		case 4, 6: // where an index of the pages starts, and then its length
+			index = t.size()
+		case 5, 7:
+			f.lastEnd = max(f.lastEnd, index+t.size())
 		case 8, 9:
 			c.encrypted = true
 		}
@@ -115,8 +126,8 @@ func parseChunk(t *thriftReader) (c chunk) {
 	return c
 }
 
-func (c *chunk) parseMetaData(t *thriftReader) {
-	var length, dictionary int64
+func (f *File) parseMetaData(t *thriftReader, c *chunk) {
+	var length, dictionary, bloomFilterEnd int64
 	for field := range t.fields() {
 		switch field {
 		case 1:
@@ -131,12 +142,34 @@ func (c *chunk) parseMetaData(t *thriftReader) {
 			c.start = t.size()
 		case 11:
 			dictionary = t.size()
+		case 14, 15: // its start and its length
+			bloomFilterEnd += t.size()
 		}
 	}
 	if dictionary > 0 && (dictionary < c.start || c.start == 0) {
 		c.start = dictionary
 	}
 	c.end = c.start + length
+	f.lastEnd = max(f.lastEnd, c.end, bloomFilterEnd)
+}
+
+// checkAlone refuses files that have been joined, where the last one's footer would be taken
+// for the first one's pages. The footer then stands later than it should, by the length of
+// the files before its own. So one file's end and another's start meet about that far in.
+func (f *File) checkAlone(dataEnd int64) error {
+	const unlistedBytes = 64 << 10 // what a writer may put before the footer without saying so
+	end := dataEnd - max(f.lastEnd, int64(len(Magic))) + int64(len(Magic))
+	if end <= 2*int64(len(Magic)) {
+		return nil
+	}
+	near := make([]byte, min(end, unlistedBytes))
+	if err := readAt(f.r, near, end-int64(len(near))); err != nil {
+		return err
+	}
+	if bytes.Contains(near, []byte(Magic+Magic)) {
+		return errJoined
+	}
+	return nil
 }
 
 // checkGroups compares the footer's figures with each other, since no checksum covers it.
