@@ -20,6 +20,9 @@ type Batch struct {
 
 	// Repeats counts records that are left out, see [Selection.Condense].
 	Repeats int
+	// MakeText is set if Text holds only stand-ins so far, see [Reader.DeferText]. Pass it
+	// Text, with nil for the records whose text is not wanted.
+	MakeText func(texts [][]byte) error
 }
 
 // Reset empties the batch, and gives it columns for so many ids and groups.
@@ -33,5 +36,6 @@ func (b *Batch) Reset(ids, groups int) {
 	for i := range b.Groups {
 		b.Groups[i] = b.Groups[i][:0]
 	}
+	b.MakeText = nil
 	b.Len, b.Repeats, b.Times, b.Text, b.Ints = 0, 0, b.Times[:0], b.Text[:0], b.Ints[:0]
 }

@@ -68,13 +68,13 @@ func (b *batcher) decode(c record.Chunk) error {
 	rows := &b.rows
 	rows.Reset()
 	rows.MayCondense = b.selection.Condense && b.takesValuesAsTheyAre() && len(rows.Values) == 1
-	rows.WantInts = b.selection.Ints
+	rows.WantInts, rows.MayDeferText = b.selection.Ints, b.selection.deferText
 	if err := c.Decode(rows, &b.row); err != nil {
 		return err
 	}
 	b.addRows(0)
 	b.batch.Ints, rows.Ints = rows.Ints, b.batch.Ints
-	b.batch.Repeats = rows.Repeats
+	b.batch.Repeats, b.batch.MakeText = rows.Repeats, rows.MakeText
 	b.batch.Len += len(b.batch.Ints)
 	b.notes.read += len(b.batch.Ints) + rows.Repeats
 	b.end = len(c.Data)

@@ -118,7 +118,8 @@ type Selection struct {
 	Typed bool
 	// Condense says that it only matters which ids there are, and how many records. A batch may
 	// then leave out an id that another has, and with Ints have some ids as numbers beside the others.
-	Condense bool
+	Condense  bool
+	deferText bool // see [Reader.DeferText]
 
 	// These are for streams, whose fields are named before any file is seen.
 	MaxValueBytes int    // a longer id or value makes its record unreadable; 0 is no limit

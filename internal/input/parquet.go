@@ -192,6 +192,10 @@ func (s *Source) idEndingInPointZero() (example string) {
 	return example
 }
 
+// DeferText is for a consumer that wants the text of only some records. Where a format has to
+// make that text, it then waits for [Batch.MakeText]. It must come before Scan.
+func (r *Reader) DeferText() { r.selection.deferText = true }
+
 // NewTypedWriter returns a writer for the records of a scan with [Selection.Typed], and of which this is the
 // first file. It makes Parquet, or else CSV. With a name for it, the rows have one more column, see [parquet.AppendCount].
 func (s *Source) NewTypedWriter(w io.Writer, asParquet bool, countName string, memoryBytes int64) (io.WriteCloser, error) {

@@ -40,7 +40,7 @@ func NewPlan(capBytes int64, threads int) Plan {
 	return Plan{Threads: threads, CodecBytes: codec, TableBytes: free - codec - int64(threads)*threadBytes}
 }
 
-// sparePageBytes is the part of programBytes that reading Parquet can count on, since it has no use for chunk buffers.
+// sparePageBytes lets one large page of a Parquet file take the room of the workers' chunks, which that format does not use.
 const sparePageBytes = 8 << 20
 
 // PageBytes returns the memory for the pages of a Parquet file, under a plan with so many CodecBytes.

@@ -34,6 +34,9 @@ func keepFirst(ctx context.Context, job *Job, reader *input.Reader, to *destinat
 	if err := k.flushIfLive(); err != nil { // the header
 		return err
 	}
+	if job.Dropped == nil {
+		reader.DeferText()
+	}
 	read, err := reader.Scan(k.newConsumer)
 	if err != nil {
 		return err
@@ -56,6 +59,9 @@ func (k *firstKeeper) newConsumer() input.Consumer {
 			return err
 		}
 		verdicts, err := judge.Verdicts(ctx, batch)
+		if err == nil {
+			err = makeTextOfFirsts(batch, verdicts)
+		}
 		if err != nil {
 			return err
 		}

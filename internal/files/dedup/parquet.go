@@ -1,8 +1,10 @@
 package dedup
 
 import (
+	"fmt"
 	"io"
 
+	"github.com/uniques-dev/uniques/internal/files/distinct"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/parquet"
 )
@@ -16,6 +18,26 @@ func (j *Job) takeWriterBytes() int64 {
 	taken := min(j.TableBytes/4, most)
 	j.TableBytes -= taken
 	return taken
+}
+
+// makeTextOfFirsts leaves out the repeats where a batch's text has yet to be made, which is most of the work.
+func makeTextOfFirsts(batch *input.Batch, verdicts []distinct.Verdict) error {
+	if batch.MakeText == nil {
+		return nil
+	}
+	for i := range batch.Len {
+		if !hasID(batch, i) {
+			continue
+		}
+		if verdicts[0] == distinct.Repeat {
+			batch.Text[i] = nil
+		}
+		verdicts = verdicts[1:]
+	}
+	if err := batch.MakeText(batch.Text); err != nil {
+		return fmt.Errorf("%s: %w", batch.Source.Name, err)
+	}
+	return nil
 }
 
 // typedOutput writes typed rows as Parquet, or as CSV where only the other output is Parquet.

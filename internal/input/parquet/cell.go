@@ -56,6 +56,19 @@ func (r *slotReader) appendCell(dst []byte) []byte {
 	}
 }
 
+// skip passes over some rows. It returns scratch, which it may have used.
+func (r *slotReader) skip(rows int, scratch []byte) []byte {
+	if r.column.maxRep == 0 {
+		r.firstValue += r.countValues(r.from, r.from+rows)
+		r.from += rows
+		return scratch
+	}
+	for range rows {
+		scratch = r.appendCell(scratch[:0])
+	}
+	return scratch
+}
+
 // readSlot takes a cell's first slot. The value is nil for a null. rep is the next slot's level, or 0 if there is none.
 func readSlot(column *node, cell []byte) (def uint8, value []byte, rep uint8, rest []byte) {
 	if column.maxDef > 0 {

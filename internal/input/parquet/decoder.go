@@ -1,21 +1,18 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"encoding/binary"
-
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/input/json"
 	"github.com/uniques-dev/uniques/internal/input/jsontext"
 	"github.com/uniques-dev/uniques/internal/input/record"
 )
-
-var errRowTooLong = fmt.Errorf("the row is longer than the limit of %d MiB", maxRowBytes>>20)
 
 // decoder gives the values of blocks as text. It serves one goroutine.
 type decoder struct {
@@ -207,20 +204,40 @@ func (d *decoder) findInside(f field, cells []byte, r *record.Row) []byte {
 	return r.Keep(append(r.Scratch, found.Values[0]...))
 }
 
-// appendTexts appends each row of a block as a line of CSV, or as a typed row.
-func (d *decoder) appendTexts(dst [][]byte, b *block, typed bool, r *record.Row) [][]byte {
-	d.beginRows(b, d.table.rowFields)
-	for range b.rows {
+// appendRowNumbers appends a stand-in for the text of each row of a block: its number there.
+func appendRowNumbers(dst [][]byte, b *block, r *record.Row) [][]byte {
+	for i := range uint16(b.rows) {
+		dst = append(dst, r.Keep(binary.LittleEndian.AppendUint16(r.Scratch, i)))
+	}
+	return dst
+}
+
+// makeText replaces each stand-in that is not nil with its row, as a line of CSV or as a typed row.
+func (d *decoder) makeText(b *block, texts [][]byte, r *record.Row) error {
+	fields, next := d.table.rowFields, 0
+	d.beginRows(b, fields)
+	for i, standIn := range texts {
+		if standIn == nil {
+			continue
+		}
+		row := int(binary.LittleEndian.Uint16(standIn))
+		for column := 0; column < len(d.slots) && row > next; column++ {
+			d.row = d.slots[column].skip(row-next, d.row)
+		}
+		next = row + 1
 		start, text := len(r.Scratch), r.Scratch
-		if typed {
+		if d.table.selection.Typed {
 			text = d.appendRow(append(text, 0, 0, 0, 0))
 			binary.LittleEndian.PutUint32(text[start:], uint32(len(text)-start-rowLengthBytes))
 		} else {
-			text = d.appendLine(text, d.table.rowFields, d.nextRow())
+			text = d.appendLine(text, fields, d.nextRow())
 		}
-		dst = append(dst, r.Keep(text))
+		texts[i] = r.Keep(text)
+		if len(texts[i]) > maxRowBytes {
+			return fmt.Errorf("row %d is longer than the limit of %d MiB", b.first+int64(next), maxRowBytes>>20)
+		}
 	}
-	return dst
+	return d.check(b)
 }
 
 // decode fills rows with a block's.
@@ -241,9 +258,9 @@ func (d *decoder) decode(b *block, rows *record.Rows, r *record.Row) error {
 		}
 	}
 	if rows.WantText {
-		rows.Text = d.appendTexts(rows.Text, b, t.selection.Typed, r)
-		if at := slices.IndexFunc(rows.Text, func(text []byte) bool { return len(text) > maxRowBytes }); at >= 0 {
-			return fmt.Errorf("row %d: %w", b.first+int64(at)+1, errRowTooLong)
+		rows.Text = appendRowNumbers(rows.Text, b, r)
+		if !rows.MayDeferText {
+			return d.makeText(b, rows.Text, r)
 		}
 	}
 	return d.check(b)

@@ -1,6 +1,10 @@
 package parquet
 
-import "sync"
+import (
+	"maps"
+	"slices"
+	"sync"
+)
 
 // loader loads pages for a scanner, ahead of their use as far as threads and memory allow.
 // Only load and release may be called from other goroutines than the scanner's.
@@ -10,12 +14,12 @@ type loader struct {
 
 	queue      []*page // in the order that they will be needed
 	aheadBytes int64
-	aheadPages int
+	aheadPages int // not counting dictionaries
 	mostAhead  int
 	running    sync.WaitGroup
 
 	mu    sync.Mutex
-	spare map[*node][]*content
+	spare map[*node][]*content // by column, since a column's pages are of about one size
 }
 
 func newLoader(threads, columns int, limit int64) *loader {
@@ -24,7 +28,7 @@ func newLoader(threads, columns int, limit int64) *loader {
 		l.idle <- new(decompressor)
 	}
 	if threads > 1 {
-		l.mostAhead = threads + columns
+		l.mostAhead = columns + threads - 2
 	}
 	return l
 }
@@ -35,13 +39,20 @@ func (l *loader) enqueue(pages []*page) {
 	}
 }
 
+func (p *page) dataPages() int {
+	if p.kind == pageDictionary {
+		return 0
+	}
+	return 1
+}
+
 // claim marks a page as the scanner's, until it releases it.
 func (l *loader) claim(p *page) {
 	p.holders.Add(1)
 	p.isClaimed = true
 	if p.isAhead {
 		l.aheadBytes -= p.memory()
-		l.aheadPages--
+		l.aheadPages -= p.dataPages()
 	}
 }
 
@@ -57,7 +68,7 @@ func (l *loader) startAhead(room int64) (wantsMore bool) {
 		}
 		p.isAhead = true
 		l.aheadBytes += p.memory()
-		l.aheadPages++
+		l.aheadPages += p.dataPages()
 		l.running.Go(func() { _ = l.load(p) }) // the page keeps the error
 	}
 	return l.aheadPages < l.mostAhead
@@ -94,9 +105,13 @@ func (l *loader) release(p *page) {
 	l.spare[p.column] = append(l.spare[p.column], p.content)
 }
 
-// dropSpare lets go of the room of pages that have been released.
-func (l *loader) dropSpare() {
+// moveSpare leaves the room of all released pages to one column, or with nil lets it go.
+func (l *loader) moveSpare(to *node) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	spare := slices.Concat(slices.Collect(maps.Values(l.spare))...)
 	clear(l.spare)
+	if to != nil {
+		l.spare[to] = spare
+	}
 }

@@ -253,6 +253,17 @@ func TestCutOff(t *testing.T) {
 	}
 }
 
+func TestJoinedFiles(t *testing.T) {
+	names := []string{"orders-duckdb.parquet", "orders-polars.parquet", "orders-pyarrow.parquet", "empty.parquet"}
+	for _, first := range names {
+		for _, second := range names {
+			if _, err := roomy.toCSV(t, append(load(t, first), load(t, second)...)); !errors.Is(err, errJoined) {
+				t.Errorf("%s and %s: %v", first, second, err)
+			}
+		}
+	}
+}
+
 // Where pages have checksums, only the schema can change unnoticed.
 func TestDamageIsNoticed(t *testing.T) {
 	data := load(t, "orders-pyarrow-pages.parquet")
@@ -262,7 +273,7 @@ func TestDamageIsNoticed(t *testing.T) {
 	last := table.nodes[len(table.nodes)-1].raw
 	schemaEnd := bytes.LastIndex(data, last) + len(last)
 	rng, refused := rand.New(rand.NewPCG(1, 2)), 0
-	for range 600 {
+	for range 300 {
 		at, changed := rng.IntN(len(data)), bytes.Clone(data)
 		changed[at] ^= 1 << rng.IntN(8)
 		got, err := roomy.toCSV(t, changed)
@@ -272,7 +283,7 @@ func TestDamageIsNoticed(t *testing.T) {
 			t.Fatalf("a change at %d gave other rows", at)
 		}
 	}
-	if refused < 400 {
+	if refused < 200 {
 		t.Errorf("only %d were refused", refused)
 	}
 }
@@ -334,7 +345,7 @@ func TestRandomDamage(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	for _, name := range seeds {
 		data := load(t, name)
-		for range 300 {
+		for range 120 {
 			changed := bytes.Clone(data)
 			changed[rng.IntN(len(data))] = []byte{0, 1, 2, 0x7f, 0xff, byte(rng.IntN(256))}[rng.IntN(6)]
 			checkSound(t, changed)

@@ -30,6 +30,7 @@ type scanner struct {
 	places  []int // for each of the file's columns, its place among the cursors, if it is read
 	cursors []cursor
 	loader  *loader
+	stager  *stager // nil until a row group does not fit
 
 	unplanned []rowGroup
 	planned   []*groupPlan
@@ -44,8 +45,8 @@ type groupPlan struct {
 	firstRow     int64
 	pages        [][]*page // for each cursor
 	dictionaries []*page
-	memory       int64         // to hold the largest page of each column, and its dictionary
-	staged       *spill.Buffer // has the pages, if they were cut smaller
+	memory       int64 // to hold the largest page of each column, and its dictionary
+	isStaged     bool  // its pages are copies, see stager
 	err          error
 }
 
@@ -218,8 +219,7 @@ func (s *scanner) leavePage(c *cursor) {
 // need loads a page, or waits for that, after setting others to work on those that follow.
 func (s *scanner) need(p *page) error {
 	s.loader.claim(p)
-	// Workers may still hold one page of each column while the scanner holds the next.
-	for s.loader.startAhead(s.file.limit-2*s.current.memory) && s.canPlanAhead() {
+	for s.loader.startAhead(s.file.limit/2-2*s.current.memory) && s.canPlanAhead() {
 		s.planNext()
 	}
 	if err := s.loader.load(p); err != nil {
@@ -241,10 +241,12 @@ func (s *scanner) canPlanAhead() bool {
 	if len(s.planned) > 0 {
 		last = s.planned[len(s.planned)-1]
 	}
-	return len(s.unplanned) > 0 && last.err == nil && s.fits(last)
+	return len(s.unplanned) > 0 && last.err == nil && s.fits(last) && !last.isStaged
 }
 
-func (s *scanner) fits(g *groupPlan) bool { return g.memory <= s.file.limit/2 }
+// fits reports whether a group's columns can be read side by side. Workers may still hold one page
+// of each while the scanner holds the next, and half of the limit is left for the heap's garbage.
+func (s *scanner) fits(g *groupPlan) bool { return 2*g.memory <= s.file.limit/2 }
 
 // planNext lists the pages of one more row group. A fault waits until the scanner gets there.
 func (s *scanner) planNext() {
@@ -319,9 +321,6 @@ func (s *scanner) nextGroup(ctx context.Context) error {
 	for i := range s.cursors {
 		s.leavePage(&s.cursors[i])
 	}
-	if s.current != nil && s.current.staged != nil {
-		s.current.staged.Release()
-	}
 	if len(s.planned) == 0 {
 		if len(s.unplanned) == 0 {
 			return io.EOF
@@ -341,6 +340,14 @@ func (s *scanner) nextGroup(ctx context.Context) error {
 		s.loader.enqueue(g.inOrderOfNeed())
 	}
 	return s.enter(g)
+}
+
+// close returns once nothing is being read, and gives the temporary space back.
+func (s *scanner) close() {
+	s.loader.running.Wait()
+	if s.stager != nil {
+		s.stager.pages.Release()
+	}
 }
 
 func (s *scanner) enter(g *groupPlan) error {

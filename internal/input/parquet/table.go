@@ -80,7 +80,7 @@ func (t *Table) AddLines() { t.offset = int64(len(t.Header())) }
 // Close returns once the file is no longer being read. Chunks stay valid.
 func (t *Table) Close() {
 	if t.scanner != nil {
-		t.scanner.loader.running.Wait()
+		t.scanner.close()
 	}
 }
 
@@ -105,6 +105,9 @@ func (t *Table) NextChunk() (record.Chunk, error) {
 	chunk.Decode = func(rows *record.Rows, r *record.Row) error {
 		d := t.decoders.Get().(*decoder)
 		defer t.decoders.Put(d)
+		if rows.MayDeferText {
+			rows.MakeText = func(texts [][]byte) error { return t.makeText(b, texts, r) }
+		}
 		return d.decode(b, rows, r)
 	}
 	if hasLines {
@@ -114,20 +117,25 @@ func (t *Table) NextChunk() (record.Chunk, error) {
 	return chunk, err
 }
 
-func (t *Table) linesOf(b *block) ([]byte, error) {
+func (t *Table) makeText(b *block, texts [][]byte, r *record.Row) error {
 	d := t.decoders.Get().(*decoder)
 	defer t.decoders.Put(d)
+	return d.makeText(b, texts, r)
+}
+
+// linesOf returns a block as CSV, with a CR for each line break inside a value.
+func (t *Table) linesOf(b *block) ([]byte, error) {
 	var r record.Row
-	var lines []byte
-	for _, text := range d.appendTexts(nil, b, false, &r) {
-		start := len(lines)
-		lines = append(lines, text...)
-		for inner := lines[start : len(lines)-1]; bytes.IndexByte(inner, '\n') >= 0; {
-			inner = inner[bytes.IndexByte(inner, '\n'):]
-			inner[0] = '\r'
+	texts := appendRowNumbers(nil, b, &r)
+	err := t.makeText(b, texts, &r)
+	for _, text := range texts {
+		for i, c := range text[:len(text)-1] {
+			if c == '\n' {
+				text[i] = '\r'
+			}
 		}
 	}
-	return lines, d.check(b)
+	return bytes.Join(texts, nil), err
 }
 
 // EachRow reads some fields from the start, apart from the chunks, for as long as visit returns true.
@@ -137,6 +145,7 @@ func (t *Table) EachRow(names []string, visit func(values [][]byte) bool) error 
 		return err
 	}
 	s := t.newScanner(fields, ScanOptions{BlockBytes: t.options.BlockBytes, Temp: t.options.Temp})
+	defer s.close()
 	d := t.decoders.Get().(*decoder)
 	defer t.decoders.Put(d)
 	columns, values := make([][][]byte, len(fields)), make([][]byte, len(fields))

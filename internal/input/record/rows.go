@@ -20,6 +20,10 @@ type Rows struct {
 	MayCondense, WantInts bool
 	Repeats               int
 	Ints                  []int64
+	// With MayDeferText, Text may hold stand-ins. MakeText is then set, and replaces those
+	// of a series, in the records' order, that are not nil.
+	MayDeferText bool
+	MakeText     func(texts [][]byte) error
 }
 
 // Fail marks a record as unreadable, unless err is nil. All records must have been added.
@@ -36,7 +40,7 @@ func (r *Rows) Fail(i int, err error) {
 // Reset empties the rows.
 func (r *Rows) Reset() {
 	r.Truncate(0)
-	r.Faults, r.Repeats, r.Ints = nil, 0, r.Ints[:0]
+	r.Faults, r.MakeText, r.Repeats, r.Ints = nil, nil, 0, r.Ints[:0]
 }
 
 // Len returns the number of records.

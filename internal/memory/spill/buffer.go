@@ -60,10 +60,16 @@ func (b *Buffer) ReadAt(p []byte, offset int64) (int, error) {
 	return len(p), nil
 }
 
-// Release empties the buffer and gives its disk back.
+// Release empties the buffer, and gives its disk and its memory back.
 func (b *Buffer) Release() {
+	b.Reset()
+	b.tail = nil
+}
+
+// Reset empties the buffer, and gives its disk back.
+func (b *Buffer) Reset() {
 	for _, e := range b.extents {
 		b.file.release(e)
 	}
-	b.extents, b.tail = nil, nil
+	b.extents, b.tail = nil, b.tail[:0]
 }

@@ -146,23 +146,42 @@ def write_orders() -> None:
     small = {"write_statistics": False, "store_schema": False}
     pq.write_table(table, HERE / "orders-pyarrow.parquet")
     pq.write_table(
-        table, HERE / "orders-pyarrow-pages.parquet", compression="none", write_page_checksum=True, row_group_size=80,
-        data_page_size=200, write_batch_size=16, dictionary_pagesize_limit=200, **small,
+        table,
+        HERE / "orders-pyarrow-pages.parquet",
+        compression="none",
+        write_page_checksum=True,
+        row_group_size=80,
+        data_page_size=200,
+        write_batch_size=16,
+        dictionary_pagesize_limit=200,
+        **small,
     )
     encodings = dict.fromkeys(["n", "big", "tiny", "unsigned", "utc", "grid.list.element.list.element"], "DELTA_BINARY_PACKED")
     encodings |= dict.fromkeys(["customer", "huge", "nothing", "tags.list.element"], "DELTA_BYTE_ARRAY")
     encodings |= dict.fromkeys(["whole", "ratio", "unsigned32", "price"], "BYTE_STREAM_SPLIT")
     encodings |= {"note": "DELTA_LENGTH_BYTE_ARRAY", "paid": "RLE"}
     pq.write_table(
-        table, HERE / "orders-pyarrow-v2.parquet", compression="gzip", data_page_version="2.0",
-        use_dictionary=False, column_encoding=encodings, **small,
+        table,
+        HERE / "orders-pyarrow-v2.parquet",
+        compression="gzip",
+        data_page_version="2.0",
+        use_dictionary=False,
+        column_encoding=encodings,
+        **small,
     )
-    pq.write_table(table, HERE / "orders-pyarrow-lz4.parquet", compression="lz4", data_page_version="2.0", store_decimal_as_integer=True, **small)
+    pq.write_table(
+        table, HERE / "orders-pyarrow-lz4.parquet", compression="lz4", data_page_version="2.0", store_decimal_as_integer=True, **small
+    )
     few = table.select(["n", "customer", "note", "whole", "paid", "huge", "grid", "items"]).slice(0, 20)
     pq.write_table(few, HERE / "plain-v1.parquet", compression="none", **small)
     pq.write_table(
-        few, HERE / "plain-v2.parquet", compression="none", data_page_version="2.0",
-        use_dictionary=False, column_encoding=encodings, **small,
+        few,
+        HERE / "plain-v2.parquet",
+        compression="none",
+        data_page_version="2.0",
+        use_dictionary=False,
+        column_encoding=encodings,
+        **small,
     )
     frame = pl.DataFrame(table)
     frame.write_parquet(HERE / "orders-polars.parquet")
@@ -207,7 +226,15 @@ def write_rare() -> None:
 def write_large() -> None:
     """Pages that are small on disk and large in memory."""
     columns = {f"c{i}": [f"{n % 700}".rjust(100, "abcd"[i]) for n in range(2000)] for i in range(4)}
-    pq.write_table(pa.table(columns), HERE / "large-pages.parquet", compression="zstd", use_dictionary=False, write_statistics=False)
+    options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
+    pq.write_table(pa.table(columns), HERE / "large-pages.parquet", **options)
+    pq.write_table(pa.table({"text": ["a" * 1000] * 20000}), HERE / "huge-page.parquet", data_page_size=10**8, **options)
+
+
+def write_text_dates() -> None:
+    """Only the last row, which is past the sample, tells the day from the month."""
+    table = pa.table({"id": [n % 7 for n in range(601)], "date": ["03/04/2026"] * 600 + ["25/04/2026"]})
+    pq.write_table(table, HERE / "text-dates.parquet")
 
 
 class PlainKeys(pe.KmsClient):
@@ -229,4 +256,5 @@ def write_encrypted() -> None:
 write_orders()
 write_rare()
 write_large()
+write_text_dates()
 write_encrypted()
