@@ -74,7 +74,7 @@ func (z *zstdStream) nextPart(loadBytes int64) (part, error) {
 			break // it comes again, after what stands before it
 		}
 	}
-	return part{Reader: &zstdPart{stream: z, packed: io.MultiReader(&loaded, frames)}}, nil
+	return part{Reader: &zstdPart{stream: z, packed: io.MultiReader(&loaded, frames)}}, nil //nolint:nilerr // see above
 }
 
 // zstdPart decodes some whole frames.
