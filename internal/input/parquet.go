@@ -20,8 +20,11 @@ import (
 	"github.com/uniques-dev/uniques/internal/memory"
 )
 
-// HasParquetName reports whether a path ends in .parquet, in any letter case.
-func HasParquetName(path string) bool { return strings.HasSuffix(strings.ToLower(path), ".parquet") }
+// HasParquetName reports whether a path ends in .parquet, in any letter case, or in that and .gz or .zst.
+func HasParquetName(path string) bool {
+	plain := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".zst")
+	return strings.HasSuffix(plain, ".parquet")
+}
 
 // looksLikeParquet wants more than the magic, since text may start with PARENT. What follows it is
 // a page's header, or the length of an encrypted one. A file with too little left has only its name.

@@ -37,7 +37,9 @@ on. In a pipe, each new record goes on at once, for as long as the ids fit in
 --memory. Past that it spills to --tmp, where it may need about twice the size of
 the input, and the output is the same.
 
-With --keep last, --only or --count, the records are held until the input ends.`,
+With --keep last, --only or --count, the records are held until the input ends.
+
+Parquet comes out as Parquet where -o ends in .parquet, and otherwise as CSV.`,
 		Example: `  uniques dedup ids.txt
   tail -f access.log | uniques dedup --id ip
   uniques dedup --id email --keep last --dropped older.csv signups.csv -o latest.csv
