@@ -106,7 +106,7 @@ func (p *accessParser) split(line []byte) bool {
 		p.splitCombined(rest)
 		return isClient(client)
 	}
-	if line[0] == '{' {
+	if hasPrefix(line, `{"`) {
 		return false // JSON that quotes a request
 	}
 	open, end := bracketedTime(line)

@@ -34,7 +34,7 @@ var prefixes = [...]carrier{
 	{cut: cutService},
 	{cut: cutPod},
 	{cut: cutFileName},
-	{cut: cutLineNumber, resembles: startsWithAddress},
+	{cut: cutLineNumber, resembles: startsWithIPv6},
 	{cut: cutBeforeJSON},
 }
 
@@ -91,6 +91,11 @@ func cutCRI(line []byte, r *record.Row) (rest, time []byte) {
 		return line, nil
 	}
 	return rest[min(tagged+1, len(rest)):], time
+}
+
+func isCRI(line []byte) bool {
+	_, time := cutCRI(line, nil)
+	return time != nil
 }
 
 // cutSyslog5424 is for "<190>1 time host program process id [data] ", which Heroku writes after its length and without the data.
@@ -194,9 +199,10 @@ func cutLineNumber(line []byte, _ *record.Row) (rest, time []byte) {
 	return line[digits+1:], nil
 }
 
-func startsWithAddress(line []byte) bool {
-	word, _ := nextWord(line)
-	return isAddresses(word)
+// startsWithIPv6 knows that an address in use starts with four digits, or is local ("0:") or translated ("64:").
+func startsWithIPv6(line []byte) bool {
+	end := bytes.IndexAny(line, " \t|,")
+	return end > 0 && isAddress(line[:end]) && (digitRun(line) == 4 || hasPrefix(line, "0:") || hasPrefix(line, "64:"))
 }
 
 // cutBeforeJSON is for any other words before a JSON object, such as stern's pod and container, or a logger's level.

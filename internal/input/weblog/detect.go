@@ -50,17 +50,12 @@ func Detect(sample []byte, o Options) (Found, error) {
 		}
 	}
 	s := search{Options: o}
-	isFlowing := o.Objects != nil && o.Objects.Flowing
 	lines := probeLines(sample)
-	if isFlowing {
-		lines = nil
-		_ = record.EachSampled(o.Objects, sample, []string{record.Whole}, func(values [][]byte) { // any name binds
-			if len(values[0]) > 0 && len(lines) < maxProbes {
-				lines = append(lines, values[0])
-			}
-		})
+	if o.Objects != nil && (o.Objects.Flowing || o.IsJSON && o.Template == nil) {
+		s.tryEnvelopes(o.Objects, sample, carried{})
+	} else {
+		s.explore(lines, carried{})
 	}
-	s.explore(lines, carried{}, isFlowing || o.IsJSON && o.Template == nil)
 	best := &s.best
 	switch {
 	case best.fitting == 0 && o.Template != nil && !o.IsLive && s.misfit != "":

@@ -12,6 +12,9 @@ const (
 	istioEnd = ` $upstream_cluster $upstream_local_address $downstream_local_address $remote_addr $requested_server_name`
 
 	proxyManagerRequest = `$request_method $scheme $host "$request_uri" [Client $remote_addr] [Length $body_bytes_sent] [Gzip $gzip_ratio] `
+
+	uwsgiStart = `[pid: $pid|app: $app|req: $request_count] $remote_addr ($remote_user) {$vars vars in $request_length bytes} [$time] ` +
+		`$request_method $request_uri => generated $body_bytes_sent bytes in $duration $duration_unit `
 )
 
 // A knownFormat is a server's default line, written with nginx's variables. To teach the reader
@@ -30,8 +33,9 @@ var knownFormats = []knownFormat{
 	{"istio", envoyStart + `"$mixer_status" "$upstream_failure" ` + envoyEnd + istioEnd},
 	{"envoy", envoyStart + envoyEnd},
 	{"squid", `$msec $duration $remote_addr $result/$status $bytes_sent $request_method $request_uri $remote_user $hierarchy/$peer $content_type`},
-	{"uwsgi", `[pid: $pid|app: $app|req: $request_count] $remote_addr ($remote_user) {$vars vars in $request_length bytes} [$time] ` +
-		`$request_method $request_uri => generated $body_bytes_sent bytes in $duration $duration_unit $via($server_protocol $status)`},
+	{"uwsgi", uwsgiStart + `($server_protocol $status)`},
+	{"uwsgi", uwsgiStart + `via $via ($server_protocol $status)`},
+	{"uwsgi", `{address space usage: $vsz} {rss usage: $rss} ` + uwsgiStart + `($server_protocol $status)`},
 	{"apache-ssl", `[$time_local] $remote_addr $ssl_protocol $ssl_cipher "$request" $body_bytes_sent`},
 	{"gin", `[GIN] $time | $status |$latency| $remote_addr | $request_method $padding"$request_uri"`},
 	{"rails", `Started $request_method "$request_uri" for $remote_addr at $time`},

@@ -38,7 +38,7 @@ func (m *matcher) match(line []byte) bool {
 // matchFrom matches variable i at an offset, and all that follows it.
 func (m *matcher) matchFrom(i, from int) bool {
 	v, line := &m.variables[i], m.line
-	for v.kind > kindRequest && from < len(line) && line[from] == ' ' {
+	for !v.isFreeText() && from < len(line) && line[from] == ' ' {
 		from++ // Squid and Gin pad their columns
 	}
 	for end := v.findEnd(line, from+v.minBytes); end >= 0; end = v.findEnd(line, end+1) {

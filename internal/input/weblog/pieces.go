@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/input/record"
 )
 
@@ -65,6 +66,19 @@ func joinPieces(format pieceFormat, data []byte, r *record.Row) (joined []byte, 
 		joined, n, more = append(joined, text...), n+length, format.continues(line)
 	}
 	return r.Keep(joined), n
+}
+
+// joinedLines returns the lines that text carries, trimmed, each with its pieces joined.
+func joinedLines(format pieceFormat, text []byte) (lines [][]byte) {
+	var r record.Row
+	for len(text) > 0 {
+		line, n := joinPieces(format, text, &r)
+		text = text[n:]
+		if line = idrule.Trim(line); len(line) > 0 {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // cutAfterPieces moves the end of a chunk so that it parts no line's pieces: on to the last piece

@@ -50,25 +50,27 @@ func (a *reading) isBetter(b *reading) bool {
 const maxCarriers, maxTries = 6, 40
 
 // explore searches lines that are left after the given carriers were taken off.
-func (s *search) explore(lines [][]byte, outside carried, envelopeOnly bool) {
+func (s *search) explore(lines [][]byte, outside carried) {
 	s.tries++
 	if len(lines) == 0 || s.tries > maxTries {
 		return
 	}
-	objects, objectLines := s.jsonOf(lines)
-	if !envelopeOnly {
-		s.tryFormats(lines, objects, objectLines, outside)
+	// CRI's prefix is unmistakable, and only with it off are the pieces of a long line joined.
+	if len(outside.carriers) == 0 && s.Template == nil && slices.ContainsFunc(lines, isCRI) {
+		cri := carrier{cut: cutCRI, pieces: criPieces{}}
+		s.explore(joinedLines(cri.pieces, joinLines(lines)), outside.with(cri, true))
+		return
 	}
+	objects, objectLines := s.jsonOf(lines)
+	s.tryFormats(lines, objects, objectLines, outside)
 	if len(outside.carriers) == maxCarriers {
 		return
 	}
 	if objects != nil {
-		s.tryEnvelopes(objects, objectLines, outside)
+		s.tryEnvelopes(objects, joinLines(objectLines), outside)
 	}
 	for _, prefix := range prefixes {
-		if !envelopeOnly {
-			s.tryPrefix(prefix, lines, outside)
-		}
+		s.tryPrefix(prefix, lines, outside)
 	}
 }
 
@@ -101,11 +103,11 @@ func (s *search) tryPrefix(prefix carrier, lines [][]byte, outside carried) {
 		}
 	}
 	if found {
-		s.explore(inside, outside.with(prefix, hasTime), false)
+		s.explore(inside, outside.with(prefix, hasTime))
 	}
 }
 
-func (s *search) tryEnvelopes(objects *json.Layout, lines [][]byte, outside carried) {
+func (s *search) tryEnvelopes(objects *json.Layout, text []byte, outside carried) {
 	fields := objects.Fields()
 	for _, key := range envelopeKeys {
 		if !slices.Contains(fields, key) {
@@ -119,18 +121,19 @@ func (s *search) tryEnvelopes(objects *json.Layout, lines [][]byte, outside carr
 		if len(outside.carriers) == 0 {
 			next.envelope = cmp.Or(s.Objects, objects)
 			// Other programs write Docker's key too, but with no line ending in any record.
-			isDocker := key == "log" && !next.envelope.Flowing && slices.ContainsFunc(lines, func(line []byte) bool { return contains(line, `\n"`) })
+			isDocker := key == "log" && !next.envelope.Flowing && contains(text, `\n"`)
 			if isDocker {
 				envelope.pieces = dockerPieces{}
 			}
 		}
 		var inside [][]byte
-		_ = record.EachSampled(objects, joinLines(lines), []string{key}, func(values [][]byte) { // any name binds
-			if line, _ := record.FirstLine(values[0]); len(line) > 0 {
-				inside = append(inside, line)
-			}
+		_ = record.EachSampled(objects, text, []string{key}, func(values [][]byte) { // any name binds
+			inside = append(inside, values[0])
 		})
-		s.explore(inside, next.with(envelope, envelope.timeKey != ""), false)
+		if envelope.pieces != nil && slices.ContainsFunc(record.SampleLines(text), envelope.pieces.continues) {
+			inside = joinedLines(envelope.pieces, text)
+		}
+		s.explore(probeLines(joinLines(inside)), next.with(envelope, envelope.timeKey != ""))
 	}
 }
 

@@ -134,7 +134,7 @@ func (t *Template) Fields() []string {
 	return names
 }
 
-func (v variable) fieldNames() []string {
+func (v *variable) fieldNames() []string {
 	if v.name == hostAndPath {
 		return []string{"host", "request_uri"}
 	}
@@ -143,8 +143,8 @@ func (v variable) fieldNames() []string {
 
 // A take says where one wanted field comes from.
 type take struct {
-	variable   int // or record.AllColumns
-	host, path bool
+	variable   int  // or record.AllColumns
+	host, path bool // only that part of a hostAndPath
 	hasEscapes bool
 }
 
@@ -163,7 +163,8 @@ func (t *Template) Bind(names []string) (func() record.Parser, error) {
 		}
 		at := slices.IndexFunc(t.variables, func(v variable) bool { return slices.Contains(v.fieldNames(), fields[column]) })
 		isJoined := t.variables[at].name == hostAndPath
-		takes[i] = take{at, isJoined && fields[column] == "host", isJoined && fields[column] != "host", t.variables[at].kind <= kindRequest}
+		isHost := fields[column] == "host"
+		takes[i] = take{variable: at, host: isJoined && isHost, path: isJoined && !isHost, hasEscapes: t.variables[at].isFreeText()}
 		last = max(last, at)
 	}
 	return func() record.Parser {
@@ -179,13 +180,16 @@ func (t *Template) stopFor(last int) int {
 		return len(t.variables) - 1
 	}
 	stop := max(last, anchor)
-	for stop < len(t.variables)-1 && t.variables[stop].kind <= kindRequest && !t.variables[stop].isQuoted() {
+	for stop < len(t.variables)-1 && t.variables[stop].isFreeText() && !t.variables[stop].isQuoted() {
 		stop++
 	}
 	return stop
 }
 
-func (v variable) isQuoted() bool { return v.after != "" && v.after[0] == '"' }
+// isFreeText reports whether the values are words that a client may have sent, which no check can vouch for.
+func (v *variable) isFreeText() bool { return v.kind <= kindRequest }
+
+func (v *variable) isQuoted() bool { return v.after != "" && v.after[0] == '"' }
 
 type templateParser struct {
 	record.ByLine
