@@ -57,19 +57,23 @@ func (a Access) Bind(names []string) (func() record.Parser, error) {
 	if slices.Contains(parts, partHost) {
 		last = max(last, partRequest) // it may be in the URL
 	}
+	wantsStatus := slices.Contains(parts, partStatus) || slices.Contains(parts, partBytes)
 	order := *cmp.Or(a.order, &usualOrder)
-	return func() record.Parser { return &accessParser{wanted: parts, last: last, order: order} }, nil
+	return func() record.Parser {
+		return &accessParser{wanted: parts, last: last, wantsStatus: wantsStatus, order: order}
+	}, nil
 }
 
 type accessParser struct {
 	record.ByLine
-	wanted []int
-	last   int // parsing may stop after this part
-	parts  [partCount][]byte
-	order  headerOrder
-	doubt  string // about the last line
-	words  [][]byte
-	quoted [][]byte
+	wanted      []int
+	last        int  // parsing may stop after this part
+	wantsStatus bool // or the bytes
+	parts       [partCount][]byte
+	order       headerOrder
+	doubt       string // about the last line
+	words       [][]byte
+	quoted      [][]byte
 }
 
 func (p *accessParser) Parse(data []byte, r *record.Row) (int, error) {

@@ -19,7 +19,10 @@ const doubtChain = "the client is a chain of addresses, whose last was taken; to
 
 // client makes the field ip.
 func (p *webParser) client(peer, forwarded []byte, r *record.Row) []byte {
-	if !isDotted(peer) && bytes.IndexByte(peer, ',') >= 0 {
+	if len(forwarded) == 0 && isDotted(peer) {
+		return peer
+	}
+	if bytes.IndexByte(peer, ',') >= 0 {
 		var chain []byte
 		chain, peer = cutLastHop(peer)
 		if p.trusted == nil && hasAddress(chain) {

@@ -23,12 +23,22 @@ func (p *accessParser) splitCombined(text []byte) {
 	if p.last < partRequest {
 		return
 	}
-	before, request, rest := findRequest(text)
-	p.parts[partRequest] = request
-	if p.last > partRequest {
-		p.splitStatus(before, rest)
-		p.splitHeaders(rest)
+	var before []byte
+	request, rest := nextQuoted(text)
+	if !hasPrefix(text, ` "`) || !isUsualRequest(request) {
+		before, request, rest = findRequest(text)
 	}
+	p.parts[partRequest] = request
+	if p.wantsStatus {
+		rest = p.splitStatus(before, rest)
+	}
+	p.splitHeaders(rest)
+}
+
+// isUsualRequest is the quick test that spares most lines the search of findRequest.
+func isUsualRequest(request []byte) bool {
+	protocol := len(request) - len(" HTTP/1.1")
+	return protocol > 0 && hasPrefix(request[protocol:], " HTTP/")
 }
 
 // findRequest returns the first quoted field that looks like a request, with the text on either side.
@@ -60,12 +70,18 @@ func startsWithStatus(text []byte) bool {
 func isCount(word []byte) bool { return isInteger(word) || string(word) == "-" }
 
 // splitStatus finds the status and the bytes, given what stands before and after the request.
-func (p *accessParser) splitStatus(before, after []byte) {
-	status, rest := nextWord(after)
-	size, rest := nextWord(rest)
-	if len(before) <= 1 && isStatus(status) && isCount(size) && (len(rest) == 0 || hasPrefix(rest, ` "`)) {
-		p.parts[partStatus], p.parts[partBytes] = status, size
-		return
+// It returns what is left to search for quoted fields.
+func (p *accessParser) splitStatus(before, after []byte) (rest []byte) {
+	const sizeStart = len(" 200 ")
+	if len(before) <= 1 && len(after) > sizeStart && startsWithStatus(after) {
+		end := sizeStart + digitRun(after[sizeStart:])
+		if after[sizeStart] == '-' {
+			end++
+		}
+		if end == len(after) || hasPrefix(after[end:], ` "`) {
+			p.parts[partStatus], p.parts[partBytes] = after[1:sizeStart-1], after[sizeStart:end]
+			return after[end:]
+		}
 	}
 	// Gather the whole numbers, up to the first quoted field that is not one.
 	p.words = csv.AppendWords(p.words[:0], before)
@@ -98,6 +114,7 @@ func (p *accessParser) splitStatus(before, after []byte) {
 	if !statusIsSure && slices.Contains(p.wanted, partStatus) || !bytesAreSure && slices.Contains(p.wanted, partBytes) {
 		p.doubt = doubtStatus
 	}
+	return after
 }
 
 // headerOrder says which of the quoted fields after the request is the referer, and which the agent.
@@ -147,9 +164,13 @@ func (p *accessParser) splitHeaders(text []byte) {
 	}
 	order, quoted := p.order, p.quoted[:0]
 	for field, rest := nextQuoted(text); field != nil; field, rest = nextQuoted(rest) {
+		if len(quoted) == usualOrder.agent && order == usualOrder && p.last < partForwarded && looksLikeAgent(field) {
+			p.parts[partReferer], p.parts[partAgent] = quoted[0], field
+			return
+		}
 		quoted = append(quoted, field)
+		p.quoted = quoted
 	}
-	p.quoted = quoted
 	if order.agent >= len(quoted) || !looksLikeAgent(quoted[order.agent]) {
 		// This line may be of another shape than most. A later field than the agent's place is taken
 		// only if it is a browser's, since an added one such as "TLSv1/AES" can look like a program.

@@ -41,7 +41,11 @@ func nextQuoted(text []byte) (field, rest []byte) {
 		return nil, nil
 	}
 	text = text[open+1:]
-	for end := nextQuote(text, 0); end >= 0; end = nextQuote(text, end+1) {
+	first, isBackslash := scan.ScanQuoted(text)
+	if !isBackslash && first < len(text) && endsField(text, first) {
+		return text[:first], text[first+1:] // the usual case
+	}
+	for end := nextQuote(text, first); end >= 0; end = nextQuote(text, end+1) {
 		if endsField(text, end) {
 			return text[:end], text[end+1:]
 		}
