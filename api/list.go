@@ -36,6 +36,7 @@ type Upload struct {
 	To         string   `query:"to" doc:"The last period, which is included."`
 	Last       string   `query:"last" doc:"The latest periods, such as 24h, 7d, 4w or 3mo."`
 	TrustProxy []string `query:"trust_proxy" doc:"Take a web log's ip from the forwarded chain, past proxies in this CIDR."`
+	LogFormat  string   `query:"log_format" doc:"The nginx log_format or Apache LogFormat that a web log was written with."`
 }
 
 // UploadReply says what became of a file.

@@ -18,6 +18,7 @@ type ReadFlags struct {
 	format, delimiter, encoding, sheet string
 	header, noHeader, raw, Strict      bool
 	time, timeFormat, TZ               string
+	logFormat                          string
 	entries                            []string
 	trustProxy, null                   []string
 }
@@ -37,6 +38,7 @@ func (f *ReadFlags) Register(cmd *cobra.Command) {
 	flags.StringVar(&f.time, "time", "", "the time `field`, or a date and a time field with a comma (default: detected)")
 	flags.StringVar(&f.timeFormat, "time-format", "", "the times' strftime `layout`, such as '%d/%m/%Y %H:%M'")
 	flags.StringVar(&f.TZ, "tz", "UTC", "the `zone` of periods, and of times that carry none")
+	flags.StringVar(&f.logFormat, "log-format", "", "a web log's nginx log_format or Apache LogFormat, as the `text` stands in its configuration")
 	flags.StringSliceVar(&f.trustProxy, "trust-proxy", nil, "take a web log's ip from the forwarded chain, past proxies in this `CIDR`")
 	cmd.MarkFlagsMutuallyExclusive("header", "no-header")
 	usage.CompleteWith(cmd, "format", input.FormatNames...)
@@ -46,7 +48,7 @@ func (f *ReadFlags) Register(cmd *cobra.Command) {
 func (f *ReadFlags) Upload() api.Upload {
 	return api.Upload{
 		Format: f.format, Delimiter: f.delimiter, Encoding: f.encoding, Sheet: f.sheet, Header: f.header, NoHeader: f.noHeader, Raw: f.raw, Strict: &f.Strict,
-		Time: f.time, TimeFormat: f.timeFormat, TZ: f.TZ, TrustProxy: f.trustProxy, Entries: f.entries, Null: f.null,
+		Time: f.time, TimeFormat: f.timeFormat, TZ: f.TZ, TrustProxy: f.trustProxy, LogFormat: f.logFormat, Entries: f.entries, Null: f.null,
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/input/timestamp"
 	"github.com/uniques-dev/uniques/internal/input/unpack"
+	"github.com/uniques-dev/uniques/internal/input/weblog"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -21,7 +22,7 @@ func Options(u api.Upload) (input.Options, error) {
 		Encoding: u.Encoding, Sheet: u.Sheet, Header: u.Header, NoHeader: u.NoHeader, Raw: u.Raw, Strict: u.Strict == nil || *u.Strict,
 		TimeLayout: u.TimeFormat, Entries: u.Entries, Null: u.Null,
 	}
-	var errs [8]error
+	var errs [9]error
 	options.Format, errs[0] = input.ParseFormat(cmp.Or(u.Format, "auto"))
 	options.Zone, errs[1] = period.LoadZone(u.TZ)
 	options.TimeFields, errs[2] = SplitFields(u.Time)
@@ -32,7 +33,10 @@ func Options(u api.Upload) (input.Options, error) {
 		errs[6] = timestamp.CheckLayout(u.TimeFormat)
 	}
 	errs[7] = unpack.CheckPatterns(u.Entries)
-	for i, name := range []string{"format", "tz", "time", "delimiter", "trust-proxy", "encoding", "time-format", "entry"} {
+	if u.LogFormat != "" {
+		options.LogFormat, errs[8] = weblog.ParseFormat(u.LogFormat)
+	}
+	for i, name := range []string{"format", "tz", "time", "delimiter", "trust-proxy", "encoding", "time-format", "entry", "log-format"} {
 		if errs[i] != nil {
 			return options, fmt.Errorf("--%s: %w", name, errs[i])
 		}
@@ -42,6 +46,8 @@ func Options(u api.Upload) (input.Options, error) {
 		return options, errors.New("give --header or --no-header, not both")
 	case u.Delimiter != "" && !slices.Contains([]input.Format{input.Auto, input.CSV, input.TSV}, options.Format):
 		return options, errors.New("--delimiter is for csv and tsv, not " + u.Format)
+	case u.LogFormat != "" && (u.Raw || u.Delimiter != "" || !slices.Contains([]input.Format{input.Auto, input.Access, input.JSON}, options.Format)):
+		return options, errors.New("--log-format says how the lines are read, so it takes no --raw, --delimiter or other --format")
 	case u.Raw && (options.Format != input.Auto && options.Format != input.Lines || u.Delimiter != "" || u.Header):
 		return options, errors.New("--raw compares whole lines, so it takes no --format, --delimiter or --header")
 	}
