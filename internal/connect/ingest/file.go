@@ -70,6 +70,8 @@ func (j *Job) sendOpenFile(ctx context.Context, file rereadable, read func() io.
 		}
 		if err = p.loadLists(); err == nil {
 			err = p.sendMarked(ctx, file)
+			// What was read before a failure still counts.
+			err = cmp.Or(p.flush(ctx), err)
 		}
 		if err == nil {
 			// One bad file does not stop the following of those after it.
@@ -78,7 +80,8 @@ func (j *Job) sendOpenFile(ctx context.Context, file rereadable, read func() io.
 				err = nil
 			}
 		}
-		if p.close(); !errors.Is(err, api.ErrConflict) {
+		p.close()
+		if !errors.Is(err, api.ErrConflict) {
 			return err
 		}
 	}
@@ -106,7 +109,8 @@ func (h *prefixHash) advance(text []byte, start int64) {
 
 // advanceTo is advance, but no further than another offset.
 func (h *prefixHash) advanceTo(text []byte, start, to int64) {
-	if to = min(to, start+int64(len(text))); to > h.offset {
+	to = min(to, start+int64(len(text)))
+	if to > h.offset {
 		_, _ = h.hasher.Write(text[h.offset-start : to-start]) // it never fails
 		h.offset = to
 	}
@@ -142,7 +146,8 @@ func (p *pass) sendMarked(ctx context.Context, file rereadable) error {
 			}
 		}
 		// findPlace read the file by itself. Hashing the known part again proves that this reading skips the same bytes.
-		if hash.advanceTo(text, start, known); hash.offset == known && known > start && hash.mark().Hash != step.From.Hash {
+		hash.advanceTo(text, start, known)
+		if hash.offset == known && known > start && hash.mark().Hash != step.From.Hash {
 			return errChanged
 		}
 		if step != nil && start+int64(len(text)) > known {
@@ -170,7 +175,8 @@ func (p *pass) findPlace(ctx context.Context, file rereadable, firstRecord []byt
 	name := sha256.Sum256(firstRecord)
 	step = &api.FileStep{File: hex.EncodeToString(name[:16])}
 	marks, err := p.API.FileMarks(ctx, p.Stream, step.File)
-	if step.Version = marks.Version; err != nil || len(marks.Marks) == 0 {
+	step.Version = marks.Version
+	if err != nil || len(marks.Marks) == 0 {
 		return step, false, err
 	}
 	slices.SortFunc(marks.Marks, func(a, b api.FileMark) int { return cmp.Compare(a.Offset, b.Offset) })
@@ -181,7 +187,8 @@ func (p *pass) findPlace(ctx context.Context, file rereadable, firstRecord []byt
 			step.From, known = &mark, mark.Offset
 		}
 	}
-	if isOldCopy = endsThere && matched[len(matched)-1].Offset > known; isOldCopy {
+	isOldCopy = endsThere && matched[len(matched)-1].Offset > known
+	if isOldCopy {
 		known = matched[len(matched)-1].Offset
 	}
 	p.mu.Lock()
@@ -210,7 +217,8 @@ func (p *pass) matchMarks(ctx context.Context, file rereadable, marks []api.File
 			return nil, false, err
 		}
 		for ; len(marks) > 0 && marks[0].Offset <= start+int64(len(text)); marks = marks[1:] {
-			if hash.advanceTo(text, start, marks[0].Offset); hash.offset == marks[0].Offset && hash.mark().Hash == marks[0].Hash {
+			hash.advanceTo(text, start, marks[0].Offset)
+			if hash.offset == marks[0].Offset && hash.mark().Hash == marks[0].Hash {
 				matched, endsThere = append(matched, marks[0]), true
 			}
 		}

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
@@ -92,13 +94,18 @@ type pass struct {
 	cursor *input.Cursor
 	fields []string
 
-	sieve *idlist.Filter // nil with no lists
-	judge *idlist.Judge
-	turn  int64
+	filter  *idlist.Filter // nil with no lists
+	judge   *idlist.Judge
+	batches int64 // that have been through the filter
+
+	isLive     bool
+	gathered   *parcel        // nil while there is nothing
+	storing    errgroup.Group // of the one parcel that is on its way
+	lastEvents int            // in that parcel
 }
 
 func (j *Job) open(ctx context.Context, source input.Input, options input.Options) (p *pass, err error) {
-	p = &pass{Job: j}
+	p = &pass{Job: j, isLive: options.Live}
 	var selection input.Selection
 	selection, p.fields = Selection(j.Settings)
 	selection.Where, selection.Span = j.Where, cmp.Or(j.Span, period.Always)
@@ -115,20 +122,20 @@ func (p *pass) loadLists() error {
 	if p.Lists.IsEmpty() {
 		return nil
 	}
-	sieve, err := p.Lists.NewFilter(distinct.Config{Budget: memory.NewBudget(p.TableBytes), Temp: p.Read.Temp}, p.reader)
+	filter, err := p.Lists.NewFilter(distinct.Config{Budget: memory.NewBudget(p.TableBytes), Temp: p.Read.Temp}, p.reader)
 	if err != nil {
 		return err
 	}
-	p.sieve, p.judge = sieve, sieve.NewJudge()
-	for _, warning := range sieve.Warnings {
+	p.filter, p.judge = filter, filter.NewJudge()
+	for _, warning := range filter.Warnings {
 		p.Warn(warning)
 	}
 	return nil
 }
 
 func (p *pass) close() {
-	if p.sieve != nil {
-		p.sieve.Close()
+	if p.filter != nil {
+		p.filter.Close()
 	}
 	summary := p.cursor.Summary()
 	p.reader.Close()

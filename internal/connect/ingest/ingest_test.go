@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -115,4 +116,20 @@ func TestFollow(t *testing.T) {
 	testkit.Must(t, j.SendFile(t.Context(), path+".1"))
 	testkit.Must(t, j.SendFile(t.Context(), path))
 	reaches("7/6")
+}
+
+// The steps of many chunks become one, and each parcel starts where the last ended.
+func TestAFileOfSeveralParcels(t *testing.T) {
+	j, path := newJob(t, 50_000), filepath.Join(t.TempDir(), "ids")
+	var text []byte
+	for _, lines := range []int{2*parcelEvents + 20_000, 0, parcelEvents + 10_000} {
+		for i := range lines {
+			text = fmt.Appendf(text, "user-%d\n", i%1000)
+		}
+		testkit.Must(t, os.WriteFile(path, text, 0o600))
+		testkit.Must(t, j.SendFile(t.Context(), path))
+		if got, want := counted(t, j), fmt.Sprint(bytes.Count(text, []byte("\n")), "/1000"); got != want {
+			t.Fatalf("%s, want %s", got, want)
+		}
+	}
 }

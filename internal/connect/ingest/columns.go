@@ -3,44 +3,14 @@ package ingest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/connect/retry"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/files/distinct"
 	"github.com/uniques-dev/uniques/internal/input"
 )
-
-func (p *pass) send(ctx context.Context, batch *input.Batch, step *api.FileStep) error {
-	columns, err := p.columns(ctx, batch)
-	if err != nil {
-		return err
-	}
-	if p.RetryFor > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, p.RetryFor)
-		defer cancel()
-	}
-	reply, err := retry.Send(ctx, p.API, p.Stream, api.Batch{Columns: columns, Step: step})
-	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.EventsReply != nil {
-		reply, err = *refusal.EventsReply, nil
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.summary.Accepted += reply.Accepted
-	p.summary.Rejected += reply.Rejected
-	const shown = 5
-	for i := 0; i < len(reply.Errors) && p.rejected < shown; i, p.rejected = i+1, p.rejected+1 {
-		p.Warn(fmt.Sprintf("%s: rejected: %s", batch.Source.Name, reply.Errors[i].Reason))
-	}
-	if err == nil && p.Read.Strict && reply.Rejected > 0 {
-		err = fmt.Errorf("%s: an event was rejected, and the others of its batch were counted", batch.Source.Name)
-	}
-	return err
-}
 
 // columns returns the batch as the stream takes it. They share their bytes.
 func (p *pass) columns(ctx context.Context, batch *input.Batch) (*api.Columns, error) {
@@ -50,7 +20,7 @@ func (p *pass) columns(ctx context.Context, batch *input.Batch) (*api.Columns, e
 		c.Times = batch.Times
 	}
 	p.blankMissingIDs(batch)
-	if p.sieve == nil {
+	if p.filter == nil {
 		return c, nil
 	}
 	return c, p.dropUnlisted(ctx, batch, c)
@@ -73,7 +43,7 @@ func (p *pass) blankMissingIDs(batch *input.Batch) {
 
 // dropUnlisted takes out the events whose ids --in or --not-in do not let through.
 func (p *pass) dropUnlisted(ctx context.Context, batch *input.Batch, c *api.Columns) error {
-	batch.Turn, p.turn = p.turn, p.turn+1
+	batch.Turn, p.batches = p.batches, p.batches+1
 	verdicts, err := p.judge.Verdicts(ctx, batch) // one for each event that has an id
 	if err != nil {
 		return err
@@ -83,7 +53,7 @@ func (p *pass) dropUnlisted(ctx context.Context, batch *input.Batch, c *api.Colu
 	}
 	values, times := make([][][]byte, len(c.Values)), []int64(nil)
 	for i, id := range batch.IDs[0] {
-		verdict := p.sieve.WithoutID()
+		verdict := p.filter.WithoutID()
 		if id != nil {
 			verdict, verdicts = verdicts[0], verdicts[1:]
 		}
