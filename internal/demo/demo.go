@@ -1,4 +1,5 @@
-// Package demo fills a throw-away store with made-up data, and keeps traffic coming.
+// Package demo is serve --demo: it fills a throw-away store with made-up data for each view of
+// the dashboard, and keeps traffic coming. The traffic is that of package simulate.
 package demo
 
 import (

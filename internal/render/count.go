@@ -1,4 +1,5 @@
-// Package render writes replies as a table, CSV or JSON.
+// Package render writes the replies of package api as a table, CSV or JSON, for the commands and
+// for the dashboard's downloads. Users' text stays text, in a terminal and in a spreadsheet.
 package render
 
 import (

@@ -127,7 +127,8 @@ type IDs struct {
 // NewIDs starts a list of ids.
 func NewIDs(w io.Writer, style Style) *IDs {
 	list := &IDs{w: bufio.NewWriterSize(w, 64<<10), style: style}
-	if list.table = csv.NewWriter(list.w); style.Format == CSV {
+	list.table = csv.NewWriter(list.w)
+	if style.Format == CSV {
 		_ = list.table.Write([]string{"id"}) // w keeps its first error
 	} else if style.Format == JSON {
 		_, _ = list.w.WriteString(`{"ids":[`)
@@ -157,7 +158,8 @@ func (l *IDs) Write(id string) (err error) {
 
 // Close ends the list.
 func (l *IDs) Close() error {
-	if l.table.Flush(); l.style.Format == JSON {
+	l.table.Flush()
+	if l.style.Format == JSON {
 		_, _ = l.w.WriteString("]}\n")
 	}
 	return l.w.Flush()

@@ -110,7 +110,8 @@ func (g *grid) add(row gridRow) error {
 	if g.widths != nil {
 		return g.write(row)
 	}
-	if g.held = append(g.held, gridRow{slices.Clone(row.cells), row.bar}); len(g.held) < measuredRows {
+	g.held = append(g.held, gridRow{slices.Clone(row.cells), row.bar})
+	if len(g.held) < measuredRows {
 		return nil
 	}
 	return g.release()

@@ -17,7 +17,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/render"
 )
 
-// Request is one run of a command that mirrors a route.
+// Request is one run of a command that a [Spec] describes.
 type Request struct {
 	ops.Operations
 	Ctx   context.Context
@@ -70,7 +70,8 @@ func (m Spec) Command() *cobra.Command {
 	if m.Keyed {
 		RegisterKey(cmd, &key)
 	}
-	if output.Register(cmd); m.Page != nil {
+	output.Register(cmd)
+	if m.Page != nil {
 		m.Page.Register(cmd)
 	}
 	connect.Register(cmd)

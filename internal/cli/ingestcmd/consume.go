@@ -64,7 +64,8 @@ func (c *consumeCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return usage.WrongCall("--dead-letter must be another topic than the one that is read")
 	}
 	consumer.Stream, consumer.Topic, consumer.Group = args[0], c.kafka.Topic, cmp.Or(consumer.Group, "uniques-"+args[0])
-	if consumer.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil)); consumer.UntilEnd {
+	consumer.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+	if consumer.UntilEnd {
 		consumer.RetryFor = 15 * time.Second
 	}
 	if err := consumer.Check(ctx); err != nil {

@@ -82,7 +82,8 @@ func (c *ingestCommand) run(cmd *cobra.Command, args []string) error {
 			job.Read.Progress, stopProgress = report.StartProgress(cmd.ErrOrStderr(), work.InputBytes)
 		}
 		err := c.send(cmd.Context(), job, work.Inputs)
-		if stopProgress(); err != nil && (!c.follow || cmd.Context().Err() == nil) {
+		stopProgress()
+		if err != nil && (!c.follow || cmd.Context().Err() == nil) {
 			return err
 		}
 		return c.summarize(cmd.OutOrStdout(), job.Summary())

@@ -57,7 +57,8 @@ func (f *KafkaFlags) Options() ([]kgo.Opt, error) {
 	}
 	for i, broker := range f.brokers {
 		// It is not shown, since a URL may hold a password.
-		if f.brokers[i] = strings.TrimSpace(broker); f.brokers[i] == "" || strings.ContainsAny(broker, "/@") {
+		f.brokers[i] = strings.TrimSpace(broker)
+		if f.brokers[i] == "" || strings.ContainsAny(broker, "/@") {
 			return nil, usage.WrongCall("--brokers: want HOST:PORT, with no scheme or user")
 		}
 	}
@@ -111,7 +112,8 @@ func (f *KafkaFlags) tlsConfig() (*tls.Config, error) {
 	}
 	if f.ca != "" {
 		text, err := os.ReadFile(f.ca)
-		if config.RootCAs = x509.NewCertPool(); err == nil && !config.RootCAs.AppendCertsFromPEM(text) {
+		config.RootCAs = x509.NewCertPool()
+		if err == nil && !config.RootCAs.AppendCertsFromPEM(text) {
 			err = errors.New("the file has no certificate in PEM")
 		}
 		if err != nil {

@@ -31,7 +31,8 @@ func NewCampaignCommand() *cobra.Command {
 		},
 	}, "Change a campaign's audience", func(r call.Request, old api.Campaign) (api.Campaign, error) {
 		set, err := audience.Expression(r.Cmd, r.Args[1:])
-		if channel = cmp.Or(channel, old.Channel); err == nil && channel == "" {
+		channel = cmp.Or(channel, old.Channel)
+		if err == nil && channel == "" {
 			err = usage.WrongCall("name the campaign's channel with --channel")
 		}
 		if err != nil {

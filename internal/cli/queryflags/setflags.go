@@ -85,7 +85,8 @@ func share(set *api.Set, shared api.Selection) {
 	if set.Stream == "" {
 		return
 	}
-	if set.ID = cmp.Or(set.ID, shared.ID); set.Where == nil {
+	set.ID = cmp.Or(set.ID, shared.ID)
+	if set.Where == nil {
 		set.Where = shared.Where
 	}
 	if set.From+set.To+set.Last == "" {

@@ -25,7 +25,8 @@ func NewMemberCommand() *cobra.Command {
 			selected.Register(cmd)
 		},
 		Check: func(_ *cobra.Command, args []string) error {
-			if values = append(values, args[1:]...); len(values) == 0 {
+			values = append(values, args[1:]...)
+			if len(values) == 0 {
 				return usage.WrongCall("give the id to look for after the stream's name")
 			}
 			return nil

@@ -34,7 +34,8 @@ func countSet(r call.Request, set api.Set) error {
 	if err != nil {
 		return err
 	}
-	if r.Warn(size.Warnings...); r.Style.Format == render.JSON {
+	r.Warn(size.Warnings...)
+	if r.Style.Format == render.JSON {
 		return render.WriteJSON(r.Out, size, r.Style)
 	}
 	total := api.Count{Uniques: size.Uniques, Exact: size.Exact, Low: size.Low, High: &size.High}

@@ -76,7 +76,8 @@ func (c *accuracyCommand) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if c.output.InferFormat(); len(paths) > 0 {
+	c.output.InferFormat()
+	if len(paths) > 0 {
 		return c.compare(cmd, paths)
 	}
 	return c.runTrials(cmd)

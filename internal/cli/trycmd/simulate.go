@@ -116,7 +116,8 @@ func (c *simulateCommand) history(zone *time.Location) (period.Span, error) {
 		return period.Span{}, nil
 	}
 	span, err := new(cmp.Or(c.within, queryflags.Range{Last: "7d"})).Span(zone)
-	switch span.End = min(span.End, time.Now().Unix()+1); {
+	span.End = min(span.End, time.Now().Unix()+1)
+	switch {
 	case err != nil:
 	case span.Start == period.Always.Start:
 		err = usage.WrongCall("--to needs --from")

@@ -30,9 +30,9 @@ func (s *session) assign(ctx context.Context, given map[string]map[int32]kgo.Off
 	if len(numbers) == 0 {
 		return given, nil
 	}
-	offsets, err := s.settle(ctx, numbers)
+	offsets, err := s.startingOffsets(ctx, numbers)
 	for errors.Is(err, api.ErrConflict) {
-		offsets, err = s.settle(ctx, numbers)
+		offsets, err = s.startingOffsets(ctx, numbers)
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err() // the group is balancing again
@@ -49,8 +49,8 @@ func (s *session) assign(ctx context.Context, given map[string]map[int32]kgo.Off
 	return given, nil
 }
 
-// settle returns an offset for each partition that both the stream and Kafka have.
-func (s *session) settle(ctx context.Context, numbers []int32) ([]api.TopicOffset, error) {
+// startingOffsets returns an offset for each partition that both the stream and Kafka have.
+func (s *session) startingOffsets(ctx context.Context, numbers []int32) ([]api.TopicOffset, error) {
 	// The stream comes first: whatever it has counted by then is before the ends.
 	stored, err := s.storedOffsets(ctx)
 	if err != nil {
@@ -78,7 +78,8 @@ func (s *session) settle(ctx context.Context, numbers []int32) ([]api.TopicOffse
 		}
 		step, gap := s.findOffset(stored, number, starts[number], ends[number])
 		lost += gap
-		if offsets = append(offsets, step.To); step.From != step.To.Offset {
+		offsets = append(offsets, step.To)
+		if step.From != step.To.Offset {
 			steps = append(steps, step)
 		}
 	}

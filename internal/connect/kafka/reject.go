@@ -22,7 +22,8 @@ func (s *session) reject(ctx context.Context, b *batch, reasons []api.EventError
 		r := b.records[reason.Line-1]
 		rejected[r] = true
 		log := s.Log.With("topic", r.Topic, "partition", r.Partition, "offset", r.Offset)
-		if log.Warn("rejected a message", "reason", reason.Reason); s.DeadLetter == "" {
+		log.Warn("rejected a message", "reason", reason.Reason)
+		if s.DeadLetter == "" {
 			continue
 		}
 		sending.Add(1)

@@ -19,8 +19,8 @@ const (
 	maxPolled = 50_000
 	// sessionTimeout is how long the partitions of a killed member wait. Brokers take 6 s at the least.
 	sessionTimeout = 10 * time.Second
-	// tendEvery is the time between commits to Kafka, and between looks at the topic.
-	tendEvery = time.Second
+	// checkEvery is the time between commits to Kafka, and between looks at the topic.
+	checkEvery = time.Second
 	// How long a stop waits for the last write, and then for Kafka to take its offsets and our leave.
 	stopTimeout, leaveTimeout = 5 * time.Second, 2 * time.Second
 )
@@ -79,7 +79,7 @@ func (s *session) run(ctx context.Context) (err error) {
 		return err
 	}
 	trouble := outage{Consumer: s.Consumer}
-	for due := time.Now().Add(tendEvery); !s.UntilEnd || len(s.ends) > 0; s.kafka.AllowRebalance() {
+	for due := time.Now().Add(checkEvery); !s.UntilEnd || len(s.ends) > 0; s.kafka.AllowRebalance() {
 		polling, cancel := context.WithDeadline(ctx, due)
 		fetches := s.kafka.PollRecords(polling, maxPolled)
 		cancel()
@@ -87,10 +87,10 @@ func (s *session) run(ctx context.Context) (err error) {
 			return err
 		}
 		if time.Now().After(due) {
-			if err := s.tend(ctx, &trouble); err != nil {
+			if err := s.checkTopic(ctx, &trouble); err != nil {
 				return err
 			}
-			due = time.Now().Add(tendEvery)
+			due = time.Now().Add(checkEvery)
 		}
 	}
 	return nil
@@ -141,8 +141,8 @@ func (s *session) take(ctx context.Context, fetches kgo.Fetches) (failure error)
 	return failure
 }
 
-// tend notices a topic that is made anew, brokers that are away, and the progress of other members.
-func (s *session) tend(ctx context.Context, trouble *outage) error {
+// checkTopic notices a topic that is made anew, brokers that are away, and the progress of other members.
+func (s *session) checkTopic(ctx context.Context, trouble *outage) error {
 	id, err := describe(ctx, s.kafka, s.Topic)
 	if err != nil {
 		return trouble.note(ctx, err)
@@ -150,7 +150,8 @@ func (s *session) tend(ctx context.Context, trouble *outage) error {
 		return errMadeAnew
 	}
 	trouble.end()
-	if s.commit(ctx); !s.UntilEnd {
+	s.commit(ctx)
+	if !s.UntilEnd {
 		return nil
 	}
 	offsets, err := s.storedOffsets(ctx)

@@ -124,7 +124,8 @@ func (e *Exporter) queue(ctx context.Context, pipe redis.Pipeliner, t *target) b
 			e.skip(t.key, errors.New("it holds something other than a HyperLogLog"))
 			return false
 		}
-		if held.Merge(&ours); !held.Equal(&ours) {
+		held.Merge(&ours)
+		if !held.Equal(&ours) {
 			e.larger++
 			t.Sketch, _ = held.MarshalBinary() // it never fails
 		}

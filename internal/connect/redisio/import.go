@@ -186,7 +186,8 @@ func (im *Importer) take(ctx context.Context, key *sourceKey, piece redis.Cmder,
 		var members []string
 		members, next = piece.(*redis.ScanCmd).Val()
 		// A key that has gone scans as an empty Set.
-		if key.scanned += int64(len(members)); len(members) == 0 && next == 0 && key.scanned < max(key.size, 1) {
+		key.scanned += int64(len(members))
+		if len(members) == 0 && next == 0 && key.scanned < max(key.size, 1) {
 			im.skip(key.name, errGone.Error())
 			return 0, nil
 		}
@@ -218,7 +219,8 @@ func (im *Importer) take(ctx context.Context, key *sourceKey, piece redis.Cmder,
 		}
 	}
 	im.cells, im.cellKeys = append(im.cells, cell), append(im.cellKeys, key)
-	if im.bytes += len(key.name) + len(cell.Bitmap) + len(cell.Sketch); im.bytes >= requestBytes || im.ids >= requestIDs || len(im.cells) >= requestCells {
+	im.bytes += len(key.name) + len(cell.Bitmap) + len(cell.Sketch)
+	if im.bytes >= requestBytes || im.ids >= requestIDs || len(im.cells) >= requestCells {
 		err = im.flush(ctx)
 	}
 	return next, err

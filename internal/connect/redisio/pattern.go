@@ -1,4 +1,6 @@
-// Package redisio moves a stream's periods from and to the keys that people keep in Redis by hand.
+// Package redisio moves a stream's periods from and to the keys that people keep in Redis by
+// hand, such as a HyperLogLog for each day. A [Pattern] says which period and values a key's name
+// stands for. It has nothing to do with the store on Redis: the stream may be on any store.
 package redisio
 
 import (
@@ -35,7 +37,8 @@ func ParsePattern(text string) (*Pattern, error) {
 	for _, at := range token.FindAllStringIndex(text, -1) {
 		p.texts[len(p.names)] += text[done:at[0]]
 		found := text[at[0]:at[1]]
-		if done = at[1]; found[0] == '\\' {
+		done = at[1]
+		if found[0] == '\\' {
 			p.texts[len(p.names)] += found[1:]
 			continue
 		}

@@ -98,7 +98,8 @@ func (im *Importer) inspect(ctx context.Context, keys []*sourceKey) error {
 		return err
 	}
 	for i, key := range keys {
-		if key.kind = types[i].Val(); key.kind == Set {
+		key.kind = types[i].Val()
+		if key.kind == Set {
 			sizes[i] = pipe.SCard(ctx, key.name)
 		} else if key.kind == "string" {
 			sizes[i], heads[i] = pipe.StrLen(ctx, key.name), pipe.GetRange(ctx, key.name, 0, headBytes-1)

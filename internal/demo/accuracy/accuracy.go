@@ -1,4 +1,5 @@
-// Package accuracy measures the error of estimates over seeded trials.
+// Package accuracy measures how far package hll's estimates are from the truth, over seeded
+// trials with known numbers of ids. It is the work behind the accuracy command.
 package accuracy
 
 import (
@@ -78,13 +79,15 @@ func Run(ctx context.Context, s Study) (Result, error) {
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i := 0; i < s.Trials && ctx.Err() == nil; i++ {
 		workers.Go(func() error {
-			if outcomes[i] = s.trial(ctx, uint64(i)); s.TrialDone != nil {
+			outcomes[i] = s.trial(ctx, uint64(i))
+			if s.TrialDone != nil {
 				s.TrialDone()
 			}
 			return nil
 		})
 	}
-	if _ = workers.Wait(); ctx.Err() != nil { // a trial cannot fail
+	_ = workers.Wait()
+	if ctx.Err() != nil { // a trial cannot fail
 		return Result{}, ctx.Err()
 	}
 	result, trials := Result{Trials: s.Trials, Seed: s.Seed, Union: s.Union, Sequential: s.Sequential}, float64(s.Trials)
@@ -92,7 +95,8 @@ func Run(ctx context.Context, s Study) (Result, error) {
 		var errors, squares, held, bytes float64
 		for _, trial := range outcomes {
 			miss := float64(trial[i].Count-size) / float64(size)
-			if errors, squares, bytes = errors+miss, squares+miss*miss, bytes+float64(trial[i].bytes); holds(trial[i].Estimate, size) {
+			errors, squares, bytes = errors+miss, squares+miss*miss, bytes+float64(trial[i].bytes)
+			if holds(trial[i].Estimate, size) {
 				held++
 			}
 		}
@@ -120,7 +124,8 @@ func (s *Study) trial(ctx context.Context, number uint64) []outcome {
 		for i := range parts {
 			n := (size - added) / int64(len(parts)-i)
 			var share *hll.Sketch
-			if added += n; n > drawAbove && !s.HashAll && !s.Sequential {
+			added += n
+			if n > drawAbove && !s.HashAll && !s.Sequential {
 				share, hashed = source.draw(n), false
 			} else {
 				share = source.hash(ctx, n)

@@ -24,7 +24,8 @@ func (s *Site) History(ctx context.Context, span period.Span, send Sink) error {
 		perSecond, launchShare := s.busyness(start)
 		// Events come as a Poisson process, so the wait for the next can start afresh each hour.
 		for after := s.random.ExpFloat64() / perSecond; after < float64(end-start); after += s.random.ExpFloat64() / perSecond {
-			if batch = append(batch, s.next(start+int64(after), launchShare)); len(batch) < batchEvents {
+			batch = append(batch, s.next(start+int64(after), launchShare))
+			if len(batch) < batchEvents {
 				continue
 			}
 			if err := sendBatch(ctx, batch, send); err != nil {

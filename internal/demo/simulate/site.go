@@ -61,7 +61,8 @@ func (s *Site) next(now int64, launchShare float64) Event {
 	var v visit
 	if len(s.visits) > 0 && s.visits[0].due <= now || len(s.visits) == maxVisits {
 		v, s.visits = s.visits[0], s.visits[1:]
-		if v.Page = s.content.pages.at(s.random.Float64()); s.chance(loginShare) {
+		v.Page = s.content.pages.at(s.random.Float64())
+		if s.chance(loginShare) {
 			v.User = v.account
 		}
 	} else if s.chance(launchShare) {
@@ -72,7 +73,8 @@ func (s *Site) next(now int64, launchShare float64) Event {
 	} else {
 		v = s.arrive(s.newcomer())
 	}
-	if v.Time = now; s.chance(anotherPageShare) {
+	v.Time = now
+	if s.chance(anotherPageShare) {
 		v.due = now + 1 + s.random.Int64N(longestPauseSeconds)
 		s.visits = append(s.visits, v)
 	}
@@ -134,7 +136,8 @@ func (s *Site) arrive(person uint32) visit {
 	if person%regularEvery != 0 && s.fraction(accountFact, person) >= accountShare {
 		return v
 	}
-	if v.account = person; s.chance(loggedInShare) {
+	v.account = person
+	if s.chance(loggedInShare) {
 		v.User = v.account
 	}
 	if s.chance(otherDeviceShare) {

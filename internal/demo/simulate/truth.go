@@ -64,7 +64,8 @@ func (t *Truth) add(e *Event) {
 	if t.byUser {
 		id, hasID = uint64(e.User), e.User != 0
 	}
-	if t.total.add(id, hasID); !hasID {
+	t.total.add(id, hasID)
+	if !hasID {
 		t.noID++
 	}
 	if t.calendar.Grain != "" {
@@ -132,7 +133,8 @@ func (t *Truth) Reply() api.CountReply {
 }
 
 func (c *cell) add(id uint64, hasID bool) {
-	if c.events++; c.ids == nil {
+	c.events++
+	if c.ids == nil {
 		c.ids = map[uint64]struct{}{}
 	}
 	if hasID {

@@ -61,7 +61,8 @@ func SplitFields(list string) ([]string, error) {
 	}
 	fields := strings.Split(list, ",")
 	for i := range fields {
-		if fields[i] = strings.TrimSpace(fields[i]); fields[i] == "" || slices.Contains(fields[:i], fields[i]) {
+		fields[i] = strings.TrimSpace(fields[i])
+		if fields[i] == "" || slices.Contains(fields[:i], fields[i]) {
 			return nil, fmt.Errorf("%q has an empty or repeated field", list)
 		}
 	}

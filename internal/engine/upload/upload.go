@@ -1,4 +1,5 @@
-// Package upload reads the ids of a file that comes as a request's body, as the commands on files do.
+// Package upload reads a file of ids for a list or a channel, and gives the feature their
+// ordinals. It uses the same reader and options as count and dedup, so a file means the same there.
 package upload
 
 import (
@@ -97,7 +98,8 @@ func (f File) selection(job Job, zone *time.Location) (s input.Selection, err er
 	s.IDs[0].Rules, errs[1] = idrule.Parse(job.Rules)
 	s.Where, errs[2] = input.ParseFilters(f.Where)
 	s.Span, errs[3] = period.ParseRange(f.From, f.To, f.Last, zone, job.Now)
-	if s.Times = job.Times || s.Span != period.Always; f.Raw && (f.ID != "" || len(job.Rules) > 0 || s.Times) {
+	s.Times = job.Times || s.Span != period.Always
+	if f.Raw && (f.ID != "" || len(job.Rules) > 0 || s.Times) {
 		return s, errors.New("--raw compares whole lines, so it takes no --id, id rules or times")
 	}
 	return s, cmp.Or(errs[:]...)
@@ -159,7 +161,8 @@ func (s *scan) run(ctx context.Context, f File, in io.Reader) error {
 		return errors.New("the file has several fields; name the one with the ids with --id, or take whole lines with --format lines")
 	}
 	summary, err := reader.Scan(func() input.Consumer { return s.take })
-	if s.reply.Skipped, s.reply.Warnings = summary.Skipped, summary.Warnings; s.reply.Size == 0 {
+	s.reply.Skipped, s.reply.Warnings = summary.Skipped, summary.Warnings
+	if s.reply.Size == 0 {
 		s.reply.Warnings = append(s.reply.Warnings, "the file has no ids")
 	}
 	return err
@@ -173,13 +176,15 @@ func (s *scan) take(ctx context.Context, batch *input.Batch) error {
 		if batch.IDs[0][i] == nil {
 			continue
 		}
-		if ordinals[kept], kept = ordinals[i], kept+1; s.Times {
+		ordinals[kept], kept = ordinals[i], kept+1
+		if s.Times {
 			times = append(times, batch.Times[i])
 		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.reply.Size += int64(kept); err == nil {
+	s.reply.Size += int64(kept)
+	if err == nil {
 		err = s.Take(ordinals[:kept], times)
 	}
 	if ctx.Err() == nil {

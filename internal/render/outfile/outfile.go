@@ -1,4 +1,5 @@
-// Package outfile writes a file that appears whole or not at all.
+// Package outfile writes a file that appears whole or not at all, compressed if its name says so.
+// Every command's --output goes through it, so a failure never leaves half a result.
 package outfile
 
 import (
@@ -68,7 +69,8 @@ func (f *File) open() error {
 	if old != nil {
 		mode = old.Mode().Perm()
 	}
-	if f.file = createNameless(filepath.Dir(f.target), mode); f.file == nil {
+	f.file = createNameless(filepath.Dir(f.target), mode)
+	if f.file == nil {
 		temp := f.tempName()
 		if f.file, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
 			return err
@@ -100,7 +102,8 @@ type plainWriter struct{ *File }
 // Write has the disk work while we do, so that Commit has little to wait for.
 func (w plainWriter) Write(p []byte) (int, error) {
 	const flushEveryBytes = 8 << 20
-	if w.unflushed += len(p); w.unflushed >= flushEveryBytes {
+	w.unflushed += len(p)
+	if w.unflushed >= flushEveryBytes {
 		startFlush(w.file)
 		w.unflushed = 0
 	}

@@ -22,7 +22,8 @@ func (a address) keeping(names ...string) address {
 func (a address) with(name string, values ...string) address {
 	changed := url.Values{}
 	maps.Copy(changed, a.Values)
-	if changed[name] = nonEmpty(values); len(changed[name]) == 0 {
+	changed[name] = nonEmpty(values)
+	if len(changed[name]) == 0 {
 		delete(changed, name)
 	}
 	return address{changed}

@@ -79,7 +79,8 @@ func (t table) Plot() plot {
 	}
 	names := slices.SortedFunc(maps.Keys(peaks), func(a, b string) int { return cmp.Or(cmp.Compare(peaks[b], peaks[a]), cmp.Compare(a, b)) })
 	p := plot{IsCut: len(names) > chart.MaxSeries}
-	if names = names[:min(len(names), chart.MaxSeries)]; len(t.By) > 0 {
+	names = names[:min(len(names), chart.MaxSeries)]
+	if len(t.By) > 0 {
 		p.Names = names
 	}
 	for _, name := range names {
@@ -107,7 +108,8 @@ func (row tableRow) point() chart.Point {
 	if row.Partial != "" {
 		note += ", " + row.Partial
 	}
-	if note += ": " + uniquesText(row.Count); !row.Exact {
+	note += ": " + uniquesText(row.Count)
+	if !row.Exact {
 		note += " (" + intervalText(row.Count) + ")"
 	}
 	high := cmp.Or(row.High, &row.Uniques)

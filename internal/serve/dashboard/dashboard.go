@@ -147,7 +147,8 @@ func (v *visit) open(query string) (current view, err error) {
 		current = views[at]
 	}
 	v.Tabs = v.tabs()
-	if v.Title = current.title; current.ofStream && len(v.streams) > 0 {
+	v.Title = current.title
+	if current.ofStream && len(v.streams) > 0 {
 		v.Streams = v.streamMenu(current)
 	}
 	switch {

@@ -37,7 +37,8 @@ func measuresOf(reply api.CountReply) (all [3]measure) {
 	}
 	events := float64(*total.Events)
 	all[1] = measure{events, events, events, eventsText(total), true}
-	if events -= float64(reply.NoID); total.Uniques > 0 {
+	events -= float64(reply.NoID)
+	if total.Uniques > 0 {
 		text := fmt.Sprintf("%.2f", events/uniques.value)
 		if !total.Exact {
 			text = "~" + text
@@ -61,7 +62,8 @@ func headline(reply api.CountReply, before *api.CountReply) []figure {
 	}
 	measures := measuresOf(reply)
 	for i, m := range measures {
-		if figures[i].Value = m.text; before != nil {
+		figures[i].Value = m.text
+		if before != nil {
 			figures[i].Change = changeOf(m, measuresOf(*before)[i])
 		}
 	}
@@ -96,7 +98,8 @@ func changeOf(now, before measure) *change {
 	if isEstimate {
 		c.Text = "~" + c.Text
 	}
-	if c.Direction = "up"; now.value < before.value {
+	c.Direction = "up"
+	if now.value < before.value {
 		c.Direction = "down"
 	}
 	return c

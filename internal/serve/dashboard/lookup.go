@@ -24,7 +24,8 @@ func (v *visit) fillLookup() (err error) {
 	l, values := &lookup{Kept: v.address.without("value").Values}, v.address.Values["value"]
 	v.Lookup = l
 	for i, name := range stream.Fields(v.id) {
-		if l.Fields = append(l.Fields, lookupField{Name: name}); i < len(values) {
+		l.Fields = append(l.Fields, lookupField{Name: name})
+		if i < len(values) {
 			l.Fields[i].Value = values[i]
 		}
 	}

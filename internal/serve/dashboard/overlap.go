@@ -41,7 +41,8 @@ func (v *visit) fillOverlap() error {
 	var sets [2]api.Set
 	for i, usual := range []timeRange{before, v.within} {
 		s := side{Name: "AB"[i : i+1], Prefix: "ab"[i:i+1] + "_", Where: v.where}
-		if s.From, s.To = usual.dates(); v.address.Has(s.Prefix+"from") || v.address.Has(s.Prefix+"where") {
+		s.From, s.To = usual.dates()
+		if v.address.Has(s.Prefix+"from") || v.address.Has(s.Prefix+"where") {
 			s.From, s.To, s.Where = v.address.Get(s.Prefix+"from"), v.address.Get(s.Prefix+"to"), nonEmpty(v.address.Values[s.Prefix+"where"])
 		}
 		sets[i] = api.Set{Stream: v.stream.Name, Selection: api.Selection{ID: v.id, Where: withRawBytes(s.Where), From: s.From, To: s.To}}

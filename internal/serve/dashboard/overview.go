@@ -112,7 +112,8 @@ func (v *visit) countBefore(o *overview) (*api.CountReply, error) {
 			return nil, nil
 		}
 		v.warn(reply.Warnings...)
-		if o.Comparison = "against " + before.String(); before.Start < v.dataStart {
+		o.Comparison = "against " + before.String()
+		if before.Start < v.dataStart {
 			o.Comparison += ", of which only a part has data"
 		}
 		return &reply, nil

@@ -74,7 +74,8 @@ func writePage(w io.Writer, title string, count *render.Count, now time.Time) er
 
 // cloneRow copies what a source of rows may use again for the next one.
 func cloneRow(row api.Row) api.Row {
-	if row.By = maps.Clone(row.By); row.Events != nil {
+	row.By = maps.Clone(row.By)
+	if row.Events != nil {
 		row.Events = new(*row.Events)
 	}
 	if row.High != nil {

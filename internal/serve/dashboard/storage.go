@@ -8,7 +8,8 @@ import (
 
 // fillStorage reads all that is stored, so its page does not refresh.
 func (v *visit) fillStorage() error {
-	if v.IsLive = len(v.streams) == 0; v.IsLive {
+	v.IsLive = len(v.streams) == 0
+	if v.IsLive {
 		v.Start = v.firstSteps()
 	}
 	for _, s := range v.streams {

@@ -67,7 +67,8 @@ func (v *visit) timeline() (timeline, error) {
 		Pers: v.perChoices(per, mostPoints, period.Hour, period.Day, period.Week, period.Month),
 	}
 	for i, row := range t.Rows {
-		if t.Rows[i].Partial = v.partial(row.Period); per != period.Hour {
+		t.Rows[i].Partial = v.partial(row.Period)
+		if per != period.Hour {
 			t.Rows[i].Link = v.address.without("last", "per").with("from", row.Period).with("to", row.Period).link()
 		}
 	}

@@ -1,5 +1,6 @@
-// Package dashboard renders the dashboard, and a count as a page of its own.
-// It reads through the client, so its numbers are the API's.
+// Package dashboard renders the dashboard's pages on the server, and a count as a page of its own
+// for --html. It asks through [ops.Operations], so its numbers are the API's. Package httpapi
+// decides who may see it.
 package dashboard
 
 import (

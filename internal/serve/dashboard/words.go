@@ -89,7 +89,8 @@ func valueText(row api.Row, fields []string) string {
 	}
 	parts := make([]string, len(fields))
 	for i, field := range fields {
-		if parts[i] = render.Printable(row.By[field]); parts[i] == "" {
+		parts[i] = render.Printable(row.By[field])
+		if parts[i] == "" {
 			parts[i] = "(empty)"
 		}
 	}

@@ -1,4 +1,8 @@
-// Package drain claims all of a campaign into a file, and loses or doubles no id however often it is interrupted.
+// Package drain is campaign claim --all: it claims all of a campaign into a file.
+//
+// Each page of ids is synced to a journal beside the file before the next is asked for, and has
+// an idempotency key that the journal can tell again. So no id is lost or doubled, however often
+// the command is interrupted.
 package drain
 
 import (

@@ -84,9 +84,11 @@ func (j *journal) read(campaign string, take func(ids []string) error) error {
 			return err
 		}
 		var e entry
-		switch whole += int64(len(line)); {
+		whole += int64(len(line))
+		switch {
 		case !j.resumed && json.Unmarshal(line, &j.heading) == nil && j.Run != "":
-			if j.resumed = true; j.Campaign != campaign {
+			j.resumed = true
+			if j.Campaign != campaign {
 				return fmt.Errorf("it belongs to the campaign %q; finish that, or name another file", j.Campaign)
 			}
 		case !j.resumed || json.Unmarshal(line, &e) != nil || e.Page < 1 || e.Page > j.pages+1:
