@@ -32,7 +32,7 @@ func Create(name string) (*File, error) {
 	f := &File{name: name}
 	ending := strings.ToLower(filepath.Ext(name))
 	switch ending {
-	case ".bz2", ".xz", ".zip", ".xlsx":
+	case ".bz2", ".xz", ".lz4", ".zip", ".tar", ".tgz", ".xlsx":
 		return nil, fmt.Errorf("write %s: cannot write %s files; text can be plain, .gz or .zst", name, ending)
 	}
 	err := f.open()
