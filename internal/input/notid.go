@@ -34,10 +34,10 @@ var notIDEnds = func() (ends [maxNotIDBytes][32]uint32) {
 // isPlainID is a quick test that a value is an id as it stands, so that screenID would not touch it.
 func isPlainID(value []byte) bool {
 	n := len(value)
-	if n == 0 || n < maxNotIDBytes && notIDEnds[n][value[0]%32]>>(value[n-1]%32)&1 != 0 {
-		return false
+	if n > 2 && (n >= maxNotIDBytes || value[n-1]-'0' <= 9) {
+		return value[n-3] != '+' // as in a spreadsheet's 1.38E+10
 	}
-	return n < 3 || value[n-3] != '+' // as in a spreadsheet's 1.38E+10
+	return n > 0 && notIDEnds[n%maxNotIDBytes][value[0]%32]>>(value[n-1]%32)&1 == 0
 }
 
 // screenID returns nil for a value that is no id, and an error for one that a spreadsheet has destroyed.

@@ -14,6 +14,7 @@ type Budget struct {
 	limit   int64
 	used    atomic.Int64
 	granted atomic.Int64 // requests that may still pass the limit
+	slabs   slabs
 }
 
 // NewBudget returns a budget of limit bytes.
@@ -55,15 +56,20 @@ const mapFromBytes = 16 << 10
 // The caller must pass them to [Free].
 func Alloc[T Plain](b *Budget, n int) []T {
 	size := bytesOf[T](n)
-	if !b.Take(int64(size)) {
-		return nil
-	}
-	if size < mapFromBytes {
+	var pages []byte
+	switch {
+	case b.usesSlab(size):
+		pages = b.takeFromSlab(size)
+	case !b.Take(int64(size)):
+	case size < mapFromBytes:
 		return make([]T, n)
+	default:
+		pages = mapPages(size)
+		if pages == nil {
+			b.Return(int64(size))
+		}
 	}
-	pages := mapPages(size)
 	if pages == nil {
-		b.Return(int64(size))
 		return nil
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(pages))), n)
@@ -80,6 +86,10 @@ func Populate[T Plain](block []T) {
 // Free releases what [Alloc] returned, which may have been cut to a shorter length.
 func Free[T Plain](b *Budget, block []T) {
 	size := bytesOf[T](cap(block))
+	if b.usesSlab(size) {
+		b.returnToSlab(Bytes(block[:cap(block)]))
+		return
+	}
 	if size >= mapFromBytes {
 		unmapPages(Bytes(block[:cap(block)]))
 	}

@@ -3,6 +3,7 @@ package count
 import (
 	"context"
 	"encoding/binary"
+	"slices"
 
 	"github.com/uniques-dev/uniques/internal/files/distinct"
 	"github.com/uniques-dev/uniques/internal/input"
@@ -73,6 +74,10 @@ func (w *pairWorker) add(ctx context.Context, batch *input.Batch, cells *distinc
 	if err := w.pairs.Sift(ctx, batch.Turn, w.keys); err != nil {
 		return err
 	}
+	if len(words) == batch.Len && batch.Len > 0 && !w.rolling && !slices.Max(w.keys.Verdicts).IsDeferred() {
+		highest := slices.Max(cells.Numbers)
+		return w.gate.Do(ctx, batch.Turn, func() error { w.notePlain(cells.Numbers, highest); return nil })
+	}
 	return w.gate.Do(ctx, batch.Turn, func() error { return w.note(batch.IDs[0], cells, idNumbers) })
 }
 
@@ -87,6 +92,19 @@ func appendStandIn(dst, id []byte, number uint32) []byte {
 		return append(append(dst, 1), id...)
 	}
 	return binary.LittleEndian.AppendUint32(append(dst, 0), number)
+}
+
+// notePlain is note for the usual batch, in which each record has a pair of one word and nothing went to disk.
+func (w *pairWorker) notePlain(cells []uint32, highest uint32) {
+	if missing := int(highest) + 1 - len(w.counts); missing > 0 {
+		w.counts = append(w.counts, make([]cellCount, missing)...)
+	}
+	counts, verdicts := w.counts, w.keys.Verdicts[:len(cells)]
+	for i, cell := range cells {
+		count := &counts[cell]
+		count.events++
+		count.uniques += int64(distinct.Repeat - verdicts[i]) // 1 for Pass
+	}
 }
 
 func (w *pairWorker) note(ids [][]byte, cells *distinct.Lookup, idNumbers []uint32) error {

@@ -128,6 +128,10 @@ func (r *rowSorter) each(ctx context.Context, visit func(api.Row) error) error {
 		}
 		return nil
 	}
+	row := api.Row{Count: newCount(0, exactly(0), true)}
+	if len(q.By) > 0 {
+		row.By = map[string]string{}
+	}
 	err := r.sorter.Drain(ctx, func(key, value []byte) error {
 		later, key := cutFalling(key)
 		if index := len(r.starts) - int(later); index != current {
@@ -145,9 +149,11 @@ func (r *rowSorter) each(ctx context.Context, visit func(api.Row) error) error {
 		if q.Approx {
 			uniques.Low, uniques.High = int64(binary.BigEndian.Uint64(value)), int64(binary.BigEndian.Uint64(value[8:]))
 		}
-		row := api.Row{Period: label, Count: newCount(events, uniques, !q.Approx)}
-		if len(q.By) > 0 {
-			row.By = make(map[string]string, len(q.By))
+		row.Period, *row.Events, *row.High = label, events, uniques.High
+		row.Uniques, row.Low, row.Exact = count, uniques.Low, !q.Approx || count == 0
+		if len(q.By) == 1 {
+			row.By[q.By[0]] = string(group)
+		} else if len(q.By) > 1 {
 			for i, part := range input.Split(string(group), len(q.By)) {
 				row.By[q.By[i]] = part
 			}

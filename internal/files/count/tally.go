@@ -68,7 +68,7 @@ type Result struct {
 	rows   *rowSorter
 }
 
-// EachRow visits the rows in order. It can be called once.
+// EachRow visits the rows in order. It can be called once. What a row points to is valid only during its visit.
 func (r *Result) EachRow(ctx context.Context, visit func(api.Row) error) error {
 	if r.rows == nil {
 		return nil

@@ -34,24 +34,31 @@ func (w *totalWorker) add(ctx context.Context, batch *input.Batch) error {
 		}
 		ids = w.inRange
 	}
-	var noID int64
-	sketching := w.Approx || w.WantSketch
-	for _, id := range ids {
-		if id == nil {
-			noID++
-		} else if sketching {
-			w.sketch.Add(id)
-		}
-	}
 	w.events.Add(int64(len(ids) + len(batch.Ints) + batch.Repeats))
-	w.noID.Add(noID)
+	var withID int
+	if w.Approx || w.WantSketch {
+		withID = w.addToSketch(ids)
+	}
 	if w.ids == nil {
+		w.noID.Add(int64(len(ids) - withID))
 		return nil
 	}
 	w.keys.Reset()
 	w.keys.AddAll(ids)
+	w.noID.Add(int64(len(ids) - w.keys.Len()))
 	w.keys.AddInts(batch.Ints)
 	return w.ids.Sift(ctx, batch.Turn, w.keys)
+}
+
+// addToSketch returns how many of the ids are not nil.
+func (w *totalWorker) addToSketch(ids [][]byte) (added int) {
+	for _, id := range ids {
+		if id != nil {
+			w.sketch.Add(id)
+			added++
+		}
+	}
+	return added
 }
 
 // idNumbers returns a number for each record of the batch that was just added.

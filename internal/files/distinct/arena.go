@@ -1,6 +1,10 @@
 package distinct
 
-import "github.com/uniques-dev/uniques/internal/memory"
+import (
+	"math/bits"
+
+	"github.com/uniques-dev/uniques/internal/memory"
+)
 
 // A ref is a block's number from 1 (12 bits), then an offset in it in units of
 // four bytes (20 bits). Later entries have larger refs, and none is 0.
@@ -26,6 +30,9 @@ func (a *arena) take(budget *memory.Budget, n int) (entry []byte, ref uint32) {
 		size := max(padded, minBlockBytes, min(a.total, maxBlockBytes, int(budget.Limit()/128))&^3)
 		if len(a.blocks) == maxBlocks {
 			return nil, 0
+		}
+		if size > padded {
+			size = max(padded, 1<<(bits.Len(uint(size))-1)) // powers of two share huge pages
 		}
 		block := memory.Alloc[byte](budget, size)
 		if block == nil {

@@ -5,20 +5,32 @@ import "golang.org/x/sys/cpu"
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
 func (t *table) probe(k *Keys, indexes []uint16, adds bool) int {
-	switch {
-	case !hasAVX2:
+	// The kernels do not count what is free, so they get only as many keys as could all be new.
+	if !hasAVX2 || adds && t.free < min(len(indexes), lookahead) {
 		return t.probeInGo(k, indexes, adds)
-	case t.wide == 0:
-		return probeNarrow(t, k, indexes, adds)
 	}
-	return probeWide(t, k, indexes, adds)
+	if adds {
+		indexes = indexes[:min(len(indexes), t.free)]
+	}
+	var retries int
+	if t.wide == 0 {
+		retries = probeNarrow(t, k, indexes, adds)
+	} else {
+		retries = probeWide(t, k, indexes, adds)
+	}
+	for _, j := range k.retries[:retries] {
+		k.slots[j] = t.probeOne(k, indexes[j], adds)
+	}
+	return len(indexes)
 }
 
 func (t *textTable) findRefs(k *Keys, indexes []uint16) {
-	if hasAVX2 {
-		findRefs(t.table, k, indexes, t.entries.blocks)
-	} else {
+	if !hasAVX2 {
 		t.findRefsInGo(k, indexes)
+		return
+	}
+	for _, j := range k.retries[:findRefs(t.table, k, indexes, t.entries.blocks)] {
+		k.slots[j] = t.findRef(k, indexes[j])
 	}
 }
 
@@ -51,7 +63,7 @@ func probeNarrow(t *table, k *Keys, indexes []uint16, adds bool) int
 func probeWide(t *table, k *Keys, indexes []uint16, adds bool) int
 
 //go:noescape
-func findRefs(t *table, k *Keys, indexes []uint16, blocks [][]byte)
+func findRefs(t *table, k *Keys, indexes []uint16, blocks [][]byte) int
 
 //go:noescape
 func packInts(ids [][]byte, packed []words) int

@@ -35,17 +35,21 @@ type Keys struct {
 
 	// byShard has a row for each shard, which starts with the indexes of that shard's keys.
 	byShard []uint16
-	sizes   [shardCount]int32
+	sizes   [shardCount]uint32
 
 	// These serve one shard at a time.
-	ofKind []uint16
-	slots  []uint32
+	ofKind  []uint16
+	slots   []uint32
+	retries []uint16
 }
 
 // Reset empties the batch.
 func (k *Keys) Reset() {
 	k.packed, k.kinds, k.present, k.action = k.packed[:0], k.kinds[:0], 0, actionSift
 }
+
+// Len returns the number of keys.
+func (k *Keys) Len() int { return len(k.packed) }
 
 // extend makes room for n more keys, and returns their part of packed and kinds.
 func (k *Keys) extend(n int) ([]words, []kind) {
@@ -137,21 +141,22 @@ func (k *Keys) group() {
 	if n > MaxKeys {
 		panic("distinct: too many keys in one batch")
 	}
-	k.Verdicts, k.Numbers = resize(k.Verdicts, n), resize(k.Numbers, n)
+	k.Verdicts, k.Numbers, k.retries = resize(k.Verdicts, n), resize(k.Numbers, n), resize(k.retries, n)
 	k.hashes, k.slots, k.byShard = resize(k.hashes, n), resize(k.slots, n), resize(k.byShard, shardCount*rowLength)
-	var next [shardCount]int32
+	var next [shardCount]uint32
 	for shard := range next {
-		next[shard] = int32(shard * rowLength)
+		next[shard] = uint32(shard * rowLength)
 	}
-	hashes, byShard, seed := k.hashes[:n], k.byShard, &k.seed
+	hashes, byShard, seed := k.hashes[:n], k.byShard, k.seed
 	for i, key := range k.packed {
 		hash := seed.packed(key)
 		hashes[i] = uint32(hash >> 32)
-		byShard[next[hash%shardCount]] = uint16(i)
-		next[hash%shardCount]++
+		at := next[hash%shardCount]
+		next[hash%shardCount] = at + 1
+		byShard[at] = uint16(i)
 	}
 	for shard, end := range next {
-		k.sizes[shard] = end - int32(shard*rowLength)
+		k.sizes[shard] = end - uint32(shard*rowLength)
 	}
 }
 

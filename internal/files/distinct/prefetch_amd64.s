@@ -4,6 +4,6 @@
 TEXT ·prefetch(SB), NOSPLIT, $0-16
 	MOVQ       address+0(FP), AX
 	MOVQ       last+8(FP), BX
-	PREFETCHT0 (AX)
-	PREFETCHT0 (AX)(BX*1)
+	PREFETCHT1 (AX)
+	PREFETCHT1 (AX)(BX*1)
 	RET

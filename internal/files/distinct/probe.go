@@ -7,7 +7,8 @@ import "unsafe"
 // They are the plain twins of the kernels in probe_amd64.s.
 
 // lookahead is how many keys ahead a line is asked for. It covers a miss in both cache and TLB.
-const lookahead = 32
+// Lines are asked into the second cache, which can wait for more at once than the first.
+const lookahead = 48
 
 // probeInGo searches for the packed keys with the given indexes. It gives each the verdict Repeat if it is there
 // and Pass if not, and lists their slots in k.slots. If it adds the missing ones, it stops when the
@@ -20,22 +21,26 @@ func (t *table) probeInGo(k *Keys, indexes []uint16, adds bool) int {
 		if j < 0 {
 			continue
 		}
-		i := indexes[j]
-		slot, found := t.find(k.packed[i], k.hashes[i])
-		k.slots[j], k.Verdicts[i] = slot, Repeat
-		if found {
-			continue
-		}
-		k.Verdicts[i] = Pass
-		if adds {
-			t.put(slot, k.packed[i])
-			t.free--
-			if t.free == 0 {
-				return j + 1
-			}
+		k.slots[j] = t.probeOne(k, indexes[j], adds)
+		if adds && t.free == 0 {
+			return j + 1
 		}
 	}
 	return len(indexes)
+}
+
+func (t *table) probeOne(k *Keys, i uint16, adds bool) (slot uint32) {
+	slot, found := t.find(k.packed[i], k.hashes[i])
+	if found {
+		k.Verdicts[i] = Repeat
+		return slot
+	}
+	k.Verdicts[i] = Pass
+	if adds {
+		t.put(slot, k.packed[i])
+		t.free--
+	}
+	return slot
 }
 
 func (t *table) prefetch(hash uint32) {
@@ -53,17 +58,20 @@ func (t *textTable) findRefsInGo(k *Keys, indexes []uint16) {
 		if j+lookahead < len(indexes) {
 			t.prefetch(k.hashes[indexes[j+lookahead]])
 		}
-		if j < 0 {
-			continue
-		}
-		hash := k.hashes[indexes[j]]
-		slot := t.home(hash)
-		for t.words[slot] != 0 && uint32(t.words[slot]>>32) != hash {
-			slot = (slot + 1) & t.mask
-		}
-		k.slots[j] = uint32(t.words[slot])
-		if k.slots[j] != 0 {
-			prefetch(unsafe.Pointer(&t.entries.at(k.slots[j])[0]), uintptr(valueBytes+len(k.texts[indexes[j]])))
+		if j >= 0 {
+			k.slots[j] = t.findRef(k, indexes[j])
 		}
 	}
+}
+
+func (t *textTable) findRef(k *Keys, i uint16) (ref uint32) {
+	slot := t.home(k.hashes[i])
+	for t.words[slot] != 0 && uint32(t.words[slot]>>32) != k.hashes[i] {
+		slot = (slot + 1) & t.mask
+	}
+	ref = uint32(t.words[slot])
+	if ref != 0 {
+		prefetch(unsafe.Pointer(&t.entries.at(ref)[0]), uintptr(valueBytes+len(k.texts[i])))
+	}
+	return ref
 }

@@ -2,14 +2,15 @@
 #include "textflag.h"
 
 // The kernels of probe.go. Each compares a key with a whole cache line, and takes the first slot
-// that holds it or is free. No branch depends on which of the two that is.
+// that holds it or is free. No branch depends on which of the two that is. Where the line is full of
+// other keys, it asks for the next and lists the key in k.retries, rather than wait. It returns how many those are.
 //
 //	SI   the next index      R8   the last index
 //	DI   t.words             R9   k.packed, or k.texts
 //	CX   t.shift             R10  k.hashes
 //	R14  t.values            R11  k.Verdicts, or the arena's blocks
-//	R15  keeps an offset     R12  the next of k.slots
-//	     inside t.words      R13  t.free
+//	R15  t.free              R12  the next of k.slots
+//	R13  the next of k.retries
 //	Y0   zero
 
 #define SET_UP \
@@ -19,15 +20,14 @@
 	MOVQ    indexes_len+24(FP), R8;       \
 	LEAQ    -2(SI)(R8*2), R8;             \
 	MOVQ    table_words(AX), DI;          \
-	MOVQ    (table_words+8)(AX), R15;     \
-	LEAQ    -1(R15*8), R15;               \
 	MOVBLZX table_shift(AX), CX;          \
-	MOVQ    table_free(AX), R13;          \
+	MOVQ    table_free(AX), R15;          \
 	MOVQ    table_values(AX), R14;        \
 	MOVQ    Keys_packed(BX), R9;          \
 	MOVQ    Keys_hashes(BX), R10;         \
 	MOVQ    Keys_Verdicts(BX), R11;       \
 	MOVQ    Keys_slots(BX), R12;          \
+	MOVQ    Keys_retries(BX), R13;        \
 	VPXOR   Y0, Y0, Y0
 
 // ASK starts to load the line of the key whose index is at AX, or of the last key, and that line's values.
@@ -37,10 +37,10 @@
 	MOVWLZX    (AX), AX;                  \
 	SHRXL      CX, (R10)(AX*4), AX;       \
 	SHLQ       $3, AX;                    \
-	PREFETCHT0 (DI)(AX*8);                \
+	PREFETCHT1 (DI)(AX*8);                \
 	TESTQ      R14, R14;                  \
 	JEQ        done;                      \
-	PREFETCHT0 (R14)(AX*valueScale);      \
+	PREFETCHT1 (R14)(AX*valueScale);      \
 done:
 
 #define ASK_FIRST(valueScale) \
@@ -60,10 +60,26 @@ first:                                    \
 	SHRXL   CX, (R10)(BX*4), DX;          \
 	SHLQ    $6, DX
 
-#define NEXT_LINE \
-	ADDQ $64, DX;                         \
-	ANDQ R15, DX;                         \
-	JMP  line
+#define RETRY \
+	PREFETCHT1 64(DI)(DX*1);              \
+	MOVQ       SI, AX;                    \
+	SUBQ       indexes_base+16(FP), AX;   \
+	SHRQ       $1, AX;                    \
+	MOVW       AX, (R13);                 \
+	ADDQ       $2, R13;                   \
+	JMP        next
+
+// NEXT_KEY goes round again. After the last key it leaves the number of retries in R13.
+#define NEXT_KEY \
+next:                                     \
+	ADDQ $4, R12;                         \
+	ADDQ $2, SI;                          \
+	CMPQ SI, R8;                          \
+	JLS  key;                             \
+	MOVQ k+8(FP), BX;                     \
+	SUBQ Keys_retries(BX), R13;           \
+	SHRQ $1, R13;                         \
+	VZEROUPPER
 
 // END_KEY takes the slot's offset in DX, and in AX 1 if the key was found, else 0. A new
 // key, in X1, is written to its slot. Any other goes to the stack, so that the line stays clean.
@@ -71,26 +87,16 @@ first:                                    \
 	MOVB    AX, (R11)(BX*1);              \
 	RORXQ   $slotShift, DX, BX;           \
 	MOVL    BX, (R12);                    \
-	ADDQ    $4, R12;                      \
-	ADDQ    $2, SI;                       \
 	CMPB    adds+40(FP), $0;              \
-	JEQ     ended;                        \
+	JEQ     next;                         \
 	ADDQ    DI, DX;                       \
 	TESTL   AX, AX;                       \
 	CMOVQNE SP, DX;                       \
 	store   X1, (DX);                     \
-	LEAQ    -1(R13)(AX*1), R13;           \
-	TESTQ   R13, R13;                     \
-	JEQ     done;                         \
-ended:                                    \
-	CMPQ    SI, R8;                       \
-	JLS     key;                          \
-done:                                     \
+	LEAQ    -1(R15)(AX*1), R15;           \
+	NEXT_KEY;                             \
 	MOVQ    t+0(FP), AX;                  \
-	MOVQ    R13, table_free(AX);          \
-	SUBQ    indexes_base+16(FP), SI;      \
-	SHRQ    $1, SI;                       \
-	VZEROUPPER
+	MOVQ    R15, table_free(AX)
 
 // func probeNarrow(t *table, k *Keys, indexes []uint16, adds bool) int
 TEXT ·probeNarrow(SB), NOSPLIT, $16-56
@@ -101,8 +107,6 @@ key:
 	START_KEY(4)
 	LEAQ         (BX)(BX*1), AX
 	VPBROADCASTQ (R9)(AX*8), Y1
-
-line:
 	VPCMPEQQ  (DI)(DX*1), Y1, Y2
 	VPCMPEQQ  32(DI)(DX*1), Y1, Y3
 	VPCMPEQQ  (DI)(DX*1), Y0, Y4
@@ -119,11 +123,11 @@ line:
 	CMPQ      (DI)(DX*1), $0
 	SETNE     AX
 	END_KEY(3, VMOVQ)
-	MOVQ      SI, ret+48(FP)
+	MOVQ      R13, ret+48(FP)
 	RET
 
 full:
-	NEXT_LINE
+	RETRY
 
 // func probeWide(t *table, k *Keys, indexes []uint16, adds bool) int
 TEXT ·probeWide(SB), NOSPLIT, $16-56
@@ -134,8 +138,6 @@ key:
 	START_KEY(2)
 	LEAQ           (BX)(BX*1), AX
 	VBROADCASTI128 (R9)(AX*8), Y1
-
-line:
 	VPCMPEQQ  (DI)(DX*1), Y1, Y2
 	VPCMPEQQ  32(DI)(DX*1), Y1, Y3
 	VPCMPEQQ  (DI)(DX*1), Y0, Y4
@@ -155,25 +157,23 @@ line:
 	VPTEST    Y2, Y2
 	SETNE     AX
 	END_KEY(4, VMOVDQU)
-	MOVQ      SI, ret+48(FP)
+	MOVQ      R13, ret+48(FP)
 	RET
 
 full:
-	NEXT_LINE
+	RETRY
 
-// func findRefs(t *table, k *Keys, indexes []uint16, blocks [][]byte)
-TEXT ·findRefs(SB), NOSPLIT, $0-64
+// func findRefs(t *table, k *Keys, indexes []uint16, blocks [][]byte) int
+TEXT ·findRefs(SB), NOSPLIT, $0-72
 	SET_UP
 	MOVQ Keys_texts(BX), R9
 	MOVQ blocks_base+40(FP), R11
-	MOVL $(1<<const_offsetBits), R13 // the first entry's ref, which is loaded in place of none
+	MOVL $(1<<const_offsetBits), R15 // the first entry's ref, which is loaded in place of none
 	ASK_FIRST(4)
 
 key:
 	START_KEY(4)
 	VPBROADCASTD (R10)(BX*4), Y1
-
-line:
 	VPCMPEQD  (DI)(DX*1), Y1, Y2
 	VPCMPEQD  32(DI)(DX*1), Y1, Y3
 	VPCMPEQQ  (DI)(DX*1), Y0, Y4
@@ -190,7 +190,7 @@ line:
 	MOVL      AX, (R12)
 
 	TESTL      AX, AX
-	CMOVLEQ    R13, AX
+	CMOVLEQ    R15, AX
 	MOVL       AX, DX
 	SHRL       $const_offsetBits, DX
 	ANDL       $(1<<const_offsetBits-1), AX
@@ -199,15 +199,12 @@ line:
 	LEAQ       (DX)(AX*4), DX
 	LEAQ       (BX)(BX*2), BX
 	MOVQ       8(R9)(BX*8), BX                // the text's length
-	PREFETCHT0 (DX)
-	PREFETCHT0 const_valueBytes(DX)(BX*1)
+	PREFETCHT1 (DX)
+	PREFETCHT1 const_valueBytes(DX)(BX*1)
 
-	ADDQ $4, R12
-	ADDQ $2, SI
-	CMPQ SI, R8
-	JLS  key
-	VZEROUPPER
+	NEXT_KEY
+	MOVQ       R13, ret+64(FP)
 	RET
 
 full:
-	NEXT_LINE
+	RETRY

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
-	"unsafe"
 
 	"github.com/uniques-dev/uniques/internal/memory"
 	"github.com/uniques-dev/uniques/internal/memory/spill"
@@ -73,8 +72,11 @@ func (s *Sorter) reserve(size int, key []byte) []byte {
 
 // splitEntry returns the entry that starts data, whole and in its parts.
 func splitEntry(data []byte) (entry, key, value []byte) {
-	keyBytes, n := binary.Uvarint(data)
-	valueBytes, m := binary.Uvarint(data[n:])
+	keyBytes, valueBytes, n, m := uint64(data[0]), uint64(data[1]), 1, 1
+	if keyBytes|valueBytes >= 0x80 {
+		keyBytes, n = binary.Uvarint(data)
+		valueBytes, m = binary.Uvarint(data[n:])
+	}
 	end := n + m + int(keyBytes)
 	return data[:end+int(valueBytes)], data[n+m : end], data[end:][:valueBytes]
 }
@@ -83,9 +85,7 @@ func splitEntry(data []byte) (entry, key, value []byte) {
 func (s *Sorter) eachInMemory(ctx context.Context, visit func(entry []byte) error) error {
 	sortItems(s.order, &s.entries, s.threads)
 	for i, item := range s.order {
-		if i+lookahead < len(s.order) {
-			prefetch(unsafe.Pointer(&s.entries.at(uint32(s.order[i+lookahead][1]))[0]), 40)
-		}
+		s.entries.prefetchAhead(s.order[i:])
 		entry, _, _ := splitEntry(s.entries.at(uint32(item[1])))
 		if err := cmp.Or(visit(entry), stopped(ctx, i)); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+	"unsafe"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -64,7 +65,8 @@ func (s *itemSorter) sort(items []sortItem, depth int) {
 		// The pivot is the least, so those that equal it can be put apart.
 		equal := partition(items, pivot+1)
 		s.fork(items[equal:], depth)
-		if items, depth = items[:equal], depth+prefixBytes; !s.deepen(items, depth) {
+		items, depth = items[:equal], depth+prefixBytes
+		if !s.deepen(items, depth) {
 			return
 		}
 	}
@@ -103,9 +105,18 @@ func (s *itemSorter) deepen(items []sortItem, depth int) bool {
 		return false
 	}
 	for i := range items {
+		s.entries.prefetchAhead(items[i:])
 		items[i][0] = prefixOf(s.keyOf(items[i])[depth:])
 	}
 	return true
+}
+
+// prefetchAhead starts to load the entry of a later item.
+func (a *arena) prefetchAhead(items []sortItem) {
+	const ahead, usualBytes = 24, 40
+	if len(items) > ahead {
+		prefetch(unsafe.Pointer(&a.at(uint32(items[ahead][1]))[0]), usualBytes)
+	}
 }
 
 // partition moves the items below limit to the front, and counts them. It always

@@ -85,24 +85,47 @@ func (p *parser) appendLines(rows *record.Rows, window []byte, offset int) (star
 	n := rows.Len()
 	values := slices.Grow(rows.Values[0], len(p.ends))[:n+len(p.ends)]
 	starts := slices.Grow(rows.Starts, len(p.ends))[:len(values)]
-	for _, end := range p.ends {
-		value, isRecord := window[start:end], true
-		if len(value) > 0 && value[len(value)-1] == '\r' {
-			value = value[:len(value)-1]
+	for ends := p.ends; len(ends) > 0; {
+		taken := takeBareLines(values[n:], starts[n:], window, ends, start, offset)
+		if taken == 0 {
+			value, isRecord := p.value(window[start:ends[0]])
+			if !isRecord {
+				start, ends = int(ends[0])+1, ends[1:]
+				continue
+			}
+			values[n], starts[n], taken = value, int32(offset+start), 1
 		}
-		// Formulas, footers and rules all end with a byte before '0'.
-		if len(value) == 0 || value[0]-'!' > '~'-'!' || value[len(value)-1]-'0' > '~'-'0' {
-			value, isRecord = p.value(value)
-		}
-		if isRecord {
-			values[n], starts[n] = value, int32(offset+start)
-			n++
-			if rows.WantText {
+		if rows.WantText {
+			for _, end := range ends[:taken] {
 				rows.Text = append(rows.Text, window[start:end+1])
+				start = int(end) + 1
 			}
 		}
-		start = int(end) + 1
+		n, start, ends = n+taken, int(ends[taken-1])+1, ends[taken:]
 	}
 	rows.Values[0], rows.Starts = values[:n], starts[:n]
 	return start
+}
+
+// takeBareLines takes lines while each is its own value, and returns how many. It makes no calls, so all it needs stays in registers.
+func takeBareLines(values [][]byte, starts []int32, window []byte, ends []uint16, start, offset int) int {
+	values, starts = values[:len(ends)], starts[:len(ends)]
+	for i, lineEnd := range ends {
+		end := int(lineEnd)
+		if end <= start+1 {
+			return i
+		}
+		last := window[end-1]
+		if last == '\r' {
+			end--
+			last = window[end-1]
+		}
+		// Formulas, footers and rules all end with a byte before '0'.
+		if last-'0' > '~'-'0' || window[start]-'!' > '~'-'!' {
+			return i
+		}
+		values[i], starts[i] = window[start:end], int32(offset+start)
+		start = int(lineEnd) + 1
+	}
+	return len(ends)
 }
