@@ -135,7 +135,7 @@ func (j *Layout) Cut(c record.Chunk, want int, atEOF bool) (int, string, error) 
 var errArrayCut = errors.New("the JSON array is cut off; copy or export it again")
 
 func (j *Layout) Bind(names []string) (func() record.Parser, error) {
-	root := &pathNode{}
+	root := &pathNode{filter: new(keyFilter)}
 	for slot, name := range names {
 		if name == record.Whole {
 			continue
@@ -146,6 +146,7 @@ func (j *Layout) Bind(names []string) (func() record.Parser, error) {
 		}
 		root.add(path, slot, 1)
 	}
+	root.summarize(root)
 	return func() record.Parser {
 		return &Parser{
 			Flowing: j.Flowing, root: root, names: names, seen: j.Seen, reported: record.Private[bool](len(names)),

@@ -1,12 +1,12 @@
 package json
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 	"github.com/uniques-dev/uniques/internal/input/record"
+	"github.com/uniques-dev/uniques/internal/input/scan"
 	"github.com/uniques-dev/uniques/internal/input/timestamp"
 )
 
@@ -69,7 +69,7 @@ func (p *Parser) walk(data []byte) (value []byte, n int) {
 	if p.Flowing && c == ',' {
 		start, c = token(data, start+1, true)
 	}
-	if c != '{' && (c != '[' || p.Flowing && !p.Flow.InArray) {
+	if c != '{' && (c != '[' || p.Flowing && !p.Flow.InArray) || p.root.hasIndexes {
 		return nil, 0
 	}
 	p.walker.flowing = p.Flowing
@@ -139,7 +139,7 @@ func (p *Parser) takeValues(value []byte, r *record.Row) error {
 			r.Values[slot] = nil
 		case found[0] == '"':
 			text := found[1 : len(found)-1]
-			if bytes.IndexByte(text, '\\') >= 0 {
+			if scan.IndexNear(text, '\\') >= 0 {
 				text = r.Keep(appendUnescaped(r.Scratch, text))
 			}
 			r.Values[slot] = idrule.Trim(text)

@@ -6,19 +6,47 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/uniques-dev/uniques/internal/input/scan"
 )
 
 // pathNode is a node of the tree of wanted fields.
 type pathNode struct {
 	key      string
-	index    int // as an element of an array, or -1
+	literal  scan.Literal // the key, for comparing by words
+	index    int          // as an element of an array, or -1
 	children []*pathNode
 	slots    []int // where the value here goes
 
-	// These rule most keys out at a glance. They have a bit for each child's length,
-	// modulo 64, and for its first byte, modulo 32, which makes letter case the same.
-	keyLengths uint64
-	keyStarts  uint32
+	// These are set in the root, for the whole tree.
+	filter     *keyFilter
+	hasIndexes bool // some field is an element of an array
+}
+
+// A keyFilter rules most keys out at a glance. It has a word for each length,
+// modulo 64, with a bit for each first byte, modulo 32, which makes letter case the same.
+type keyFilter [64]uint32
+
+var anyKey = func() (f keyFilter) {
+	for i := range f {
+		f[i] = ^uint32(0)
+	}
+	return f
+}()
+
+func (f *keyFilter) mayHave(length int, first byte) bool { return f[length&63]>>(first&31)&1 != 0 }
+
+// summarize tells the root of the keys below a node.
+func (p *pathNode) summarize(node *pathNode) {
+	for _, child := range node.children {
+		if child.key == "" || child.key[0] >= utf8.RuneSelf {
+			p.filter[len(child.key)%64] = ^uint32(0)
+		} else {
+			p.filter[len(child.key)%64] |= 1 << (child.key[0] % 32)
+		}
+		p.hasIndexes = p.hasIndexes || child.index >= 0
+		p.summarize(child)
+	}
 }
 
 // add takes each dot both as a step down and as part of a key. Numbers count an
@@ -36,13 +64,7 @@ func (p *pathNode) add(path string, slot, first int) {
 			if err != nil {
 				index = -1
 			}
-			at, p.children = len(p.children), append(p.children, &pathNode{key: key, index: index - first})
-			p.keyLengths |= 1 << (len(key) % 64)
-			if key == "" || key[0] >= utf8.RuneSelf {
-				p.keyStarts = ^uint32(0)
-			} else {
-				p.keyStarts |= 1 << (key[0] % 32)
-			}
+			at, p.children = len(p.children), append(p.children, &pathNode{key: key, literal: scan.NewLiteral([]byte(key)), index: index - first})
 		}
 		if end == len(path) {
 			p.children[at].slots = append(p.children[at].slots, slot)
@@ -61,7 +83,7 @@ func (p *pathNode) member(key []byte) (found *pathNode, exact bool) {
 		if len(child.key) != len(key) || len(key) == 0 || key[0] < utf8.RuneSelf && key[0]|0x20 != child.key[0]|0x20 {
 			continue
 		}
-		if child.key == string(key) {
+		if child.literal.Starts(key) {
 			return child, true
 		}
 		if bytes.EqualFold(key, []byte(child.key)) {

@@ -219,9 +219,6 @@ func scanEscape(data []byte, at int) int {
 }
 
 func scanLiteral(data []byte, at int, literal string) int {
-	if end := at + len(literal); end <= len(data) && string(data[at:at+4]) == literal[:4] && data[end-1] == literal[len(literal)-1] {
-		return end
-	}
 	for i := range len(literal) {
 		if at+i >= len(data) || data[at+i] != literal[i] {
 			return scanFailure(data, at+i)
@@ -255,15 +252,6 @@ func scanNumber(data []byte, at int) int {
 
 func scanDigits(data []byte, at int) int {
 	start := at
-	for at+8 <= len(data) {
-		// Adding sets the top bit of a byte past '9', and subtracting that of one before '0'.
-		word := binary.LittleEndian.Uint64(data[at:])
-		others := ((word + (0x7f-'9')*scan.Ones) | (word - '0'*scan.Ones) | word) & scan.Tops
-		at += bits.TrailingZeros64(others) / 8
-		if others != 0 {
-			break
-		}
-	}
 	for at < len(data) && data[at]-'0' <= 9 {
 		at++
 	}

@@ -13,7 +13,7 @@ import (
 func randomValue(random *rand.Rand, space string, depth int) string {
 	scalars := []string{
 		`"x"`, `""`, `"a\"b"`, `"\\"`, `"\\\""`, `"\u00e9\n"`, `"{[,:"`, `"北京"`, `"` + strings.Repeat("y", 70) + `"`,
-		"0", "-12", "1234567890123456789", "1.5e-3", "true", "false", "null",
+		"0", "-12", "1234567890123456789", "1.5e-3", "0.25", "10E5", "true", "false", "null",
 	}
 	keys := []string{`"id"`, `"ID"`, `"\u0069d"`, `"user"`, `"uses"`, `"tags"`, `""`}
 	kind := random.IntN(depth + 2)
@@ -36,7 +36,7 @@ func randomValue(random *rand.Rand, space string, depth int) string {
 // TestWalkerAgreesWithScanner also holds both to encoding/json on what is valid, and the cutter to flow.
 func TestWalkerAgreesWithScanner(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	names := []string{"id", "user.id", "tags.1"}
+	names := []string{"id", "user.id", "tags.user.id"}
 	var all, walked int
 	for round := range 200 {
 		flowing, space := round%2 == 1, []string{"", " ", "", "\n\t"}[round%4]
@@ -44,7 +44,7 @@ func TestWalkerAgreesWithScanner(t *testing.T) {
 		for range 150 {
 			value := []byte(randomValue(random, space, 0))
 			if random.IntN(200) < round/4%3*5 {
-				value[random.IntN(len(value))] = "\"\\{}[],:\n\x01 0x"[random.IntN(13)]
+				value[random.IntN(len(value))] = "\"\\{}[],:\n\x01 0x.e-"[random.IntN(16)]
 			}
 			text = append(append(text, value...), []string{"\n", ",\n"}[round%2]...)
 		}
