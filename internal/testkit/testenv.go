@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -33,10 +32,19 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
+// startDir is the folder of the package under test, whatever the test then changes to.
+var startDir, _ = os.Getwd()
+
 // Root returns the module's folder.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	dir := startDir
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
 
 // PublicData returns the folder of public logs and exports, which belong to
