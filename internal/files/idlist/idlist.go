@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/uniques-dev/uniques/internal/files/distinct"
-	"github.com/uniques-dev/uniques/internal/idmatch"
 	"github.com/uniques-dev/uniques/internal/input"
+	"github.com/uniques-dev/uniques/internal/input/idmatch"
 	"github.com/uniques-dev/uniques/internal/memory"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/uniques-dev/uniques/internal/files/distinct"
-	"github.com/uniques-dev/uniques/internal/idmatch"
 	"github.com/uniques-dev/uniques/internal/input"
+	"github.com/uniques-dev/uniques/internal/input/idmatch"
 )
 
 // Judge gives the verdicts on one goroutine's batches, and looks for the ids that the lists miss.
