@@ -24,12 +24,14 @@ type ChannelList struct {
 type CampaignSettings struct {
 	Channel  string `json:"channel"`
 	Audience Set    `json:"audience"`
+	Strict   bool   `json:"strict,omitempty" doc:"Refuse an audience with ids that a blocklist or a past send has only in another spelling. It is not kept."`
 }
 
 // Campaign is one message to an audience.
 type Campaign struct {
 	Name string `json:"name"`
 	CampaignSettings
+	Warnings []string `json:"warnings,omitempty" doc:"Only in the reply to a PUT."`
 }
 
 // CampaignList is the campaigns, by name.

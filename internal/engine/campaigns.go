@@ -72,7 +72,13 @@ func (e *Engine) AddSends(ctx context.Context, channel, idempotencyKey, date str
 }
 
 func (e *Engine) PutCampaign(ctx context.Context, name string, settings api.CampaignSettings) (api.Campaign, error) {
-	return e.campaigns.Put(ctx, name, settings)
+	warnings, err := e.campaigns.CheckAudience(ctx, settings)
+	if err != nil {
+		return api.Campaign{}, err
+	}
+	campaign, err := e.campaigns.Put(ctx, name, settings)
+	campaign.Warnings = warnings
+	return campaign, err
 }
 
 func (e *Engine) Campaign(ctx context.Context, name string) (api.Campaign, error) {
@@ -86,7 +92,13 @@ func (e *Engine) DeleteCampaign(ctx context.Context, name string) error {
 }
 
 func (e *Engine) Reach(ctx context.Context, campaign string) (api.Reach, error) {
-	return e.campaigns.Reach(ctx, campaign)
+	reach, err := e.campaigns.Reach(ctx, campaign)
+	if err != nil {
+		return reach, err
+	}
+	warnings, err := e.campaigns.CheckSmallAudience(ctx, campaign, reach.Audience)
+	reach.Warnings = append(reach.Warnings, warnings...)
+	return reach, err
 }
 
 func (e *Engine) Claim(ctx context.Context, campaign, idempotencyKey string, q api.ClaimQuery) (api.ClaimReply, error) {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/uniques-dev/uniques/internal/input/record"
 )
@@ -16,10 +17,12 @@ var commonNames = strings.Fields(`id ids uid uuid guid key user users userid use
 	ip ipaddress address host url path page keyword query value date time timestamp ts datetime
 	手机 手机号 手机号码 电话 电话号码 号码 用户 用户id 用户名 姓名 邮箱 编号 时间 日期`)
 
-var idSuffix = regexp.MustCompile(`^\pL[\pL _]*([ _][iI][dD]|\p{Ll}I[dD])$`)
+var idSuffix = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\pL[\pL _]*([ _][iI][dD]|\p{Ll}I[dD])$`)
+})
 
 func isCommonName(value string) bool {
-	return slices.Contains(commonNames, record.Squeeze(value)) || idSuffix.MatchString(value)
+	return slices.Contains(commonNames, record.Squeeze(value)) || idSuffix().MatchString(value)
 }
 
 // look is the rough kind of a value.
@@ -32,7 +35,9 @@ const (
 	lookData // a number, a date, an address, a path: never a column's name
 )
 
-var hexRun = regexp.MustCompile(`^[0-9a-fA-F:-]{16,}$`)
+var hexRun = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[0-9a-fA-F:-]{16,}$`)
+})
 
 func lookOf(value string) look {
 	digit := strings.IndexAny(value, "0123456789")
@@ -40,7 +45,7 @@ func lookOf(value string) look {
 	case value == "":
 		return lookEmpty
 	case digit >= 0 && strings.Trim(value[:digit], "+-($[. ") == "", value[0] == '/',
-		strings.Index(value, "@") > 0, strings.Contains(value, "://"), hexRun.MatchString(value):
+		strings.Index(value, "@") > 0, strings.Contains(value, "://"), hexRun().MatchString(value):
 		return lookData
 	case digit >= 0:
 		return lookWordWithDigits

@@ -67,7 +67,16 @@ func (f *Flags) Prepare(cmd *cobra.Command, paths []string) (w fileWork, err err
 	if err := f.shareMemory(&w); err != nil {
 		return w, err
 	}
-	return w, f.findInputs(cmd, paths, &w)
+	if err := f.findInputs(cmd, paths, &w); err != nil {
+		return w, err
+	}
+	// The tables are outside the heap, which holds little but buffers. Keep its garbage small too.
+	// A tiny input is better done before the first collection, which would take longer than the work.
+	const tinyBytes = 16 << 10
+	if f.memory != "" || w.InputBytes < 0 || w.InputBytes > tinyBytes {
+		debug.SetGCPercent(50)
+	}
+	return w, nil
 }
 
 func (f *Flags) shareMemory(w *fileWork) (err error) {
@@ -83,8 +92,6 @@ func (f *Flags) shareMemory(w *fileWork) (err error) {
 		threads = f.threads
 	}
 	plan := memory.NewPlan(capBytes, threads)
-	// The tables are outside the heap, which holds little but buffers. Keep its garbage small too.
-	debug.SetGCPercent(50)
 	w.Read.Threads, w.Read.CodecBytes, w.TableBytes = plan.Threads, plan.CodecBytes, plan.TableBytes
 	w.Read.Temp = spill.New(f.tmp)
 	if f.tmp != "" {

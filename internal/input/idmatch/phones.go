@@ -8,6 +8,9 @@ import (
 	"github.com/uniques-dev/uniques/internal/input/idrule/phone"
 )
 
+// PhoneSampleIDs is how many ids [LookLikePhones] looks at.
+const PhoneSampleIDs = 20
+
 // LookLikePhones is a guess at [Config.Phones], from the names of the id's fields and from some of the ids.
 func LookLikePhones(names []string, ids []string) bool {
 	for _, name := range names {
@@ -18,8 +21,7 @@ func LookLikePhones(names []string, ids []string) bool {
 		}
 	}
 	// Numbers that all start with a country code, and are valid there, are hardly anything else.
-	const enough = 20
-	for _, id := range ids[:min(len(ids), enough)] {
+	for _, id := range ids[:min(len(ids), PhoneSampleIDs)] {
 		digits := []byte(strings.TrimPrefix(id, "+"))
 		if len(digits) < minBareInternational || !idrule.IsDigits(digits) || !phone.IsInternational(digits) {
 			return false

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
@@ -68,13 +69,15 @@ func (v *visit) filterLink(row api.Row, fields []string) string {
 	return v.address.without("by").with("where", where...).link()
 }
 
-var escapedByte = regexp.MustCompile(`\\x[89a-f][0-9a-f]`)
+var escapedByte = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\\x[89a-f][0-9a-f]`)
+})
 
 // withRawBytes lets a condition also match the value that a reply spells with \xNN because it is not UTF-8.
 func withRawBytes(conditions []string) []string {
 	all := slices.Clone(conditions)
 	for _, condition := range conditions {
-		raw := escapedByte.ReplaceAllStringFunc(condition, func(escaped string) string {
+		raw := escapedByte().ReplaceAllStringFunc(condition, func(escaped string) string {
 			b, _ := hex.DecodeString(escaped[2:]) // the pattern has only hex digits
 			return string(b)
 		})

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
@@ -53,10 +54,12 @@ func (v *visit) curl(streamName string, names []string) string {
 	return command
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:%-]+$`)
+var plainWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\w./:%-]+$`)
+})
 
 func shellWord(text string) string {
-	if plainWord.MatchString(text) {
+	if plainWord().MatchString(text) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
