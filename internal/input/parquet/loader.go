@@ -28,7 +28,7 @@ func newLoader(threads, columns int, limit int64) *loader {
 		l.idle <- new(decompressor)
 	}
 	if threads > 1 {
-		l.mostAhead = columns + threads - 2
+		l.mostAhead = columns + threads - 1
 	}
 	return l
 }

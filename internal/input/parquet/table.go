@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -103,6 +104,8 @@ func (t *Table) NextChunk() (record.Chunk, error) {
 	}
 	chunk := record.Chunk{Line: b.first + 1, Offset: t.offset, Release: b.release}
 	chunk.Decode = func(rows *record.Rows, r *record.Row) error {
+		// The workers fill every thread. Without a turn now, a page would only be loaded once they all wait for it.
+		runtime.Gosched()
 		d := t.decoders.Get().(*decoder)
 		defer t.decoders.Put(d)
 		if rows.MayDeferText {
