@@ -15,14 +15,13 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/connect/retry"
-	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 )
 
 const (
 	// A key is read in pieces, so that no command holds Redis up for long.
-	pieceBytes   = 1 << idset.ChunkBits / 8
+	pieceBytes   = 128 << 10 // of a bitmap, as many ids as one chunk of an exact set
 	pieceMembers = 2000
 
 	// A request is sent once it has this much. A piece more is still within the stream's limits.

@@ -86,7 +86,7 @@ var views = []view{
 
 // mistake is an error in the address, of the same kind as the API's.
 func mistake(status int, format string, args ...any) error {
-	return &api.Error{Status: status, Detail: fmt.Sprintf(format, args...)}
+	return &api.Error{Status: status, Kind: api.KindFor(status), Detail: fmt.Sprintf(format, args...)}
 }
 
 // isRefusal reports whether the API found a question to be one that it cannot answer.
