@@ -21,6 +21,7 @@ func NewCampaignCommand() *cobra.Command {
 		Listing: func(all []api.Campaign) api.CampaignList { return api.CampaignList{Campaigns: all} },
 	}
 	var channel string
+	var strict bool
 	var audience queryflags.Set
 	putting := campaigns.Putting(call.Spec{
 		Use: " [EXPRESSION]", Long: "The audience is a set. " + queryflags.SetHelp,
@@ -28,6 +29,7 @@ func NewCampaignCommand() *cobra.Command {
 		Flags: func(cmd *cobra.Command) {
 			cmd.Flags().StringVar(&channel, "channel", "", "the `channel` whose cap and blocklists hold")
 			audience.Register(cmd)
+			cmd.Flags().BoolVar(&strict, "strict", false, "fail if a blocklist or a past send has ids of the audience only in another spelling")
 		},
 	}, "Change a campaign's audience", func(r call.Request, old api.Campaign) (api.Campaign, error) {
 		set, err := audience.Expression(r.Cmd, r.Args[1:])
@@ -38,7 +40,9 @@ func NewCampaignCommand() *cobra.Command {
 		if err != nil {
 			return old, err
 		}
-		return r.PutCampaign(r.Ctx, r.Args[0], api.CampaignSettings{Channel: channel, Audience: set})
+		campaign, err := r.PutCampaign(r.Ctx, r.Args[0], api.CampaignSettings{Channel: channel, Audience: set, Strict: strict})
+		r.Warn(campaign.Warnings...)
+		return campaign, err
 	})
 	return usage.NewGroup("campaign", "Hand out an audience to senders, each id once", slices.Concat(putting, campaigns.Commands(), []*cobra.Command{
 		call.Spec{Use: "reach CAMPAIGN", Short: "Count whom a campaign can reach, and why not the others", Run: func(r call.Request) error {

@@ -122,7 +122,9 @@ func (p *pass) loadLists() error {
 	if p.Lists.IsEmpty() {
 		return nil
 	}
-	filter, err := p.Lists.NewFilter(distinct.Config{Budget: memory.NewBudget(p.TableBytes), Temp: p.Read.Temp}, p.reader)
+	lists := p.Lists
+	lists.Strict = false // a miss is known only when its event has been sent
+	filter, err := lists.NewFilter(distinct.Config{Budget: memory.NewBudget(p.TableBytes), Temp: p.Read.Temp}, p.reader)
 	if err != nil {
 		return err
 	}
@@ -130,11 +132,27 @@ func (p *pass) loadLists() error {
 	for _, warning := range filter.Warnings {
 		p.Warn(warning)
 	}
+	filter.Warnings = nil
 	return nil
+}
+
+// reportLists says where the lists have missed ids, or have matched none.
+func (p *pass) reportLists() {
+	if p.batches == 0 {
+		return // the input has nothing new
+	}
+	warnings, err := p.filter.Report(context.Background())
+	if err != nil {
+		warnings = []string{"cannot check the lists for ids in other spellings: " + err.Error()}
+	}
+	for _, warning := range warnings {
+		p.Warn(warning)
+	}
 }
 
 func (p *pass) close() {
 	if p.filter != nil {
+		p.reportLists()
 		p.filter.Close()
 	}
 	summary := p.cursor.Summary()
