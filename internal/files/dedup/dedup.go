@@ -59,6 +59,11 @@ func Run(ctx context.Context, job Job, w io.Writer) (Summary, error) {
 	if job.Count && job.Read.Format.IsInt64() {
 		return Summary{}, errors.New("a file of 8-byte integers has no place for a count; leave --count out")
 	}
+	// Counting has buffers of its own: one for each part on disk, and one for the held records.
+	const countingBytes = 5 << 20
+	if job.NeedsCounts() && job.TableBytes > countingBytes {
+		job.TableBytes = max(job.TableBytes-countingBytes, job.TableBytes/2)
+	}
 	job.Span = cmp.Or(job.Span, period.Always)
 	selection := input.Selection{
 		IDs: []input.ID{job.ID}, Where: job.Where, Times: job.Span != period.Always, Span: job.Span, Text: true, Ints: true,

@@ -42,6 +42,7 @@ func TestSpellings(t *testing.T) {
 	for _, c := range []struct{ id, other, want string }{
 		{"cy@example.com", "Cy@Example.com", "lower"},
 		{"AB12", "ab12", "lower"},
+		{"az_az@az.example", "AZ_AZ@AZ.EXAMPLE", "lower"},
 		{"Ab12", "aB12", "lower"},
 		{"ÉMILE ZOLA", "émile zola", "lower"},
 		{"123", "00123", "number"},

@@ -2,6 +2,8 @@ package idmatch
 
 import (
 	"bytes"
+	"encoding/binary"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -22,8 +24,8 @@ func (s *speller) appendKeys(keys []uint64, id []byte, st style) []uint64 {
 	switch {
 	case st == stylePlain:
 		return append(keys, xxh3.Hash(id))
-	case st == styleUpper || st == styleOther && isMixedCase(id):
-		return append(keys, xxh3.Hash(idrule.Lower(id, &s.scratch)))
+	case st == styleUpper || st == styleMixed:
+		return append(keys, xxh3.Hash(s.lowerASCII(id)))
 	case st == styleFixedWidth && !s.phones:
 		return append(keys, xxh3.Hash(withoutZeros(id)))
 	case bytes.IndexByte(id, 0) >= 0:
@@ -40,9 +42,22 @@ func (s *speller) appendKeys(keys []uint64, id []byte, st style) []uint64 {
 	return keys
 }
 
-// isMixedCase reports whether letter case is all that keeps an id from being plain.
-func isMixedCase(id []byte) bool {
-	return classesOf(id)&(classUpper|classSpecial|classComposed) == classUpper && !hasScheme(id)
+// lowerASCII returns an ASCII id in lower case. It takes eight bytes at a time, the last of which may overlap those before.
+func (s *speller) lowerASCII(id []byte) []byte {
+	if len(id) < 8 {
+		return idrule.Lower(id, &s.scratch)
+	}
+	const ones = 0x0101010101010101
+	s.scratch = slices.Grow(s.scratch, len(id))
+	lower := s.scratch[:len(id)]
+	for at := 0; at < len(id); at += 8 {
+		at := min(at, len(id)-8)
+		word := binary.LittleEndian.Uint64(id[at:])
+		// Adding 0x80-c sets the top bit of each byte that is c or more. That bit, moved down, is the one between A and a.
+		capitals := (word + (0x80-'A')*ones) &^ (word + (0x80-'Z'-1)*ones) & (0x80 * ones)
+		binary.LittleEndian.PutUint64(lower[at:], word|capitals>>2)
+	}
+	return lower
 }
 
 // composedKey joins the loose spelling of each of an id's fields.

@@ -7,7 +7,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 )
 
-// A style is a way to write ids in which each has just one spelling. The exception is styleOther.
+// A style is a way to write ids in which each has just one spelling. The exceptions are styleMixed and styleOther.
 type style uint8
 
 const (
@@ -15,6 +15,7 @@ const (
 	styleUpper                      // in capitals
 	styleInternational              // a plus sign and digits
 	styleFixedWidth                 // digits of one length that have leading zeros, or may have a country code
+	styleMixed                      // in capitals and small letters, and otherwise plain
 	styleOther
 	styleCount
 )
@@ -24,7 +25,9 @@ type styleSet uint8
 func (set styleSet) has(s style) bool { return set>>s&1 != 0 }
 
 // rivals returns those of the styles in which an id of this one may have another spelling.
-func (set styleSet) rivals(s style) styleSet { return set &^ (1 << s &^ (1 << styleOther)) }
+func (set styleSet) rivals(s style) styleSet {
+	return set &^ (1 << s &^ (1<<styleMixed | 1<<styleOther))
+}
 
 // The classes of bytes.
 const (
@@ -80,6 +83,7 @@ type styler struct {
 
 // styleOf takes an id that is not empty.
 func (s *styler) styleOf(id []byte) style {
+	const letters = classLower | classUpper
 	switch classesOf(id) {
 	case classDigit:
 		if (id[0] != '0' || len(id) == 1) && (!s.phones || len(id) < minBareInternational) {
@@ -95,6 +99,10 @@ func (s *styler) styleOf(id []byte) style {
 	case classUpper, classUpper | classDigit, classUpper | classJoiner, classUpper | classDigit | classJoiner:
 		if !hasScheme(id) {
 			return styleUpper
+		}
+	case letters, letters | classDigit, letters | classJoiner, letters | classDigit | classJoiner:
+		if !hasScheme(id) {
+			return styleMixed
 		}
 	case classDigit | classJoiner:
 		if id[0] == '+' && idrule.IsDigits(id[1:]) && id[1] != '0' {
