@@ -157,7 +157,8 @@ func (c *Compactor) scheduleIdle() {
 		if g.idleFor > 0 && g.isWorthAnIdleFold() {
 			c.schedule(at, g)
 		}
-		if g.idleFor += idleAfter; g.idleFor > forgetAfter && !g.isDue {
+		g.idleFor += idleAfter
+		if g.idleFor > forgetAfter && !g.isDue {
 			delete(c.tracked, at)
 		}
 	}
@@ -175,13 +176,15 @@ func (c *Compactor) foldDue(ctx context.Context) (first error) {
 		slices.SortFunc(keys, func(a, b Key) int { return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name)) })
 		for len(keys) > 0 {
 			var batch []folding
-			if batch, keys = c.nextBatch(shard, keys); ctx.Err() == nil {
+			batch, keys = c.nextBatch(shard, keys)
+			if ctx.Err() == nil {
 				first = cmp.Or(first, c.fold(ctx, shard, batch))
 			}
 			c.mu.Lock()
 			for _, one := range batch {
 				// What a stop has cut short is left for Flush.
-				if one.growth.base = one.base; ctx.Err() != nil {
+				one.growth.base = one.base
+				if ctx.Err() != nil {
 					c.schedule(place{shard, one.key}, one.growth)
 				}
 			}
@@ -225,11 +228,13 @@ func (c *Compactor) fold(ctx context.Context, shard int, batch []folding) (first
 	w := Write{Lazy: true}
 	for i, old := range values {
 		one := &batch[i]
-		if _, one.base = frameBytes(old); len(old)-one.base <= one.base/(4*idleShare) {
+		_, one.base = frameBytes(old)
+		if len(old)-one.base <= one.base/(4*idleShare) {
 			continue
 		}
 		folded, err := one.growth.fold(one.key, old)
-		if one.base = len(folded); err != nil {
+		one.base = len(folded)
+		if err != nil {
 			one.base, first = len(old), cmp.Or(first, err)
 			continue
 		}

@@ -88,7 +88,8 @@ func EachFrame(key Key, value []byte, visit func(tag Tag, payload []byte) error)
 func Payload(key Key, value []byte, want Tag) (payload []byte, err error) {
 	frames := 0
 	err = EachFrame(key, value, func(tag Tag, p []byte) error {
-		if payload, frames = p, frames+1; tag != want || frames > 1 {
+		payload, frames = p, frames+1
+		if tag != want || frames > 1 {
 			return fmt.Errorf("it has the tag %#x, want one %#x", tag, want)
 		}
 		return nil

@@ -21,7 +21,8 @@ func StartCluster(t testing.TB, replicas int, args ...string) *Cluster {
 	c, addresses := &Cluster{}, []string{}
 	for i := range primaries * (1 + replicas) {
 		node := StartRedis(t, args...)
-		if node.Do("cluster", "set-config-epoch", i+1); i < primaries {
+		node.Do("cluster", "set-config-epoch", i+1)
+		if i < primaries {
 			node.Do("cluster", "addslotsrange", i*slots/primaries, (i+1)*slots/primaries-1)
 		}
 		for _, other := range c.Nodes {

@@ -83,8 +83,6 @@ func TestToAClusterAndBack(t *testing.T) {
 func TestKeysGoBackToTheirShards(t *testing.T) {
 	source, target := storetest.NewMemory(13), storetest.NewMemory(13)
 	sample.Ask(source, sample.Fill(t, source))
-	// The keys of a deleted stream may go anywhere.
-	testkit.Must(t, engineAfterHours(source, 2).Tidy(t.Context()))
 	testkit.Must(t, restore(t, take(t, source), target))
 	got, want := contents(t, target), contents(t, source)
 	for place, value := range want {

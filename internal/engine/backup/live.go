@@ -161,7 +161,8 @@ func (c compositeCopy) copySome(pending *[][]store.Key) error {
 	var changed [][]store.Key
 	for _, keys := range *pending {
 		own := values[:len(keys)]
-		if values = values[len(keys):]; own[0] == nil {
+		values = values[len(keys):]
+		if own[0] == nil {
 			continue
 		}
 		if now := c.keysOf(keys[0], own[0]); !slices.Equal(now, keys) {
@@ -174,7 +175,8 @@ func (c compositeCopy) copySome(pending *[][]store.Key) error {
 			}
 		}
 	}
-	if *pending = changed; err == nil && len(changed) > 0 {
+	*pending = changed
+	if err == nil && len(changed) > 0 {
 		return store.GuardError{}
 	}
 	return err

@@ -123,7 +123,7 @@ func TestLiveResources(t *testing.T) {
 		do("PUT /v1/channels/sms", "")
 		step()
 		testkit.Must(t, restore(t, take(t, busy{source, random, step}), target))
-		testkit.Must(t, engineAfterHours(target, 3).Tidy(t.Context())) // every grave is due
+		testkit.Must(t, engineAfterHours(target, 3).Tidy(t.Context())) // every tombstone is due
 
 		if ids := ask[api.MembersPage](t, target, sample.Call{Request: "GET /v1/lists/l/members"}).IDs; len(ids) != listSize {
 			t.Errorf("seed %d: the list has %d ids", seed, len(ids))

@@ -90,7 +90,8 @@ func (f *File) begin(ctx context.Context, s store.Store) error {
 	}
 	for shard := 0; shard < s.Info().Shards && err == nil; shard++ {
 		var w store.Write
-		if w.Add(store.Put, unfinishedKey, f.sum); shard == 0 {
+		w.Add(store.Put, unfinishedKey, f.sum)
+		if shard == 0 {
 			w.Expect(unfinishedKey, value)
 		}
 		err = s.Write(ctx, shard, &w)
@@ -139,7 +140,8 @@ func (f *File) fill(ctx context.Context, s store.Store) error {
 			b.values = map[store.Key][]byte{}
 		}
 		b.values[e.Key] = e.Value
-		if b.bytes += len(key.Group) + len(key.Name) + len(value); len(b.values) < writeKeys && b.bytes < writeBytes {
+		b.bytes += len(key.Group) + len(key.Name) + len(value)
+		if len(b.values) < writeKeys && b.bytes < writeBytes {
 			return nil
 		}
 		return flush(shard)

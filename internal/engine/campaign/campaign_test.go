@@ -226,3 +226,15 @@ func TestRefusals(test *testing.T) {
 		test.Error(w.Bytes(), "bytes are left")
 	}
 }
+
+func TestAStreamOfAnAudienceCannotBeDeleted(t *testing.T) {
+	w := enginetest.New(t, storetest.NewMemory(3))
+	enginetest.Must(w.PutStream(w.Ctx, "bought", api.StreamSettings{Mode: api.ModeExact}))
+	enginetest.Must(w.PutList(w.Ctx, "all", enginetest.Lines("1"), api.Upload{}))
+	enginetest.Must(w.PutChannel(w.Ctx, "sms", api.ChannelSettings{}))
+	audience := api.Set{All: []api.Set{{List: "all"}}, None: []api.Set{{Stream: "bought"}}}
+	enginetest.Must(w.PutCampaign(w.Ctx, "c", api.CampaignSettings{Channel: "sms", Audience: audience}))
+	w.Refuses(409, `the campaign "c"`, w.DeleteStream(w.Ctx, "bought"))
+	w.OK(w.DeleteCampaign(w.Ctx, "c"))
+	w.OK(w.DeleteStream(w.Ctx, "bought"))
+}

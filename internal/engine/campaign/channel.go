@@ -85,12 +85,14 @@ func (v *Service) PutChannel(ctx context.Context, name string, settings api.Chan
 	if err != nil {
 		return api.Channel{}, err
 	}
-	if wanted.TZ = days.zone.String(); len(wanted.Blocklists) > maxBlocklists {
+	wanted.TZ = days.zone.String()
+	if len(wanted.Blocklists) > maxBlocklists {
 		return api.Channel{}, api.InvalidSetting("blocklists", "a channel has at most %d", maxBlocklists)
 	}
 	r, err := v.channels.Put(ctx, name, func(old *channel, _ *store.Write) (channelState, error) {
 		next := wanted
-		if next.Spelling = old.State.Spelling; !old.IsNew() && old.State.TZ != next.TZ {
+		next.Spelling = old.State.Spelling
+		if !old.IsNew() && old.State.TZ != next.TZ {
 			return next, api.Errorf(api.ErrConflict, "the channel exists with the tz %s; only once_per and blocklists can change", old.State.TZ)
 		}
 		for _, name := range next.Blocklists {

@@ -62,7 +62,8 @@ func (f *funnel) next(ctx context.Context, at *position, fingerprint string, lim
 		end, _ := slices.BinarySearch(earlier, began)
 		ordinals, at.Fingerprint = append(ordinals, earlier[:end]...), fingerprint
 	}
-	if at.From = pastAll; len(ordinals) > limit {
+	at.From = pastAll
+	if len(ordinals) > limit {
 		ordinals, at.From = ordinals[:limit], ordinals[limit]
 	}
 	return ordinals, at.From == pastAll, nil
@@ -88,7 +89,7 @@ func (v *Service) Claim(ctx context.Context, name string, q api.ClaimQuery, key 
 		return reply, err
 	}
 	v.compactor.Appended(v.Shard, t.appended, idset.Fold)
-	// The reply may be a repeat's, so only the record says what was claimed.
+	// If the key was seen before, nothing was taken now. So the ids always come from the stored claim.
 	var ordinals idset.Sorted
 	if result.Claim != "" {
 		if ordinals, _, err = v.readOrdinals(ctx, r, numberOf(result.Claim)); err != nil {
@@ -125,7 +126,8 @@ func (t *taking) take(ch *channel, a *activity, limit int) error {
 		list.Guard(t.w)
 	}
 	ordinals, done, err := f.next(t.ctx, &at, f.fingerprint(t.campaign, a), limit)
-	if t.result.Done = done; len(ordinals) > 0 {
+	t.result.Done = done
+	if len(ordinals) > 0 {
 		at.Claims, a.Claims = at.Claims+1, a.Claims+1
 		t.mark(f, at.Claims, idset.Sort(ordinals))
 	}
@@ -141,7 +143,7 @@ func (t *taking) mark(f *funnel, number int64, ordinals idset.Sorted) {
 		t.w.Add(store.Append, f.sends.key(chunk, f.today, byClaim), delta)
 	}
 	t.appended = slices.Clone(t.w.Changes[first:])
-	// The key's hash keeps a name from an earlier campaign from meaning one of this one's claims.
+	// With the key's hash in it, a claim's name from a deleted campaign cannot be taken for one of this campaign's.
 	t.result.Claim = fmt.Sprintf("%d-%.4x", number, sha256.Sum256([]byte(t.key)))
 	record := claim{Day: f.today, ClaimSummary: stored.ClaimSummary{Claim: t.result.Claim, IdempotencyKey: t.key, Time: t.Now().UTC().Truncate(time.Second), Size: int64(len(ordinals))}}
 	t.w.Add(store.Put, claimKey(t.campaign, number), catalog.Encode(store.TagClaim, record))

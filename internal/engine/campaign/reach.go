@@ -13,7 +13,8 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// funnel is a campaign's audience, and the sets that are taken from it. As a set, it is what is left.
+// funnel is a campaign's audience, with the three sets that are taken out of it: the claimed, the blocked and the
+// capped. It implements [idset.Set] as the ids that are left, which are those that can be reached.
 type funnel struct {
 	audience                  stream.Bound
 	audienceLists, blocklists []*list.Record
@@ -39,7 +40,7 @@ func (v *Service) funnelOf(ctx context.Context, r *campaign, ch *channel) (*funn
 	if err != nil {
 		return nil, err
 	}
-	// A stream may have been made anew with other rules.
+	// In a store of format 1, a stream may have been deleted and made again with other rules.
 	if err := new(ch.State).adopt(f.audience.Spelling, "the audience"); err != nil {
 		return nil, err
 	}

@@ -34,7 +34,8 @@ func (v *Service) Release(ctx context.Context, name, claimName string, ids [][]b
 				return reply, err
 			}
 		}
-		if leaving = slices.DeleteFunc(leaving, released.Has); len(leaving) == 0 {
+		leaving = slices.DeleteFunc(leaving, released.Has)
+		if len(leaving) == 0 {
 			return reply, nil
 		}
 		reply.Released = int64(len(leaving))

@@ -95,7 +95,8 @@ type pastSends struct {
 }
 
 func (p *pastSends) take(ordinals []uint64, times []int64) error {
-	if p.rows += len(ordinals); p.rows > MaxSendRows {
+	p.rows += len(ordinals)
+	if p.rows > MaxSendRows {
 		return api.Errorf(api.ErrTooLarge, "the file has more than %d sends; upload it in parts", MaxSendRows)
 	}
 	today, day := p.days.day(p.now), p.date.Unix()/period.DaySeconds

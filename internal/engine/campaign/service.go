@@ -161,7 +161,8 @@ func change[Reply any](ctx context.Context, v *Service, name, operation string, 
 				return reply, err
 			}
 			after := before
-			if reply, err = build(w, current, ch, &after); after != before {
+			reply, err = build(w, current, ch, &after)
+			if after != before {
 				w.Add(store.Put, key, catalog.Encode(store.TagPosition, after))
 			}
 			return reply, err

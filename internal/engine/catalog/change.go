@@ -51,7 +51,8 @@ func Change[Reply any](ctx context.Context, c *Catalog, at Target, receipt Recei
 		if reply, err = build(w); err != nil {
 			return err
 		}
-		if Keep(s, w, reply); at.FromBody {
+		Keep(s, w, reply)
+		if at.FromBody {
 			return c.noteKey(ctx, shard, w, digest)
 		}
 		return nil

@@ -10,7 +10,8 @@ const MaxIDBytes = 1 << 10
 
 // CheckID returns an id with no space around it. An error names the field that it came from.
 func CheckID(field string, id []byte) ([]byte, error) {
-	if id = idrule.Trim(id); len(id) == 0 || len(id) > MaxIDBytes {
+	id = idrule.Trim(id)
+	if len(id) == 0 || len(id) > MaxIDBytes {
 		return nil, api.InvalidSetting(field, "an id has 1 to %d bytes, not %d", MaxIDBytes, len(id))
 	}
 	return id, nil

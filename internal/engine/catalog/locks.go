@@ -40,7 +40,8 @@ func (l *Locks) use(name string, more int) chan struct{} {
 		l.held[name] = &lock{semaphore: make(chan struct{}, 1)}
 	}
 	k := l.held[name]
-	if k.users += more; k.users == 0 {
+	k.users += more
+	if k.users == 0 {
 		delete(l.held, name)
 	}
 	return k.semaphore

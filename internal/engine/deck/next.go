@@ -77,7 +77,8 @@ type dealing struct {
 	history *seen.History
 }
 
-// A queue is only a hint of who comes next: each card is checked as it is dealt. It is a TagQueue frame:
+// cards deals from the subject's queue, or searches and stores a new one. A queue is only a hint of who comes next:
+// each card is checked as it is dealt. It is a TagQueue frame:
 //
 //	the hash of the subject's profile and max_km (8) | ordinals (uvarints, rotated left by 2 to keep them short)
 func (d *dealing) cards(w *store.Write, limit int) ([]candidate, error) {

@@ -25,7 +25,8 @@ func parseProfiles(body []byte) (profiles []api.Profile, reply api.EventsReply, 
 	reply.Errors = []api.EventError{}
 	line := 0
 	take := func(text []byte) error {
-		if line++; len(bytes.TrimSpace(text)) == 0 {
+		line++
+		if len(bytes.TrimSpace(text)) == 0 {
 			return nil
 		} else if reply.Accepted+reply.Rejected == maxProfiles {
 			return api.Errorf(api.ErrTooLarge, "the body has more than %d profiles; send them in smaller batches", maxProfiles)
@@ -33,7 +34,10 @@ func parseProfiles(body []byte) (profiles []api.Profile, reply api.EventsReply, 
 		p, err := parseProfile(text)
 		if err == nil {
 			profiles, reply.Accepted = append(profiles, p), reply.Accepted+1
-		} else if reply.Rejected++; len(reply.Errors) < maxErrors {
+			return nil
+		}
+		reply.Rejected++
+		if len(reply.Errors) < maxErrors {
 			reply.Errors = append(reply.Errors, api.EventError{Line: line, Reason: err.Error()})
 		}
 		return nil
@@ -84,7 +88,8 @@ func parseProfile(text []byte) (p api.Profile, err error) {
 		return p, fmt.Errorf("tags: %d are more than the limit of %d", len(given.Tags), maxTags)
 	}
 	for _, tag := range given.Tags {
-		if tag = idrule.Trim(tag); len(tag) > maxTagBytes {
+		tag = idrule.Trim(tag)
+		if len(tag) > maxTagBytes {
 			return p, fmt.Errorf("tags: one has %d bytes, and the limit is %d", len(tag), maxTagBytes)
 		} else if len(tag) > 0 {
 			p.Tags = append(p.Tags, string(tag))

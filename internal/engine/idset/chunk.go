@@ -1,6 +1,7 @@
-// Package idset holds exact sets of any kind of id.
+// Package idset holds exact sets of any kind of id, for exact streams, lists and campaigns. Its [Dictionary] also
+// serves seen filters and decks.
 //
-// Each id has an ordinal. A set of ordinals is stored in chunks of 2^20, each a
+// Each id has a number, its ordinal. A set of ordinals is stored in chunks of 2^20, each a
 // Roaring bitmap or a list of gaps, and is worked on one chunk at a time. So memory
 // does not depend on a set's size, and a lookup or a page reads only what it needs.
 package idset

@@ -13,7 +13,8 @@ func addArray(p *part, data []byte, members int) int {
 	}
 	done := 0
 	if members > 8 {
-		if done = (members - 1) &^ 7; !addRising(p, data[:2*done+2]) {
+		done = (members - 1) &^ 7
+		if !addRising(p, data[:2*done+2]) {
 			return 0
 		}
 	}

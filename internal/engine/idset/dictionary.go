@@ -75,14 +75,17 @@ func (d *Dictionary) lookUp(ctx context.Context, ids [][]byte, add bool) ([]uint
 	d.caching.Lock()
 	for i, id := range ids {
 		var ok bool
-		if ordinals[i], ok = naturalOrdinal(id); ok || id == nil {
+		ordinals[i], ok = naturalOrdinal(id)
+		if ok || id == nil {
 			continue
 		}
 		name := packID(id)
-		if ordinals[i], ok = d.recent[name]; ok {
+		ordinals[i], ok = d.recent[name]
+		if ok {
 			continue
 		}
-		if ordinals[i], ok = d.older[name]; ok {
+		ordinals[i], ok = d.older[name]
+		if ok {
 			d.remember(name, ordinals[i])
 			continue
 		}
@@ -103,7 +106,8 @@ func (d *Dictionary) lookUp(ctx context.Context, ids [][]byte, add bool) ([]uint
 	d.caching.Lock()
 	defer d.caching.Unlock()
 	for i, name := range packed {
-		if ordinals[i] = wanted[name]; ordinals[i] != Unknown {
+		ordinals[i] = wanted[name]
+		if ordinals[i] != Unknown {
 			d.remember(name, ordinals[i])
 		}
 	}
@@ -111,7 +115,8 @@ func (d *Dictionary) lookUp(ctx context.Context, ids [][]byte, add bool) ([]uint
 }
 
 func (d *Dictionary) remember(name string, ordinal uint64) {
-	if d.recentBytes += len(name) + entryBytes; d.recentBytes > cacheBytes {
+	d.recentBytes += len(name) + entryBytes
+	if d.recentBytes > cacheBytes {
 		d.older, d.recent, d.recentBytes = d.recent, map[string]uint64{}, 0
 	}
 	d.recent[name] = ordinal

@@ -36,7 +36,8 @@ func (c *Chunk) addGaps(gaps []byte) error {
 		c.parts[at>>16%partCount][at/64%partWords] |= uint64(isMember) << (at % 64)
 		next += uint(gap) + isMember
 	}
-	if c.used |= 1<<min((next+1<<16-1)>>16, partCount) - 1; next > 1<<ChunkBits {
+	c.used |= 1<<min((next+1<<16-1)>>16, partCount) - 1
+	if next > 1<<ChunkBits {
 		return errGaps
 	}
 	return nil

@@ -18,9 +18,10 @@ const MaxPageIDs, UsualPageIDs = 100_000, 1000
 // Paged returns the page of a listing that a cursor leads to, and the next cursor, or nil after the last page.
 // A limit of 0 is the usual one. read returns ordinals in order: limit or more, unless there are no more.
 //
-// A cursor is an ordinal, which never changes, and a hash of it with the name of the listing.
+// A cursor is the next ordinal, with a hash of that and the listing's name, by which a cursor of another listing is refused.
 func (d *Dictionary) Paged(ctx context.Context, listing, cursor string, limit int, read func(from uint64, limit int) ([]uint64, error)) (ids []string, next *string, err error) {
-	if limit = cmp.Or(limit, UsualPageIDs); limit < 1 || limit > MaxPageIDs {
+	limit = cmp.Or(limit, UsualPageIDs)
+	if limit < 1 || limit > MaxPageIDs {
 		return nil, nil, api.InvalidSetting("limit", "%d is not from 1 to %d", limit, MaxPageIDs)
 	}
 	signed := func(ordinal []byte) []byte {

@@ -63,7 +63,8 @@ func (s *Stored) Find(ctx context.Context, from uint64, limit int) ([]uint64, er
 
 func first(chunks []uint64, limit int) []uint64 {
 	slices.Sort(chunks)
-	if chunks = slices.Compact(chunks); limit > 0 {
+	chunks = slices.Compact(chunks)
+	if limit > 0 {
 		return chunks[:min(limit, len(chunks))]
 	}
 	return chunks
@@ -183,7 +184,8 @@ func Page(ctx context.Context, set Set, from uint64, limit int) ([]uint64, error
 				return nil, err
 			}
 			for offset := range c.From(uint32(max(from, chunk<<ChunkBits) & offsetMask)) {
-				if ordinals = append(ordinals, chunk<<ChunkBits|uint64(offset)); len(ordinals) == limit {
+				ordinals = append(ordinals, chunk<<ChunkBits|uint64(offset))
+				if len(ordinals) == limit {
 					return ordinals, nil
 				}
 			}

@@ -46,7 +46,8 @@ func (s Sorted) Chunks() iter.Seq2[uint64, Sorted] {
 // Find implements [Set].
 func (s Sorted) Find(_ context.Context, from uint64, limit int) (chunks []uint64, _ error) {
 	for chunk := range s.from(from).Chunks() {
-		if chunks = append(chunks, chunk); len(chunks) == limit {
+		chunks = append(chunks, chunk)
+		if len(chunks) == limit {
 			break
 		}
 	}

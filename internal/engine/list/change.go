@@ -107,7 +107,8 @@ func (c *change) closeStages() {
 }
 
 func (c *change) take(ordinals []uint64, _ []int64) error {
-	if c.held = append(c.held, ordinals...); len(c.held) < heldOrdinals {
+	c.held = append(c.held, ordinals...)
+	if len(c.held) < heldOrdinals {
 		return nil
 	}
 	return c.stageHeld()
@@ -139,7 +140,8 @@ func (c *change) apply(w *store.Write) (int64, error) {
 		return 0, err
 	}
 	next := old.State
-	if next.Rules, next.Changes = c.rules, next.Changes+1; c.operation != Add {
+	next.Rules, next.Changes = c.rules, next.Changes+1
+	if c.operation != Add {
 		next.Losses++
 	}
 	c.appended = nil
@@ -237,7 +239,8 @@ func (c *change) switchGeneration(w *store.Write, old *Record, next *State) erro
 		return err
 	}
 	next.Generation = []byte(stage.Group)
-	if stage.Keep(w); !old.IsNew() {
+	stage.Keep(w)
+	if !old.IsNew() {
 		c.Table.Discard(w, string(old.State.Generation))
 	}
 	return nil

@@ -2,18 +2,21 @@ package list_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/enginetest"
+	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
@@ -133,4 +136,34 @@ func TestInExpressions(t *testing.T) {
 		w.Refuses(422, "either", enginetest.Err(w.CountSet(w.Ctx, api.Set{List: "vip", Selection: api.Selection{Last: "7d"}})))
 		w.Refuses(404, "no list", enginetest.Err(w.CountSet(w.Ctx, api.Set{List: "none"})))
 	})
+}
+
+// counting adds up the bytes that are written.
+type counting struct {
+	store.Store
+	bytes atomic.Int64
+}
+
+func (c *counting) Write(ctx context.Context, shard int, w *store.Write) error {
+	for _, change := range w.Changes {
+		c.bytes.Add(int64(len(change.Value)))
+	}
+	return c.Store.Write(ctx, shard, w)
+}
+
+func TestAnAddCostsWhatItAdds(t *testing.T) {
+	s := &counting{Store: storetest.NewMemory(1)}
+	w := enginetest.New(t, s)
+	spread := func(count, step, first int) (ids []string) {
+		for n := range count {
+			ids = append(ids, fmt.Sprint(first+n*step))
+		}
+		return ids
+	}
+	enginetest.Must(w.PutList(w.Ctx, "l", enginetest.Lines(spread(60_000, 500, 0)...), api.Upload{}))
+	whole := s.bytes.Swap(0)
+	enginetest.Is(w, enginetest.Must(w.AddToList(w.Ctx, "l", "", enginetest.Lines(spread(1001, 29_000, 1)...), api.Upload{})).Size, "61001")
+	if added := s.bytes.Load(); added > 5*1001 || whole < 60_000 {
+		t.Errorf("the list took %d bytes, and the add %d", whole, added)
+	}
 }

@@ -1,4 +1,5 @@
-// Package parallel spreads independent calls over the cores.
+// Package parallel spreads the independent parts of one query over the cores, for streams, sets and campaigns. Unlike
+// an errgroup it starts no goroutine for a few small calls, where waking one would take longer than the work.
 package parallel
 
 import (

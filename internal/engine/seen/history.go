@@ -64,7 +64,8 @@ func (f *Filter) With(ctx context.Context, subject string, use func(*History) er
 
 func (h *History) decode(stored []byte) error {
 	payload, err := store.Payload(h.key, stored, store.TagHead)
-	if h.stored = stored; err != nil || stored == nil {
+	h.stored = stored
+	if err != nil || stored == nil {
 		return err
 	}
 	f := store.Fields{Rest: payload}
@@ -115,7 +116,8 @@ func (h *History) load(wanted []int) error {
 	for i := range h.pages {
 		if p := &h.pages[i]; p.run == nil && slices.Contains(wanted, i) {
 			key := h.pageKey(i)
-			if p.run = h.filter.cache.Get(key.Name); p.run == nil {
+			p.run = h.filter.cache.Get(key.Name)
+			if p.run == nil {
 				unread, keys = append(unread, p), append(keys, key)
 			}
 		}
@@ -171,7 +173,8 @@ func (h *History) Has(ordinals []uint64) ([]bool, error) {
 			has[at] = h.recent[i].day >= h.filter.horizon
 		} else if len(h.pages) > 0 {
 			day, ok := h.pages[pages[at]].run.dayOf(ordinal)
-			if has[at] = day >= h.filter.horizon; !ok {
+			has[at] = day >= h.filter.horizon
+			if !ok {
 				return nil, store.Damaged(h.pageKey(pages[at]), store.ErrPayload)
 			}
 		}
@@ -187,7 +190,8 @@ func (h *History) marksOf(i int) ([]mark, error) {
 	var stored []mark
 	if i < len(h.pages) {
 		var ok bool
-		if stored, ok = h.pages[i].run.appendMarks(make([]mark, 0, h.pages[i].run.count+len(h.recentOf(i)))); !ok {
+		stored, ok = h.pages[i].run.appendMarks(make([]mark, 0, h.pages[i].run.count+len(h.recentOf(i))))
+		if !ok {
 			return nil, store.Damaged(h.pageKey(i), store.ErrPayload)
 		}
 	}

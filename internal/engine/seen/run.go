@@ -69,7 +69,8 @@ func readRun(f *store.Fields) run {
 	ages := f.Rest
 	f.Bytes((count*ageBits + 7) / 8)
 	index := f.Bytes((count + blockMarks - 1) / blockMarks * indexBytes)
-	if f.Failed = f.Failed || count > uint64(len(ages)) || ageBits > maxAgeBits; f.Failed {
+	f.Failed = f.Failed || count > uint64(len(ages)) || ageBits > maxAgeBits
+	if f.Failed {
 		return run{}
 	}
 	return run{count: int(count), ageBits: int(ageBits), newest: int64(newest), ages: ages, index: index, gaps: f.Rest}
@@ -97,7 +98,8 @@ func (r *run) dayOf(wanted uint64) (day int64, ok bool) {
 	for last := min(end, r.count) - 1; ordinal < wanted && at < last; at++ {
 		gap, n := shortGap(gaps)
 		if n == 0 {
-			if gap, n = binary.Uvarint(gaps); n <= 0 {
+			gap, n = binary.Uvarint(gaps)
+			if n <= 0 {
 				return unmarked, false
 			}
 		}
@@ -126,7 +128,8 @@ func (r *run) appendMarks(dst []mark) (marks []mark, ok bool) {
 		for at := first + 1; at < min(first+blockMarks, r.count); at++ {
 			gap, n := shortGap(gaps)
 			if n == 0 {
-				if gap, n = binary.Uvarint(gaps); n <= 0 {
+				gap, n = binary.Uvarint(gaps)
+				if n <= 0 {
 					return dst, false
 				}
 			}

@@ -78,7 +78,8 @@ func (v *Service) filterOf(r *record) (*Filter, error) {
 		today: v.filters.Now().Unix() / period.DaySeconds, horizon: max(r.State.Horizon, unmarked+1),
 	}
 	var err error
-	if f.keep, err = keepDays(r.State.Keep); f.keep > 0 {
+	f.keep, err = keepDays(r.State.Keep)
+	if f.keep > 0 {
 		f.horizon = max(f.horizon, f.today-f.keep)
 	}
 	return f, err

@@ -87,7 +87,8 @@ func (h *History) save(w *store.Write, rewrite []int) error {
 	if len(h.pages) == 0 { // so there is nothing for an old mark to hide
 		h.recent = slices.DeleteFunc(h.recent, func(m mark) bool { return m.day < h.filter.horizon })
 	}
-	if w.Expect(h.key, h.stored); len(h.pages)+len(h.recent) == 0 {
+	w.Expect(h.key, h.stored)
+	if len(h.pages)+len(h.recent) == 0 {
 		w.Add(store.Delete, h.key, nil)
 	} else {
 		w.Add(store.Put, h.key, h.encode())

@@ -10,7 +10,8 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// The values that a dimension has admitted on a day are two keys:
+// A dimension admits its first max_values values of each day, and counts the rest under otherLabel. All processes
+// must agree on which those are, so each day's are stored, in two keys:
 //
 //	'v': TagAdmitted frames of 16-byte hashes of labels, in the order of their admission
 //	'n': a TagCounter frame with the number of those (uvarint), which guards each append
@@ -75,7 +76,8 @@ func (c *commit) admit(updates []*update) error {
 		at := dayOfDimension{c.s.Incarnation, b.dim, c.writer.periods[days].Start(b.hour)}
 		a := used[at]
 		if a == nil {
-			if a = c.writer.admitted[at]; a == nil {
+			a = c.writer.admitted[at]
+			if a == nil {
 				var err error
 				if a, err = c.readAdmitted(c.ctx, c.s, at.dim, at.day); err != nil {
 					return err
@@ -92,7 +94,8 @@ func (c *commit) admit(updates []*update) error {
 			values--
 		}
 		if values >= *c.s.Settings.MaxValues {
-			if b.label, hash = otherLabel, otherHash; a.overflowed() {
+			b.label, hash = otherLabel, otherHash
+			if a.overflowed() {
 				continue
 			}
 		}

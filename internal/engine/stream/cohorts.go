@@ -25,7 +25,8 @@ func (v *Service) Cohorts(ctx context.Context, name string, selection api.Select
 		return reply, err
 	}
 	calendar, starts, err := q.periods(per, MaxCohorts)
-	if reply.Cohorts = make([]api.Cohort, len(starts)); err != nil || len(starts) == 0 {
+	reply.Cohorts = make([]api.Cohort, len(starts))
+	if err != nil || len(starts) == 0 {
 		return reply, err
 	}
 	earlier, err := q.earlierSet()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -66,10 +68,12 @@ func (c *commit) run(group []*request) error {
 	return c.write()
 }
 
-// updateState stores first what the write rests on: that it may skip what has expired, and what it imports.
+// updateState stores the stream's state if the commit depends on a change to it: horizons that have moved, since
+// it skips the cells behind them, or the time that an import covers.
 func (c *commit) updateState(first *request) (err error) {
 	next := c.s.State
-	if next.Horizons = c.s.horizonsAt(c.now); first.importing != nil && first.stream.Incarnation == c.s.Incarnation {
+	next.Horizons = c.s.horizonsAt(c.now)
+	if first.importing != nil && first.stream.Incarnation == c.s.Incarnation {
 		for _, span := range first.importing.spans {
 			next.Imported = withImported(next.Imported, span)
 		}
@@ -91,7 +95,7 @@ func (c *commit) write() error {
 	} else if err := c.writeAhead(); err != nil {
 		return err
 	}
-	// This is made even with no changes: a reply that rests on an earlier receipt must wait until that is stored for good.
+	// The write is made even if it has no changes, because a reply from an earlier receipt must wait until that is stored for good.
 	if err := c.table.Commit(c.ctx, c.s.home, &c.counts); err != nil {
 		return err
 	}
@@ -113,21 +117,11 @@ func (c *commit) writeAhead() error {
 			return err
 		}
 	}
-	failures := make(chan error, len(c.sets))
+	var writes errgroup.Group
 	for shard := range c.sets {
-		go func() {
-			if len(c.sets[shard].Changes) == 0 {
-				failures <- nil
-			} else {
-				failures <- c.store.Write(c.ctx, shard, &c.sets[shard])
-			}
-		}()
-	}
-	var first error
-	for range c.sets {
-		if err := <-failures; first == nil {
-			first = err
+		if len(c.sets[shard].Changes) > 0 {
+			writes.Go(func() error { return c.store.Write(c.ctx, shard, &c.sets[shard]) })
 		}
 	}
-	return first
+	return writes.Wait()
 }

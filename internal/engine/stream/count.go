@@ -68,7 +68,7 @@ func (c *counting) addTotal(reply *api.CountReply) (*window, error) {
 	return w, err
 }
 
-// count takes choices as the values of the dimension's fields that were asked for.
+// count also marks a count that may be too low. The choices are the values that were asked for, for each field of the dimension.
 func (c *counting) count(w *window, values []*value, choices [][]string) (api.Count, error) {
 	count, err := w.count(values)
 	if err == nil {
@@ -80,7 +80,7 @@ func (c *counting) count(w *window, values []*value, choices [][]string) (api.Co
 // count is safe for concurrent use.
 func (w *window) count(values []*value) (api.Count, error) {
 	uniques, exact, err := w.uniques(values)
-	// This also hides ids whose events are still on their way to the ledger.
+	// A commit writes ids before their counts, so a set may be ahead. The bound keeps uniques from passing events.
 	most := mostUniques(values)
 	uniques = uniques.AtMost(most)
 	count := api.Count{Uniques: uniques.Count, Exact: exact, Low: uniques.Low, High: &uniques.High}

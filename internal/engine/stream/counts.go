@@ -10,9 +10,9 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// A ledger has the event counts of one period of one dimension. It is cut into
-// buckets by label, so a batch appends to few keys, a top N reads few, and one
-// value's count reads a small part. A bucket is TagCounts frames, whose entries add up:
+// The event counts of one period of one dimension are stored in 16 buckets, chosen by a hash of each cell's label.
+// A key for each cell would make a batch append to thousands of keys, and a top N read as many. One key for them all
+// would make the count of a single value read everything. A bucket is TagCounts frames, whose entries add up:
 //
 //	the number of ids (1), and then entries of
 //	length (uvarint) | label | events (uvarint) | for each id, the events without it (uvarint)
@@ -28,7 +28,7 @@ func bucketName(start int64, label string) string {
 
 func bucketOf(label string) byte { return byte(xxh3.HashString(label) % countBuckets) }
 
-// counts is the events of a cell, and then for each id those that lack it. Its imports come last.
+// counts is a cell's numbers: first its events, then for each id the events that lack it, and last its imports.
 type counts [importsColumn + 1]int64
 
 const importsColumn = 1 + maxIDs + 1
@@ -50,7 +50,7 @@ func appendEntry(payload []byte, tag store.Tag, ids int, label string, c *counts
 	if len(payload) == 0 {
 		payload = append(payload, byte(ids))
 	}
-	payload = append(binary.AppendUvarint(payload, uint64(len(label))), label...)
+	payload = store.AppendText(payload, label)
 	for _, n := range c[:1+ids] {
 		payload = binary.AppendUvarint(payload, uint64(n))
 	}

@@ -44,7 +44,8 @@ func (q *scope) measure(storage *api.Storage, grain, dim int) error {
 	for i, group := range q.s.cellGroups(grain, dim) {
 		for shard := 0; shard < q.info.Shards && err == nil; shard++ {
 			err = store.Walk(q.ctx, q.store, shard, store.Range{Group: group}, func(name, value []byte) error {
-				if storage.Bytes += int64(len(group) + len(name) + len(value)); i > 0 { // only the counts tell how many cells there are
+				storage.Bytes += int64(len(group) + len(name) + len(value))
+				if i > 0 { // only the counts tell how many cells there are
 					return nil
 				}
 				labels, _, err := sumEntries(store.Key{Group: group, Name: string(name)}, value)

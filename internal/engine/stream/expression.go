@@ -48,7 +48,8 @@ func (v *Service) Bind(ctx context.Context, set api.Set, lists Lists) (Bound, er
 // bind returns the exact part of a set. Approx streams may take part only if approxOK.
 func (e *expression) bind(set api.Set, depth int, approxOK bool) (idset.Set, error) {
 	parts := len(set.All) + len(set.Any) + len(set.None)
-	if e.sets++; e.sets > MaxSets || depth > MaxDepth {
+	e.sets++
+	if e.sets > MaxSets || depth > MaxDepth {
 		return nil, api.Invalid("an expression has at most %d sets, nested at most %d deep", MaxSets, MaxDepth)
 	}
 	switch selects := !reflect.ValueOf(set.Selection).IsZero(); {

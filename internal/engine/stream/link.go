@@ -79,7 +79,8 @@ func (c *commit) personOf(persons map[string][]byte, user, device []byte) []byte
 	}
 	if person == nil {
 		// A new user adopts the device's person, unless another user has logged in on it.
-		if person = devicePerson; !unlinked {
+		person = devicePerson
+		if !unlinked {
 			person = append([]byte(c.s.Settings.Link.Known+":"), user...)
 		}
 		write(userName)

@@ -15,7 +15,7 @@ func (q *scope) needExact(what string) error {
 	return api.Invalid("%s needs exact mode, and the stream %.200q is approx; make one with \"mode\":\"exact\"", what, q.s.Name)
 }
 
-// wholeWindow is for answers that have no way to say that they may be too small.
+// wholeWindow refuses values that may have lost events to the other row. It is for answers that cannot be marked as too small.
 func (q *scope) wholeWindow(cells []cell) (*window, error) {
 	w, err := q.readWindow(q.dim, cells)
 	if err != nil {

@@ -36,7 +36,8 @@ func (c *commit) checkReceipts(group []*request) (live []*request, err error) {
 		}
 		if r.err == nil && slot != nil {
 			var first stored.EventsReply
-			if first, r.replayed, r.err = catalog.Replay[stored.EventsReply](slot); r.replayed {
+			first, r.replayed, r.err = catalog.Replay[stored.EventsReply](slot)
+			if r.replayed {
 				r.reply = first.API()
 				continue
 			}
@@ -50,7 +51,8 @@ func (c *commit) checkReceipts(group []*request) (live []*request, err error) {
 		if r.err != nil {
 			continue
 		}
-		if live = append(live, r); slot != nil {
+		live = append(live, r)
+		if slot != nil {
 			catalog.Keep(slot, &c.counts, stored.EventsReplyOf(r.reply))
 		}
 	}

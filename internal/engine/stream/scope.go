@@ -14,7 +14,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// scope is a selection bound to a stream, for the length of one query.
+// scope is what one query selects from a stream: an id, a dimension with conditions on it, and a range of time.
 type scope struct {
 	*Service
 	ctx      context.Context
@@ -40,7 +40,7 @@ func (v *Service) openScope(ctx context.Context, name string) (*scope, error) {
 	return &scope{Service: v, ctx: ctx, s: s, horizons: s.horizonsAt(v.now().Unix())}, nil
 }
 
-// newScope closes an open range with the periods of the grains up to coarsest.
+// newScope checks a selection. Where its range is open, it ends at the first or last period that has events, among the grains up to coarsest.
 func (v *Service) newScope(ctx context.Context, name string, selection api.Selection, by []string, coarsest int) (*scope, error) {
 	q, err := v.openScope(ctx, name)
 	if err != nil {
@@ -48,7 +48,8 @@ func (v *Service) newScope(ctx context.Context, name string, selection api.Selec
 	}
 	s := q.s
 	if selection.ID != "" {
-		if q.id = IndexOf(s.idNames, selection.ID); q.id < 0 {
+		q.id = IndexOf(s.idNames, selection.ID)
+		if q.id < 0 {
 			return nil, api.Invalid("the stream has no id %.200q; its ids are %q", selection.ID, s.idNames)
 		}
 	}
@@ -58,9 +59,11 @@ func (v *Service) newScope(ctx context.Context, name string, selection api.Selec
 	if err := q.chooseDimension(selection.Where, by); err != nil {
 		return nil, err
 	}
-	if q.span = q.asked; q.span.Start == period.Always.Start || q.span.End == period.Always.End {
+	q.span = q.asked
+	if q.span.Start == period.Always.Start || q.span.End == period.Always.End {
 		data, err := q.extent(coarsest)
-		if q.span = q.asked.Or(data); err != nil {
+		q.span = q.asked.Or(data)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +88,8 @@ func (q *scope) chooseDimension(conditions, by []string) error {
 	fields, values := slices.Clone(by), make([]string, len(conditions))
 	for i, condition := range conditions {
 		field, value, ok := strings.Cut(condition, "=")
-		if field = strings.TrimSpace(field); !ok || field == "" || strings.HasSuffix(field, "!") {
+		field = strings.TrimSpace(field)
+		if !ok || field == "" || strings.HasSuffix(field, "!") {
 			return api.InvalidSetting("where", "cannot read %.200q: a stream takes only FIELD=VALUE", condition)
 		}
 		fields, values[i] = append(fields, field), string(idrule.Trim([]byte(value)))
@@ -96,7 +100,8 @@ func (q *scope) chooseDimension(conditions, by []string) error {
 	if len(q.s.Settings.By) == 0 {
 		return api.Invalid("the stream has no dimensions; add %.200q to its by, which counts from then on", identity(fields))
 	}
-	if q.dim = slices.IndexFunc(q.s.dims, func(dim []string) bool { return dim != nil && identity(dim) == identity(fields) }); q.dim < 0 {
+	q.dim = slices.IndexFunc(q.s.dims, func(dim []string) bool { return dim != nil && identity(dim) == identity(fields) })
+	if q.dim < 0 {
 		return api.Invalid("the stream is not counted by %.200q; where and by together must be one of its dimensions: %q", identity(fields), q.s.Settings.By)
 	}
 	q.where = make([][]string, len(q.s.dims[q.dim]))
@@ -169,7 +174,7 @@ func (q *scope) extent(coarsest int) (period.Span, error) {
 	return all, nil
 }
 
-// cell is one stored period.
+// cell is one period of one grain. With a label, it names a stored cell.
 type cell struct {
 	grain int
 	period.Span

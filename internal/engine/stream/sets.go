@@ -36,7 +36,8 @@ func (v *Service) CountSet(ctx context.Context, set api.Set) (api.SetCount, erro
 			u.hashes = append(u.hashes, hll.Hash([]byte(id)))
 		}
 		const maxExactHashes = 4 << 20 // bounds the memory
-		if events += int64(len(ids)); u.unique > maxExactHashes {
+		events += int64(len(ids))
+		if u.unique > maxExactHashes {
 			u.becomeEstimate()
 		}
 		u.shrink()
@@ -56,7 +57,8 @@ func (v *Service) eachPageOfIDs(ctx context.Context, set idset.Set, visit func(i
 			return err
 		}
 		ids, err := v.dictionary.IDs(ctx, ordinals)
-		if visit(ids); err != nil || len(ordinals) < idset.MaxPageIDs {
+		visit(ids)
+		if err != nil || len(ordinals) < idset.MaxPageIDs {
 			return err
 		}
 		from = ordinals[len(ordinals)-1] + 1

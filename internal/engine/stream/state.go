@@ -67,7 +67,8 @@ func newStream(r *record) (_ *stream, err error) {
 		rules, _ := idrule.Parse(s.Settings.Normalize[name])
 		s.ids = append(s.ids, input.ID{Fields: Fields(name), Rules: rules})
 	}
-	if s.idNames = s.Settings.ID; s.Settings.Link != nil {
+	s.idNames = s.Settings.ID
+	if s.Settings.Link != nil {
 		s.idNames = append(slices.Clone(s.idNames), PersonID)
 	}
 	for _, name := range s.Settings.By {

@@ -10,11 +10,12 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// A topFilter keeps the long tail of a dimension out of a top N, since making values is most of what
-// a window costs. Labels share slots by their hash, and only those in open slots get through.
-// The events that a closed slot holds back bound the uniques of each of its labels.
+// A topFilter lets a top-N query skip the many values that have few events, since keeping track of each value is
+// most of the cost of reading a dimension. It hashes values into slots. Those in an open slot pass, and are counted
+// as usual. For a closed slot it only adds up the events. No value has more uniques than its slot has events, so a
+// slot whose sum is below the Nth best count cannot hold a winner.
 type topFilter struct {
-	// held has events, or openSlot. Each bucket has its own run of slots, so buckets can be read side by side.
+	// held has each slot's sum, or openSlot. Each bucket has slots of its own, so buckets can be read in parallel.
 	held []int64
 }
 
@@ -26,7 +27,8 @@ func (s *topFilter) passes(label []byte, c *counts) bool {
 	if *slot == openSlot || string(label) == otherLabel {
 		return true
 	}
-	if *slot += c[0]; c[importsColumn] > 0 {
+	*slot += c[0]
+	if c[importsColumn] > 0 {
 		*slot |= unbounded
 	}
 	return false
@@ -44,7 +46,8 @@ func (s *topFilter) openFrom(events int64) (opened bool) {
 	return opened
 }
 
-// newTopFilter opens the slots that are busiest in a sample of the cells. It returns nil where the buckets are small.
+// newTopFilter guesses where the winners are, by opening the slots that are busiest in a sample of the cells.
+// It returns nil if the dimension has too few values for a filter to be worth it.
 func (q *scope) newTopFilter(cells []cell, top int) (*topFilter, error) {
 	const (
 		leastBytes, bytesPerSlot = 64 << 10, 64
@@ -79,9 +82,9 @@ func (q *scope) newTopFilter(cells []cell, top int) (*topFilter, error) {
 	return s, err
 }
 
-// addTop adds the top rows of a span that no condition narrows, so that each row is one label.
-// If something that was held back might have placed, it opens that slot and reads again.
-// With more labels the last row can only rise, so twice is enough.
+// addTop adds the top rows of a span, for a query with no conditions. If a closed slot turns out to have enough
+// events for a winner, it opens that slot and reads again. More values can only raise the count of the last row,
+// so a second reading is always enough.
 func (c *counting) addTop(span period.Span, label string) error {
 	cells, err := c.cover(span)
 	if err != nil {

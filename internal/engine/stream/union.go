@@ -33,7 +33,7 @@ func appendHashes(dst []byte, hashes []uint64) []byte {
 type union struct {
 	sketch *hll.Sketch // set once the union is an estimate
 	hashes []uint64    // until then; they may repeat
-	unique int         // how many there were when they last did not
+	unique int         // how many hashes were left when repeats were last dropped
 	slots  []uint32    // scratch space: places in hashes, from 1
 
 	hasImported bool
@@ -49,7 +49,7 @@ func (u *union) release() {
 	unions.Put(u)
 }
 
-// shrink is for after hashes have been appended. It keeps their memory in proportion.
+// shrink bounds the memory of hashes that have been appended, by adding them to the sketch or dropping repeats.
 func (u *union) shrink() {
 	const slack = 1 << 17
 	if u.sketch != nil {
@@ -112,7 +112,8 @@ func (u *union) addStored(key store.Key, value []byte, exactBelow int) error {
 	})
 	if u.sketch == nil && len(u.hashes)-start > exactBelow {
 		own := len(u.withoutRepeats(u.hashes[start:]))
-		if u.hashes = u.hashes[:start+own]; own > exactBelow {
+		u.hashes = u.hashes[:start+own]
+		if own > exactBelow {
 			u.becomeEstimate()
 		}
 	}
@@ -142,7 +143,8 @@ func (u *union) withoutRepeats(hashes []uint64) []uint64 {
 }
 
 func (u *union) count() (_ hll.Estimate, exact bool) {
-	if u.shrink(); u.sketch != nil {
+	u.shrink()
+	if u.sketch != nil {
 		return u.sketch.Estimate(), false
 	}
 	u.hashes = u.withoutRepeats(u.hashes)

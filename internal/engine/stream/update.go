@@ -9,7 +9,8 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// update is a group's events of one hour and one value of a dimension.
+// update is what a commit adds to one cell. A commit first makes one for each hour and value of each dimension,
+// and then merges those into days and months.
 type update struct {
 	dim     int
 	hour    int64
@@ -36,7 +37,8 @@ func (c *commit) sumByHour(requests []*request) []*update {
 		for _, r := range requests {
 			for i, t := range r.events.Times {
 				hour := c.writer.periods[hours].Start(t)
-				if name = append(appendPeriod(name[:0], hour), 'v'); dim > 0 {
+				name = append(appendPeriod(name[:0], hour), 'v')
+				if dim > 0 {
 					name = append(name, r.events.Groups[dim-1][i]...)
 				}
 				b := byName[string(name)]
@@ -117,7 +119,10 @@ func (c *commit) appendCells(grain int, cells []*update, starts []int64) {
 		for id, members := range cell.members {
 			if c.importing != nil && id == c.importing.id {
 				c.appendImported(setKey(id), cell, id)
-			} else if sums[1+id] = cell.events - int64(len(members)); len(members) > 0 {
+				continue
+			}
+			sums[1+id] = cell.events - int64(len(members))
+			if len(members) > 0 {
 				c.appendSet(setKey(id), cell, id)
 			}
 		}
@@ -143,11 +148,9 @@ func (c *commit) appendSet(key store.Key, cell *update, id int) {
 		c.sets[catalog.LabelShard(c.info, c.s.home, cell.label)].Add(store.Append, key, cell.deltas[id])
 		return
 	}
-	for slices.Sort(members); len(members) > 0; {
-		chunk := members[0] >> idset.ChunkBits
-		n, _ := slices.BinarySearch(members, (chunk+1)<<idset.ChunkBits)
+	slices.Sort(members) // repeats stay, since the number of members tells how many events had this id
+	for chunk, own := range idset.Sorted(members).Chunks() {
 		shard, chunkKey := idset.ChunkKey(c.info, key, chunk)
-		c.sets[shard].Add(store.Append, chunkKey, idset.AppendDelta(make([]byte, 0, 3*n+8), members[:n]))
-		members = members[n:]
+		c.sets[shard].Add(store.Append, chunkKey, idset.AppendDelta(make([]byte, 0, 3*len(own)+8), own))
 	}
 }

@@ -14,26 +14,26 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// window is what the buckets say of one dimension over some cells.
+// window has the event counts of each value of one dimension, summed over some periods. They tell a query which sets it has to read.
 type window struct {
 	*scope
 	dim    int
 	cells  []cell
 	values []*value // those that the scope's conditions take
-	other  *value   // nil if nothing overflowed
+	other  *value   // the values past max_values, or nil if there were none
 
-	overflows []*admitted // of the days on which something did, once read
-	isRead    bool
-	expired   bool // one such day's list is gone
+	overflows []*admitted // the admitted values of each day on which some went to the other row
+	isRead    bool        // whether overflows has been filled in
+	expired   bool        // whether the admitted values of such a day may have expired
 }
 
 // value is one label's events in a window.
 type value struct {
 	label        string
 	events, noID int64
-	imports      int64   // with any, it has more events than those
+	imports      int64   // if there are any, the value has ids whose events are unknown
 	cells        []int32 // those in which it has ids; for the other row, all that it is in
-	isTaken      bool    // by the conditions
+	isTaken      bool    // whether it meets the query's conditions
 	next         *value  // what followed it in the last bucket that was read
 }
 
@@ -43,7 +43,8 @@ const unbounded = 1 << 50
 // mostUniques returns a bound on the ids of some values: their events, if those are known.
 func mostUniques(values []*value) (most int64) {
 	for _, v := range values {
-		if most += v.events; v.imports > 0 {
+		most += v.events
+		if v.imports > 0 {
 			return unbounded
 		}
 	}
@@ -77,7 +78,8 @@ func (q *scope) readFiltered(dim int, cells []cell, s *topFilter) (*window, erro
 		shares = make([]bucketReader, min(runtime.NumCPU(), 4))
 	}
 	err := parallel.Each(len(shares), 1, func(i int) error {
-		if shares[i] = (bucketReader{window: w, topFilter: s, byLabel: map[string]*value{}, maxLabels: MaxWindowValues / len(shares)}); few {
+		shares[i] = (bucketReader{window: w, topFilter: s, byLabel: map[string]*value{}, maxLabels: MaxWindowValues / len(shares)})
+		if few {
 			return w.readBuckets(labels, shares[i].add)
 		}
 		return shares[i].list(i*countBuckets/len(shares), (i+1)*countBuckets/len(shares))
@@ -122,10 +124,12 @@ func (l *bucketReader) add(at int, key store.Key, stored []byte) error {
 		if l.topFilter != nil && !l.topFilter.passes(label, c) {
 			return
 		}
-		// Folded buckets are sorted, and one day's labels are much like the next's, so this mostly spares the map.
+		// A folded bucket is sorted, and one day has much the same labels as the next. So the value that followed
+		// the last one before is usually this one, which spares a lookup.
 		v := last.next
 		if v == nil || v.label != string(label) {
-			if v = l.byLabel[string(label)]; v == nil {
+			v = l.byLabel[string(label)]
+			if v == nil {
 				v = l.newValue(string(label))
 				l.byLabel[v.label] = v
 			}
@@ -197,14 +201,16 @@ func (w *window) readOverflows() error {
 	for _, at := range w.other.cells {
 		c := w.cells[at]
 		for day := calendar.At(c.Start); day.Start < c.End; day = calendar.At(day.End) {
-			if w.expired = w.expired || day.Start < w.horizons[days]; w.expired || seen[day.Start] {
+			w.expired = w.expired || day.Start < w.horizons[days]
+			if w.expired || seen[day.Start] {
 				continue
 			}
 			a, err := w.readAdmitted(w.ctx, w.s, w.dim, day.Start)
 			if err != nil {
 				return err
 			}
-			if seen[day.Start] = true; a.overflowed() {
+			seen[day.Start] = true
+			if a.overflowed() {
 				w.overflows = append(w.overflows, a)
 			}
 		}

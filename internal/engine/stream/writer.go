@@ -9,8 +9,8 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// writer is the writing side of a stream in this process. Requests that arrive
-// while one write is being synced share the next.
+// writer queues this process's requests to one stream, and commits them in groups. Requests that arrive
+// while one write is being synced share the next, so many small requests cost few syncs.
 type writer struct {
 	stream atomic.Pointer[stream]
 
@@ -27,7 +27,8 @@ func (v *Service) enqueue(r *request) {
 	f := v.writer(r.stream.Name)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.queue = append(f.queue, r); !f.committing {
+	f.queue = append(f.queue, r)
+	if !f.committing {
 		f.committing = true
 		go func() {
 			for group := f.nextGroup(); len(group) > 0; group = f.nextGroup() {
@@ -37,28 +38,29 @@ func (v *Service) enqueue(r *request) {
 	}
 }
 
-// nextGroup leaves a request for later if it has the key, the file or a partition of one in the group.
+// nextGroup takes the requests for one commit. One that shares an idempotency key, a file or a partition with an
+// earlier one waits for the next, since it must see the receipt that the earlier one leaves.
 func (f *writer) nextGroup() (group []*request) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	taken, events := map[string]bool{}, 0
 	f.queue = slices.DeleteFunc(f.queue, func(r *request) bool {
-		var claims []string
+		var receipts []string
 		if r.receipt != nil {
-			claims = append(claims, r.receipt.Key)
+			receipts = append(receipts, r.receipt.Key)
 		}
 		if r.step != nil {
-			claims = append(claims, r.step.File)
+			receipts = append(receipts, r.step.File)
 		}
 		for i := range r.topic.steps {
-			claims = append(claims, r.topic.name(i))
+			receipts = append(receipts, r.topic.name(i))
 		}
 		isFull := len(group) > 0 && (events+r.events.Len > maxGroupEvents || r.importing != nil || group[0].importing != nil)
-		if isFull || slices.ContainsFunc(claims, func(claim string) bool { return taken[claim] }) {
+		if isFull || slices.ContainsFunc(receipts, func(receipt string) bool { return taken[receipt] }) {
 			return false
 		}
-		for _, claim := range claims {
-			taken[claim] = true
+		for _, receipt := range receipts {
+			taken[receipt] = true
 		}
 		group, events = append(group, r), events+r.events.Len
 		return true
@@ -73,7 +75,8 @@ func (v *Service) commitGroup(f *writer, group []*request) {
 	name, load := group[0].stream.Name, v.cached
 	err := store.Retry(ctx, func() error {
 		s, err := load(ctx, name)
-		if load = v.load; err == nil {
+		load = v.load
+		if err == nil {
 			err = (&commit{Service: v, ctx: ctx, writer: f, s: s, now: v.now().Unix()}).run(group)
 		}
 		if err != nil {

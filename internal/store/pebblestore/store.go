@@ -51,7 +51,8 @@ func decodeKey(encoded []byte) (store.Key, error) {
 }
 
 func bounds(r store.Range) (lower, upper []byte) {
-	if upper = appendKey(nil, store.Key{Group: r.Group, Name: r.To}); r.To == "" {
+	upper = appendKey(nil, store.Key{Group: r.Group, Name: r.To})
+	if r.To == "" {
 		upper = []byte(store.Successor(string(upper)))
 	}
 	return appendKey(nil, store.Key{Group: r.Group, Name: r.From}), upper

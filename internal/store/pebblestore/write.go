@@ -85,7 +85,8 @@ func (s *Store) apply(ctx context.Context, w *store.Write, batch *pebble.Batch) 
 		keys[i], holds[i] = w.Guards[i].Key, w.Guards[i].Holds(nil)
 	}
 	err := s.Read(ctx, 0, keys, func(i int, value []byte) error {
-		if holds[i] = w.Guards[i].Holds(value); !holds[i] || w.Guards[i].Test != store.StartsWith {
+		holds[i] = w.Guards[i].Holds(value)
+		if !holds[i] || w.Guards[i].Test != store.StartsWith {
 			return nil
 		}
 		for _, change := range w.Changes {

@@ -132,11 +132,13 @@ func (s *Store) entriesWithBin(ctx context.Context, shard *shard, part span, siz
 	}
 	var entry []byte
 	err = eachRecord(bin, stored, func(rest, _ []byte) {
-		if entry = append(append(entry[:0], bin...), rest...); string(entry) >= part.low && string(entry) < part.high {
+		entry = append(append(entry[:0], bin...), rest...)
+		if string(entry) >= part.low && string(entry) < part.high {
 			entries = append(entries, string(entry))
 		}
 	})
-	if slices.Sort(entries); part.reverse {
+	slices.Sort(entries)
+	if part.reverse {
 		slices.Reverse(entries)
 	}
 	return slices.Compact(entries), err

@@ -19,7 +19,8 @@ func (s *Store) read(ctx context.Context, shard *shard, entries []string, visit 
 	seen, err := s.snapshot(ctx, shard, entries)
 	var value []byte
 	for i := 0; i < len(entries) && err == nil; i++ {
-		if value = seen.appendValue(value[:0], entries[i]); len(value) > 0 {
+		value = seen.appendValue(value[:0], entries[i])
+		if len(value) > 0 {
 			err = visit(i, value)
 		}
 	}

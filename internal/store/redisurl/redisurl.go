@@ -86,7 +86,8 @@ func (u *URL) setHosts(hosts string, isSentinel bool) error {
 }
 
 func (u *URL) setPath(path string, isSentinel bool) (err error) {
-	if path = strings.TrimRight(strings.TrimPrefix(path, "/"), "/"); isSentinel {
+	path = strings.TrimRight(strings.TrimPrefix(path, "/"), "/")
+	if isSentinel {
 		var name string
 		name, path, _ = strings.Cut(path, "/")
 		if u.Options.MasterName, err = url.PathUnescape(name); err != nil || name == "" {
@@ -124,7 +125,8 @@ func loadTLS(ca, cert, key string) (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("ca: %w", err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(text) {
 			return nil, fmt.Errorf("ca: %s has no certificate in PEM form", ca)
 		}
 	}

@@ -45,7 +45,8 @@ func testNeighbours(t *testing.T, open func() store.Store) {
 				if failing < 0 && random.IntN(8) == 0 {
 					failing, guard.Value, guard.Size = len(w.Guards), append(guard.Value, '?'), guard.Size+1
 				}
-				if w.Guards = append(w.Guards, guard); random.IntN(4) == 0 {
+				w.Guards = append(w.Guards, guard)
+				if random.IntN(4) == 0 {
 					next[key] = old
 					continue
 				}
@@ -92,7 +93,8 @@ func testGrowth(t *testing.T, open func() store.Store) {
 	check := func() {
 		least, count := int(done.Load())*stepBytes, 0
 		err := s.List(ctx, 0, store.Range{Group: "g"}, func(name, value []byte) error {
-			if count++; len(value) < least || len(value) > writers*steps*stepBytes {
+			count++
+			if len(value) < least || len(value) > writers*steps*stepBytes {
 				return fmt.Errorf("%s has %d bytes after %d were written", name, len(value), least)
 			}
 			return nil

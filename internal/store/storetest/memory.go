@@ -53,7 +53,8 @@ func (m *Memory) List(ctx context.Context, shard int, r store.Range, visit func(
 			names = append(names, name)
 		}
 	}
-	if slices.Sort(names); r.Reverse {
+	slices.Sort(names)
+	if r.Reverse {
 		slices.Reverse(names)
 	}
 	err := ctx.Err()
@@ -99,7 +100,8 @@ func (m *Memory) Write(ctx context.Context, shard int, w *store.Write) error {
 			groups[change.Key.Group] = map[string][]byte{}
 		}
 		group, name := groups[change.Key.Group], change.Key.Name
-		if group[name] = change.Apply(group[name]); len(group[name]) == 0 {
+		group[name] = change.Apply(group[name])
+		if len(group[name]) == 0 {
 			delete(group, name)
 		}
 	}

@@ -114,7 +114,8 @@ func checkList(t *testing.T, s store.Store, shard int, model map[store.Key]strin
 			want = append(want, [2]string{key.Name, value})
 		}
 	}
-	if slices.SortFunc(want, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) }); r.Reverse {
+	slices.SortFunc(want, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) })
+	if r.Reverse {
 		slices.Reverse(want)
 	}
 	if r.Limit > 0 {
