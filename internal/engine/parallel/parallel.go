@@ -3,6 +3,7 @@
 package parallel
 
 import (
+	"cmp"
 	"runtime"
 	"sync/atomic"
 
@@ -25,9 +26,5 @@ func Each(n, callsPerCore int, do func(i int) error) error {
 	for range min(runtime.GOMAXPROCS(0), runtime.NumCPU(), n/callsPerCore) - 1 {
 		helpers.Go(work)
 	}
-	err := work()
-	if helped := helpers.Wait(); err == nil {
-		err = helped
-	}
-	return err
+	return cmp.Or(work(), helpers.Wait())
 }

@@ -68,39 +68,37 @@ func eachEntry(key store.Key, value []byte, visit func(label []byte, c *counts))
 			return store.ErrPayload
 		}
 		ids, c[importsColumn] = int(payload[0]), 0
+		numbers := c[:1+ids]
 		for rest := payload[1:]; len(rest) > 0; {
-			length, n := uvarint(rest)
-			if n <= 0 || length == 0 || length > uint64(len(rest)-n) {
-				return store.ErrPayload
-			}
-			label := rest[n:][:length]
-			rest = rest[n+len(label):]
-			for i := range 1 + ids {
-				count, n := uvarint(rest)
-				if n <= 0 {
-					return store.ErrPayload
+			// In nearly all entries, the label's length and each number take one byte.
+			end, anyLong := 1+int(rest[0]), rest[0]
+			if tag == store.TagCounts && end > 1 && end+len(numbers) <= len(rest) {
+				for i, b := range rest[end:][:len(numbers)] {
+					numbers[i], anyLong = int64(b), anyLong|b
 				}
-				c[i], rest = int64(count), rest[n:]
+				if anyLong < 0x80 {
+					visit(rest[1:end], &c)
+					rest = rest[end+len(numbers):]
+					continue
+				}
+			}
+			f := store.Fields{Rest: rest}
+			label := f.Text()
+			for i := range numbers {
+				numbers[i] = int64(f.Number())
 			}
 			if tag == store.TagImported {
-				count, n := uvarint(rest)
-				if n <= 0 {
-					return store.ErrPayload
-				}
-				c[importsColumn], rest = int64(count), rest[n:]
+				c[importsColumn] = int64(f.Number())
+			}
+			if f.Failed || len(label) == 0 {
+				return store.ErrPayload
 			}
 			visit(label, &c)
+			rest = f.Rest
 		}
 		return nil
 	})
 	return ids, err
-}
-
-func uvarint(data []byte) (uint64, int) {
-	if len(data) > 0 && data[0] < 0x80 { // as nearly all are
-		return uint64(data[0]), 1
-	}
-	return binary.Uvarint(data)
 }
 
 // sumEntries returns each label of a bucket with its counts.

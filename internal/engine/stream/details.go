@@ -38,7 +38,8 @@ func (v *Service) Details(ctx context.Context, name string) (details api.StreamD
 
 func (q *scope) measure(storage *api.Storage, grain, dim int) error {
 	span, err := q.keptRange(grain, dim)
-	if calendar := q.s.calendar(grain); !span.IsEmpty() {
+	if !span.IsEmpty() {
+		calendar := q.s.calendar(grain)
 		storage.First, storage.Last = new(calendar.Label(span.Start)), new(calendar.Label(span.End-1))
 	}
 	for i, group := range q.s.cellGroups(grain, dim) {

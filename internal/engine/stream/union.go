@@ -34,7 +34,9 @@ type union struct {
 	sketch *hll.Sketch // set once the union is an estimate
 	hashes []uint64    // until then; they may repeat
 	unique int         // how many hashes were left when repeats were last dropped
-	slots  []uint32    // scratch space: places in hashes, from 1
+
+	slots     []uint32 // scratch space of withoutRepeats: places in hashes, from 1
+	sightings []uint64 // scratch space of countDistinct
 
 	hasImported bool
 }
@@ -142,13 +144,33 @@ func (u *union) withoutRepeats(hashes []uint64) []uint64 {
 	return kept
 }
 
+// countDistinct counts the different hashes, and leaves them in no useful state. A hash table spends its time on
+// branches that cannot be predicted, so this first sets aside, with no branches, the hashes that surely occur once:
+// those that are alone in their bit of a bitmap. Only the others go through the table.
+func (u *union) countDistinct() int {
+	// There are 8 to 16 bits for each hash. A word has 32 of them in its low half, and in its high half which were hit twice.
+	width := bits.Len(uint(len(u.hashes))/4 + 1)
+	u.sightings = append(u.sightings[:0], make([]uint64, 1<<width)...)
+	words, hashes, multiplier, shift := u.sightings, u.hashes, slotMultiplier, (64-width)&63
+	for _, h := range hashes {
+		word, bit := &words[h*multiplier>>shift], uint64(1)<<(h%32)
+		*word |= *word&bit<<32 | bit
+	}
+	doubtful := 0
+	for _, h := range hashes {
+		hashes[doubtful] = h
+		doubtful += int(words[h*multiplier>>shift] >> (32 + h%32) & 1)
+	}
+	return len(hashes) - doubtful + len(u.withoutRepeats(hashes[:doubtful]))
+}
+
+// count is the last use of a union.
 func (u *union) count() (_ hll.Estimate, exact bool) {
 	u.shrink()
 	if u.sketch != nil {
 		return u.sketch.Estimate(), false
 	}
-	u.hashes = u.withoutRepeats(u.hashes)
-	n := int64(len(u.hashes))
+	n := int64(u.countDistinct())
 	return hll.Estimate{Count: n, Low: n, High: n}, true
 }
 

@@ -89,7 +89,8 @@ func (c *commit) fillCells(updates []*update) {
 				places[place{b.dim, start, b.label}], cells, starts = len(cells), append(cells, b), append(starts, start)
 				continue
 			}
-			if first := cells[at]; !merged[at] { // the updates serve the other grains too
+			if !merged[at] { // a copy is made, since the other grains need the first update as it is
+				first := cells[at]
 				cells[at], merged[at] = &update{dim: b.dim, label: b.label, members: make([][]uint64, len(b.members)), deltas: make([][]byte, len(b.members))}, true
 				cells[at].merge(first)
 			}

@@ -123,7 +123,8 @@ func (m *concatenator) MergeNewer(value []byte) error {
 }
 
 func (m *concatenator) MergeOlder(value []byte) error {
-	if held := m.buffer[m.start:]; len(value) > m.start {
+	if len(value) > m.start {
+		held := m.buffer[m.start:]
 		m.start = len(value) + 2*len(held)
 		m.buffer = append(make([]byte, m.start, m.start+len(held)), held...)
 	}

@@ -112,7 +112,8 @@ func (s *Store) nextPage(ctx context.Context, shard *shard, part span, size int)
 	if err != nil || len(entries) < size {
 		return entries, part, err
 	}
-	if last := entries[size-1]; part.reverse {
+	last := entries[size-1]
+	if part.reverse {
 		part.low = last
 	} else {
 		part.high = last + "\x00"
