@@ -317,7 +317,7 @@ func TestServerOutlivesTroubleWithRedis(t *testing.T) {
 		{"password is wrong", do("acl|setuser|app|resetpass|>other", "client|kill|user|app"), do("acl|setuser|app|>s3cret")},
 		{"set that to noeviction", do("config|set|maxmemory-policy|allkeys-lru"), do("config|set|maxmemory-policy|noeviction")},
 		{"it is full", do("config|set|maxmemory|1"), do("config|set|maxmemory|0")},
-		{"upgrade uniques", do("set|" + mark + "|uniques store, format 2"), do("set|" + mark + "|" + record)},
+		{"upgrade uniques", do("set|" + mark + "|uniques store, format 99, 16 shards, x"), do("set|" + mark + "|" + record)},
 		{"has lost the store", do("del|" + mark), do("set|" + mark + "|" + record)},
 	}
 	for _, trouble := range troubles {
