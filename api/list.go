@@ -24,6 +24,7 @@ type Upload struct {
 	Encoding  string   `query:"encoding" doc:"The text's encoding, such as gbk. Default: UTF-8, or as marked."`
 	Sheet     string   `query:"sheet" doc:"A workbook's sheet, by name or number. Default: the first."`
 	Entries   []string `json:",omitempty" query:"entry" doc:"Read the files of a zip or tar that match this glob. Default: all."`
+	Records   string   `json:",omitempty" query:"records" doc:"The path of the array in a JSON document that holds the records. Default: detected."`
 	Header    bool     `query:"header" doc:"The first row is a header."`
 	NoHeader  bool     `query:"no_header" doc:"The first row is data."`
 	Raw       bool     `query:"raw" doc:"Take lines byte for byte."`

@@ -3,7 +3,6 @@ package input
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
@@ -13,13 +12,12 @@ import (
 // defaultChunkBytes is about the size of a core's own cache.
 const defaultChunkBytes = 384 << 10
 
-var errTooLong = fmt.Errorf("the record is longer than the limit of %d MiB; check for an unclosed quote, or the wrong --format", MaxRecordBytes>>20)
-
 // chunker cuts a file into chunks.
 type chunker struct {
 	layout record.Layout
 	r      io.Reader
 	live   bool
+	limit  *recordLimit
 
 	unread   []byte // taken from r, but in no chunk yet
 	spare    []byte
@@ -65,13 +63,17 @@ func (c *chunker) next(buffer []byte) (record.Chunk, error) {
 			next.Data = next.Data[:n]
 			return next, nil
 		}
-		const limit = MaxRecordBytes + len("\r\n")
+		limit := c.limit.bytes + len("\r\n")
 		if len(next.Data) >= limit {
-			return next, errTooLong
+			return next, c.limit.refusal()
 		}
 		if len(next.Data) == size {
-			// Steps this large leave little garbage on the way to the limit.
-			size = min(8*size, limit)
+			size = min(2*size, limit)
+		}
+		if size > longRecordBytes && next.Release == nil {
+			if next.Release, err = c.limit.reserve(); err != nil {
+				return next, err
+			}
 		}
 	}
 }

@@ -19,13 +19,14 @@ const sampleBytes = 256 << 10
 
 // detector works a file's layout out from its start.
 type detector struct {
-	options   *Options
-	selection *Selection
-	named     []string
-	main      *Source // set for a list of ids: the file that it is compared with
-	seen      *json.FieldsFound
-	sample    []byte // whole lines, as far as there are any
-	warnings  []string
+	options     *Options
+	selection   *Selection
+	named       []string
+	main        *Source // set for a list of ids: the file that it is compared with
+	seen        *json.FieldsFound
+	sample      []byte // whole lines, as far as there are any
+	isUnwrapped bool   // the sample is the arrays from inside a JSON envelope
+	warnings    []string
 }
 
 // detected is a layout, with the offset of its first record.
@@ -59,6 +60,7 @@ func (d *detector) detect() (detected, error) {
 	}
 	var objects *json.Layout
 	isJSON, flowing := json.Sniff(d.sample)
+	isJSON, flowing = isJSON || d.isUnwrapped, flowing || d.isUnwrapped
 	if isJSON && open || format == JSON {
 		objects = json.NewLayout(d.sample, flowing, d.seen)
 	}
@@ -74,7 +76,7 @@ func (d *detector) detect() (detected, error) {
 	if err := checkText(d.sample); err != nil {
 		return detected{}, err
 	}
-	return d.detectTable(), nil
+	return d.detectTable()
 }
 
 // detectLog returns no layout if the file is not a log. objects is its layout as JSON, if it looks like that.
@@ -123,7 +125,7 @@ func readGrid(sample []byte, start int, d csv.Dialect) grid {
 		}
 		if err != nil {
 			g.broken++
-		} else if filledCells(values) > 0 {
+		} else if filledCells(values) > 0 && !record.IsClientLine(idrule.Trim(sample[at-n:at])) {
 			g.rows, g.ends = append(g.rows, values), append(g.ends, at)
 			if widths[len(values)]++; cmp.Or(cmp.Compare(widths[len(values)], widths[g.width]), cmp.Compare(len(values), g.width)) > 0 {
 				g.width = len(values)
@@ -148,10 +150,10 @@ func readList(sample []byte) grid {
 }
 
 // detectTable chooses between a list, a delimited table and columns.
-func (d *detector) detectTable() detected {
+func (d *detector) detectTable() (detected, error) {
 	format, delimiter, start := d.options.Format, d.options.Delimiter, 0
 	if format == Lines {
-		return d.asList()
+		return d.asList(), nil
 	}
 	if first, n := record.FirstLine(d.sample); len(first) < 12 {
 		// Excel's way to name the separator.
@@ -183,7 +185,7 @@ func (d *detector) detectTable() detected {
 			return d.asTable(words, 0)
 		}
 	}
-	return d.asList()
+	return d.asList(), nil
 }
 
 // takesWholeLines reports whether the lines are a stream's default id, spaces and all.
@@ -235,7 +237,7 @@ func (d *detector) asList() detected {
 	return detected{list, Lines, g.ends[header]}
 }
 
-func (d *detector) asTable(g grid, start int) detected {
+func (d *detector) asTable(g grid, start int) (detected, error) {
 	format := CSV
 	if g.Delimiter == nil {
 		format = Columns
@@ -243,9 +245,10 @@ func (d *detector) asTable(g grid, start int) detected {
 		format = TSV
 	}
 	if header := d.findHeader(g); header >= 0 {
-		return detected{csv.NewTable(g.Dialect, g.rows[header], true, d.options.Strict), format, g.ends[header]}
+		names, err := d.nameExtraColumns(g, header)
+		return detected{csv.NewTable(g.Dialect, names, true, d.options.Strict), format, g.ends[header]}, err
 	}
-	return detected{csv.NewTable(g.Dialect, record.Numbered(max(g.width, 1)), false, d.options.Strict), format, start}
+	return detected{csv.NewTable(g.Dialect, record.Numbered(max(g.width, 1)), false, d.options.Strict), format, start}, nil
 }
 
 // findHeader returns the header's row, or -1.

@@ -78,7 +78,7 @@ func (s *Source) findTwoSpellings(id idPlan, sample []byte) (first, second strin
 		if name == record.Whole && s.plan.isWebLog {
 			continue
 		}
-		spellings := map[string]string{} // by their common form
+		spellings := map[string]string{}                                                               // by their common form
 		_ = record.EachInSample(s.layout, sample, []string{name}, len(sample), func(values [][]byte) { // the field has bound before
 			scratch = scratch[:0]
 			value, err := id.rules.Apply(values[0], &scratch)

@@ -25,7 +25,8 @@ func (r *Reader) OpenList(input Input) (*Reader, error) {
 	own := r.options
 	options := Options{
 		Encoding: own.Encoding, Raw: own.Raw, Null: own.Null, Strict: true, TrustProxy: own.TrustProxy,
-		Threads: own.Threads, ChunkBytes: own.ChunkBytes, CodecBytes: own.CodecBytes, Temp: own.Temp, Progress: own.Progress, Notify: own.Notify,
+		Threads: own.Threads, ChunkBytes: own.ChunkBytes, CodecBytes: own.CodecBytes, RecordBytes: own.RecordBytes,
+		Temp: own.Temp, Progress: own.Progress, Notify: own.Notify,
 	}
 	if own.Format == Lines {
 		options.Format = Lines
@@ -41,6 +42,7 @@ func open(ctx context.Context, inputs []Input, options Options, selection Select
 	options.Zone = cmp.Or(options.Zone, time.UTC)
 	r := &Reader{options: options, selection: selection, main: main}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	r.recordLimit = newRecordLimit(r.ctx, &options)
 	warn := func(name, message string) { r.warn(&Source{Name: name}, message) }
 	// A list may be in the binary format of the file that it is compared with.
 	isBinary := options.Format.IsInt64() || main != nil && main.Format.IsInt64()

@@ -70,6 +70,7 @@ type Options struct {
 	NoHeader  bool // the first row is data
 	Encoding  string
 	Sheet     string
+	Records   string   // the path of the array in a JSON document that holds the records
 	Entries   []string // patterns that choose among the files of an archive
 	Raw       bool     // lines are compared byte for byte
 	Strict    bool     // the first unreadable record is a failure
@@ -88,8 +89,10 @@ type Options struct {
 
 	Threads    int
 	ChunkBytes int
-	CodecBytes int64       // for decompressors: their windows, and what they make ahead of its turn
-	Temp       *spill.File // for zips, workbooks and look-ahead on pipes
+	// RecordBytes is the length of the long records that fit in memory at once. 0 is any number of the longest.
+	RecordBytes int
+	CodecBytes  int64       // for decompressors: their windows, and what they make ahead of its turn
+	Temp        *spill.File // for zips, workbooks and look-ahead on pipes
 	// Progress is told of each number of bytes read from an input, from any goroutine.
 	Progress func(bytes int)
 }

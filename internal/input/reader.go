@@ -16,11 +16,12 @@ import (
 
 // Reader reads the records of some inputs, one input after another.
 type Reader struct {
-	options   Options
-	selection Selection
-	main      *Source // set for a list of ids: the file that it is compared with
-	ctx       context.Context
-	cancel    context.CancelCauseFunc
+	options     Options
+	selection   Selection
+	recordLimit *recordLimit
+	main        *Source // set for a list of ids: the file that it is compared with
+	ctx         context.Context
+	cancel      context.CancelCauseFunc
 
 	// reading guards the fields below it. Workers take turns to cut the next chunk.
 	reading    sync.Mutex
@@ -182,7 +183,8 @@ func (r *Reader) work(consume Consumer) error {
 		if j.Release != nil {
 			j.Release()
 		}
-		if buffer = j.Data; cap(buffer) > 4*defaultChunkBytes {
+		buffer = j.Data
+		if cap(buffer) > longRecordBytes {
 			buffer, b = nil, r.newBatcher() // let a huge record's memory go
 		}
 	}

@@ -111,13 +111,20 @@ func (r *Reader) examine(s *Source, head []byte, text io.Reader, options *Option
 	if atEOF && (len(head) == 0 || !options.Raw && len(idrule.Trim(head)) == 0) {
 		return nil
 	}
+	path, err := r.envelopePath(s, head, options, atEOF)
+	if err == nil && path != "" {
+		head, text, atEOF, err = unwrap(head, text, path, atEOF, isStream && options.Live)
+	}
+	if err != nil {
+		return err
+	}
 	sample := head
 	if end := bytes.LastIndexByte(head, '\n'); !atEOF && end >= 0 && len(idrule.Trim(head[:end])) > 1 {
 		sample = head[:end+1]
 	}
 	d := detector{
 		options: options, selection: &r.selection, named: namedFields(options, &r.selection),
-		main: r.main, seen: &r.seen, sample: sample,
+		main: r.main, seen: &r.seen, sample: sample, isUnwrapped: path != "",
 	}
 	found, err := d.detect()
 	if err != nil {
@@ -153,5 +160,5 @@ func (r *Reader) newChunker(l record.Layout, content io.Reader, isStream bool) c
 	if _, binary := l.(int64s); binary {
 		size = min(size, 8*record.MaxChunkRecords)
 	}
-	return chunker{layout: l, r: content, live: isStream && r.options.Live, line: 1, maxBytes: size, want: size}
+	return chunker{layout: l, r: content, live: isStream && r.options.Live, line: 1, limit: r.recordLimit, maxBytes: size, want: size}
 }

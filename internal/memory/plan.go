@@ -2,6 +2,7 @@ package memory
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -10,12 +11,17 @@ const (
 	// MinCap is the smallest cap that the process can keep to.
 	MinCap = 64_000_000
 
-	// programBytes covers the program's own pages, the runtime, phone number
-	// rules and spill buffers; an idle process has up to 37 MB resident. threadBytes covers a worker's chunk and batch.
-	programBytes = 40 << 20
+	// programBytes covers the program's own pages, the runtime, phone number rules
+	// and spill buffers. threadBytes covers a worker's chunk and batch.
+	programBytes = 32 << 20
 	threadBytes  = 3 << 20
 
 	codecShare = 16 // decompressors get one part in so many
+
+	// Long records get one part in recordShare. On its way one is in the reader's buffer, what is
+	// left over from that, a rewritten value, the set, a sorter and a spill buffer, and leaves garbage.
+	recordShare  = 8
+	recordCopies = 8
 
 	assumedSystemBytes = 4 << 30
 )
@@ -25,9 +31,10 @@ func DefaultCap() int64 { return max(MinCap, systemBytes()/2) }
 
 // Plan is a cap on the process, shared out.
 type Plan struct {
-	Threads    int
-	TableBytes int64 // for sets, groups and sort buffers
-	CodecBytes int64 // for the window of a decompressor
+	Threads     int
+	TableBytes  int64 // for sets, groups and sort buffers
+	CodecBytes  int64 // for the window of a decompressor
+	RecordBytes int   // the length of the long records that may be read at once
 }
 
 // NewPlan shares out a cap of at least MinCap. It lowers the number of threads
@@ -37,7 +44,21 @@ func NewPlan(capBytes int64, threads int) Plan {
 	threads = max(1, min(threads, int(free/4/threadBytes)))
 	// 8 MiB is the largest window of zstd's ordinary levels.
 	codec := max(8<<20, free/codecShare)
-	return Plan{Threads: threads, CodecBytes: codec, TableBytes: free - codec - int64(threads)*threadBytes}
+	records := min(free/recordShare, recordCopies*int64(threads)*maxRecordBytes)
+	return Plan{
+		Threads: threads, CodecBytes: codec, RecordBytes: int(min(records/recordCopies+ownRecordBytes, math.MaxInt32)),
+		TableBytes: free - codec - records - int64(threads)*threadBytes,
+	}
+}
+
+const (
+	maxRecordBytes = 16 << 20  // the reader's limit
+	ownRecordBytes = 512 << 10 // what fits in a worker's threadBytes
+)
+
+// CapForRecords returns the least cap under which a record may be so long.
+func CapForRecords(bytes int64) int64 {
+	return max(MinCap, programBytes+recordShare*recordCopies*(bytes-ownRecordBytes))
 }
 
 // sparePageBytes lets one large page of a Parquet file take the room of the workers' chunks, which that format does not use.

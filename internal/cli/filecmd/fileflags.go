@@ -93,6 +93,7 @@ func (f *Flags) shareMemory(w *fileWork) (err error) {
 	}
 	plan := memory.NewPlan(capBytes, threads)
 	w.Read.Threads, w.Read.CodecBytes, w.TableBytes = plan.Threads, plan.CodecBytes, plan.TableBytes
+	w.Read.RecordBytes = plan.RecordBytes
 	w.Read.Temp = spill.New(f.tmp)
 	if f.tmp != "" {
 		return w.Read.Temp.Check()

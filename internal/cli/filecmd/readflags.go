@@ -19,6 +19,7 @@ type ReadFlags struct {
 	header, noHeader, raw, Strict      bool
 	time, timeFormat, TZ               string
 	logFormat                          string
+	records                            string
 	entries                            []string
 	trustProxy, null                   []string
 }
@@ -29,6 +30,7 @@ func (f *ReadFlags) Register(cmd *cobra.Command) {
 	flags.StringVar(&f.delimiter, "delimiter", "", "the `text` between fields, such as ';' or '\\t' (default: detected)")
 	flags.StringVar(&f.encoding, "encoding", "", "the `name` of the text's encoding, such as gbk or big5 (default: UTF-8, or as marked)")
 	flags.StringVar(&f.sheet, "sheet", "", "a workbook's sheet, by `name` or number (default: the first)")
+	flags.StringVar(&f.records, "records", "", "the `path` of the array in a JSON document that holds the records (default: detected)")
 	flags.StringArrayVar(&f.entries, "entry", nil, "read the files of a zip or tar that match this `glob`, such as '*.csv' (default: all)")
 	flags.BoolVar(&f.header, "header", false, "the first row is a header")
 	flags.BoolVar(&f.noHeader, "no-header", false, "the first row is data")
@@ -48,7 +50,7 @@ func (f *ReadFlags) Register(cmd *cobra.Command) {
 func (f *ReadFlags) Upload() api.Upload {
 	return api.Upload{
 		Format: f.format, Delimiter: f.delimiter, Encoding: f.encoding, Sheet: f.sheet, Header: f.header, NoHeader: f.noHeader, Raw: f.raw, Strict: &f.Strict,
-		Time: f.time, TimeFormat: f.timeFormat, TZ: f.TZ, TrustProxy: f.trustProxy, LogFormat: f.logFormat, Entries: f.entries, Null: f.null,
+		Time: f.time, TimeFormat: f.timeFormat, TZ: f.TZ, TrustProxy: f.trustProxy, LogFormat: f.logFormat, Entries: f.entries, Records: f.records, Null: f.null,
 	}
 }
 

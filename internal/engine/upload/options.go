@@ -20,7 +20,7 @@ import (
 func Options(u api.Upload) (input.Options, error) {
 	options := input.Options{
 		Encoding: u.Encoding, Sheet: u.Sheet, Header: u.Header, NoHeader: u.NoHeader, Raw: u.Raw, Strict: u.Strict == nil || *u.Strict,
-		TimeLayout: u.TimeFormat, Entries: u.Entries, Null: u.Null,
+		TimeLayout: u.TimeFormat, Entries: u.Entries, Records: u.Records, Null: u.Null,
 	}
 	var errs [9]error
 	options.Format, errs[0] = input.ParseFormat(cmp.Or(u.Format, "auto"))
@@ -48,6 +48,8 @@ func Options(u api.Upload) (input.Options, error) {
 		return options, errors.New("--delimiter is for csv and tsv, not " + u.Format)
 	case u.LogFormat != "" && (u.Raw || u.Delimiter != "" || !slices.Contains([]input.Format{input.Auto, input.Access, input.JSON}, options.Format)):
 		return options, errors.New("--log-format says how the lines are read, so it takes no --raw, --delimiter or other --format")
+	case u.Records != "" && (options.Format != input.Auto && options.Format != input.JSON || u.Delimiter != "" || u.Raw):
+		return options, errors.New("--records is for JSON")
 	case u.Raw && (options.Format != input.Auto && options.Format != input.Lines || u.Delimiter != "" || u.Header):
 		return options, errors.New("--raw compares whole lines, so it takes no --format, --delimiter or --header")
 	}

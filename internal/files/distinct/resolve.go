@@ -26,7 +26,11 @@ func (s *Sieve) Resolve(ctx context.Context) error {
 	}
 	inner := s.Config
 	inner.Threads, inner.Numbered = 1, false
-	threads := max(s.Threads, 1)
+	threads := s.Threads
+	for i := range s.shards {
+		// Each thread holds a key as it was read, its garbage, and its place in a table.
+		threads = max(min(threads, int(s.Budget.Limit()/int64(4*s.shards[i].longest+1))), 1)
+	}
 	var levels [shardCount]int
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(threads)

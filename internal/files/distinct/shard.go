@@ -29,6 +29,7 @@ type shard struct {
 
 	overflow *spill.Queue
 	answers  verdictQueue // for the overflow, once it is resolved
+	longest  int          // of the overflow's keys
 	passed   int64
 }
 
@@ -197,6 +198,7 @@ func (h *shard) spill(s *Sieve, k *Keys, i uint16) {
 	kind := k.kinds[i]
 	tag := byte(k.action)<<4 | byte(kind)
 	if kind == kindText {
+		h.longest = max(h.longest, len(k.texts[i]))
 		h.overflow.Push(tag, k.texts[i])
 		return
 	}

@@ -25,6 +25,7 @@ type Sorter struct {
 	entries arena
 	order   []sortItem
 	runs    []*spill.Queue // sorted, oldest first
+	longest int            // of the entries
 }
 
 // NewSorter returns an empty sorter.
@@ -37,6 +38,7 @@ func (s *Sorter) Add(key, value []byte) error {
 	var buffer [2 * binary.MaxVarintLen32]byte
 	header := binary.AppendUvarint(binary.AppendUvarint(buffer[:0], uint64(len(key))), uint64(len(value)))
 	size := len(header) + len(key) + len(value)
+	s.longest = max(s.longest, size)
 	entry := s.reserve(size, key)
 	if entry == nil {
 		if err := s.spillRun(); err != nil {
@@ -127,7 +129,7 @@ func (s *Sorter) Drain(ctx context.Context, visit func(key, value []byte) error)
 	}
 	s.release()
 	// The buffers are on the heap, where garbage can double them.
-	fanIn := int(min(max(s.budget.Limit()/spill.QueueBytes/2, 2), 512))
+	fanIn := int(min(max(s.budget.Limit()/int64(max(spill.QueueBytes, s.longest))/2, 2), 512))
 	for len(s.runs) > fanIn {
 		runs := s.runs
 		s.runs = nil
