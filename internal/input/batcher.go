@@ -28,6 +28,8 @@ type batcher struct {
 	batch     Batch
 	notes     chunkNotes
 
+	hasLentScratch bool // the row's scratch is that of a chunk with a long record
+
 	// For a Cursor: records that start before skip are left out, and end is after the last whole one.
 	skip, end int
 	// For an EventReader: the time of a record that has none, and a check of each time.
@@ -49,6 +51,9 @@ func (b *batcher) fill(s *Source, c record.Chunk) error {
 	}
 	b.notes.reset(c)
 	b.end = 0
+	if b.hasLentScratch || c.Scratch != nil {
+		b.row.Scratch, b.hasLentScratch = c.Scratch, c.Scratch != nil
+	}
 	b.row.Scratch = b.row.Scratch[:0]
 	ints, isInts := s.layout.(int64s)
 	switch {

@@ -28,7 +28,7 @@ type chunker struct {
 	want     int // follows the length of the records
 }
 
-// next returns a chunk that is held in buffer, or in a larger one. After the last, it returns io.EOF.
+// next returns a chunk that is held in buffer if it fits. After the last, it returns io.EOF.
 func (c *chunker) next(buffer []byte) (record.Chunk, error) {
 	if decoder, ok := c.layout.(record.Decoder); ok {
 		return decoder.NextChunk()
@@ -68,10 +68,11 @@ func (c *chunker) next(buffer []byte) (record.Chunk, error) {
 			return next, c.limit.refusal()
 		}
 		if len(next.Data) == size {
-			size = min(2*size, limit)
+			// Small steps leave little over after the record.
+			size = min(size+max(size/4, min(size, longRecordBytes)), limit)
 		}
-		if size > longRecordBytes && next.Release == nil {
-			if next.Release, err = c.limit.reserve(); err != nil {
+		if size > longRecordBytes && next.Scratch == nil {
+			if err := c.limit.moveToRoom(&next); err != nil {
 				return next, err
 			}
 		}

@@ -38,7 +38,7 @@ func (c *Cursor) Next() (text []byte, offset int64, err error) {
 		c.job.Release()
 	}
 	var ok bool
-	if c.job, ok = c.reader.next(c.job.Data); !ok {
+	if c.job, ok = c.reader.next(c.job.Buffer()); !ok {
 		if err = c.reader.failure; err == nil {
 			err = c.reader.ctx.Err()
 		}

@@ -6,8 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"golang.org/x/sync/semaphore"
-
+	"github.com/uniques-dev/uniques/internal/input/record"
 	"github.com/uniques-dev/uniques/internal/memory"
 )
 
@@ -21,20 +20,35 @@ var errTooLong = errors.New("the record is longer than the limit")
 type recordLimit struct {
 	bytes int
 	ctx   context.Context
-	held  *semaphore.Weighted
+	rooms chan *longRoom // those that are free
 }
+
+// longRoom is the memory for one long record. It is made at its full size and used again, since growing
+// would leave several times as much garbage. The system gives memory only to the part that is used.
+type longRoom struct{ text, scratch []byte }
 
 func newRecordLimit(ctx context.Context, options *Options) *recordLimit {
-	room := cmp.Or(options.RecordBytes, MaxRecordBytes*max(options.Threads, 1))
-	return &recordLimit{min(room, MaxRecordBytes), ctx, semaphore.NewWeighted(int64(max(room/MaxRecordBytes, 1)))}
+	total := cmp.Or(options.RecordBytes, MaxRecordBytes*max(options.Threads, 1))
+	l := &recordLimit{min(total, MaxRecordBytes), ctx, make(chan *longRoom, max(total/MaxRecordBytes, 1))}
+	for range cap(l.rooms) {
+		l.rooms <- new(longRoom)
+	}
+	return l
 }
 
-// reserve waits until there is room for one more long record.
-func (l *recordLimit) reserve() (release func(), err error) {
-	if err := l.held.Acquire(l.ctx, 1); err != nil {
-		return nil, err
+// moveToRoom waits until a room is free, and moves the chunk there.
+func (l *recordLimit) moveToRoom(c *record.Chunk) error {
+	select {
+	case room := <-l.rooms:
+		if room.text == nil {
+			room.text, room.scratch = make([]byte, 0, l.bytes+len("\r\n")), make([]byte, 0, 3*l.bytes)
+		}
+		c.Data, c.Scratch = append(room.text, c.Data...), room.scratch
+		c.Release = func() { l.rooms <- room }
+		return nil
+	case <-l.ctx.Done():
+		return context.Cause(l.ctx)
 	}
-	return func() { l.held.Release(1) }, nil
 }
 
 func (l *recordLimit) refusal() error {

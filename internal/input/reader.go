@@ -183,9 +183,6 @@ func (r *Reader) work(consume Consumer) error {
 		if j.Release != nil {
 			j.Release()
 		}
-		buffer = j.Data
-		if cap(buffer) > longRecordBytes {
-			buffer, b = nil, r.newBatcher() // let a huge record's memory go
-		}
+		buffer = j.Buffer()
 	}
 }

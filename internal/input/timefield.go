@@ -184,7 +184,7 @@ func (s *Source) surveyRest(survey *dateSurvey, fields []string, options *Option
 	defer func() { s.chunker.r = io.MultiReader(io.NewSectionReader(kept, 0, kept.Size()), s.chunker.r) }()
 	p, r := newParser(), record.Row{Values: make([][]byte, len(fields))}
 	for c := (record.Chunk{}); survey.order() == timestamp.Unsettled; {
-		c, err = ahead.next(c.Data)
+		c, err = ahead.next(c.Buffer())
 		if c.Release != nil {
 			c.Release() // no worker has started on this file
 		}

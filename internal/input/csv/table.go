@@ -110,6 +110,8 @@ func (p *tableParser) splitEscaped(text []byte) {
 
 // check sorts out blank rows, repeated headers, footers and rows of the wrong width.
 func (p *tableParser) check(text []byte, r *record.Row) error {
+	kept := len(r.Scratch)
+	defer func() { r.Scratch = r.Scratch[:kept] }() // the values that it looks at are not kept
 	filled := len(p.cells)
 	for filled > 0 && len(Value(p.cells[filled-1], r)) == 0 {
 		filled--
@@ -122,7 +124,7 @@ func (p *tableParser) check(text []byte, r *record.Row) error {
 		return record.ErrNoRecord
 	case p.hasHeader && width > 1 && p.isHeader(r):
 		return record.ErrNoRecord // files have been joined
-	case p.hasHeader && record.IsClientLine(idrule.Trim(text)) && (len(p.cells) == 1 || p.isRule(r)):
+	case p.hasHeader && record.IsClientLine(idrule.Trim(text)) && (len(p.cells) == 1 || p.isRule()):
 		return record.ErrNoRecord
 	case bytes.IndexByte(text, 0) >= 0:
 		return record.ErrZeroByte
@@ -146,18 +148,19 @@ func (p *tableParser) check(text []byte, r *record.Row) error {
 	return nil
 }
 
-// firstWanted returns the value that was asked for first, which mostly is the id.
+// firstWanted returns the value that was asked for first, which mostly is the id, unless it is long.
 func (p *tableParser) firstWanted(r *record.Row) []byte {
-	if len(p.columns) == 0 || p.columns[0] >= len(p.cells) {
+	const longestLabel = 1 << 10
+	if len(p.columns) == 0 || p.columns[0] >= len(p.cells) || len(p.cells[max(p.columns[0], 0)]) > longestLabel {
 		return nil
 	}
 	return Value(p.cells[max(p.columns[0], 0)], r)
 }
 
 // isRule reports whether the record is the dashes under a header.
-func (p *tableParser) isRule(r *record.Row) bool {
-	value := p.firstWanted(r)
-	return len(value) == 0 || mayBeRule(value)
+func (p *tableParser) isRule() bool {
+	cell := idrule.Trim(p.cells[min(max(p.columns[0], 0), len(p.cells)-1)])
+	return len(cell) == 0 || mayBeRule(cell)
 }
 
 func (p *tableParser) isHeader(r *record.Row) bool {

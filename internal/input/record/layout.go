@@ -107,6 +107,8 @@ type Chunk struct {
 	Offset  int64
 	Line    int64 // from 1
 	Section string
+	// Scratch is set for a chunk with a long record, whose memory is only lent until Release.
+	Scratch []byte
 	// Decode stands in for Data in a format that is not text. A worker calls it once, with
 	// empty rows to fill. Line is then the number of the first record.
 	Decode func(rows *Rows, r *Row) error
@@ -121,6 +123,14 @@ type Decoder interface {
 	// NextChunk returns a chunk with Decode set, or io.EOF. It should leave the real work
 	// to Decode, since the other workers wait for it.
 	NextChunk() (Chunk, error)
+}
+
+// Buffer returns the chunk's memory, if it may hold the next chunk.
+func (c *Chunk) Buffer() []byte {
+	if c.Scratch != nil {
+		return nil
+	}
+	return c.Data
 }
 
 // CountLines returns the number of line endings in data.
