@@ -13,7 +13,7 @@ const (
 
 	// programBytes covers the program's own pages, the runtime, phone number rules
 	// and spill buffers. threadBytes covers a worker's chunk and batch.
-	programBytes = 32 << 20
+	programBytes = 40 << 20
 	threadBytes  = 3 << 20
 
 	codecShare = 16 // decompressors get one part in so many

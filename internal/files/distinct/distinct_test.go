@@ -84,17 +84,28 @@ func TestRunsPackAsSingleIDsDo(t *testing.T) {
 	}
 }
 
-func TestTextsThatDifferInOneByteDiffer(t *testing.T) {
-	s := newSeed()
-	for n := range 80 {
-		text := bytes.Repeat([]byte("a"), n)
+// TestTextsWithOneHashAreComparedByTheirBytes gives texts that differ in one byte, or in length, the same hash.
+func TestTextsWithOneHashAreComparedByTheirBytes(t *testing.T) {
+	for n := 16; n < 140; n++ {
+		s := NewSieve(Config{Remember: true, Budget: memory.NewBudget(1 << 20)})
+		texts := [][]byte{bytes.Repeat([]byte("x"), n), bytes.Repeat([]byte("x"), n+1)}
 		for i := range n {
-			other := bytes.Clone(text)
-			other[i] = 'b'
-			if sameText(text, other) || s.text(text) == s.text(other) || !sameText(other, bytes.Clone(other)) {
-				t.Fatalf("%q and %q", text, other)
+			texts = append(texts, slices.Replace(bytes.Clone(texts[0]), i, i+1, 'y'))
+		}
+		keys := s.NewKeys()
+		for turn, want := range []int{len(texts), 0} {
+			keys.Reset()
+			keys.AddAll(texts)
+			if slices.Contains(keys.packed[1:], keys.packed[0]) {
+				t.Fatalf("a byte of %d does not count towards the hash", n)
+			}
+			clear(keys.packed)
+			testkit.Must(t, s.Sift(t.Context(), int64(turn), keys))
+			if got := bytes.Count(memory.Bytes(keys.Verdicts), []byte{byte(Pass)}); got != want {
+				t.Fatalf("%d of the texts of %d bytes pass, want %d", got, n, want)
 			}
 		}
+		s.Close()
 	}
 }
 

@@ -1,9 +1,9 @@
 package distinct
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 )
@@ -31,29 +31,28 @@ func (s *seed) packed(key words) uint64 { return mix(mix(key[0]^s[0], key[1]^s[1
 // So no branch depends on the length, which the processor could not predict.
 const minPiecedBytes, maxPiecedBytes = 16, 64
 
-// text hashes a key that is kept as bytes.
-func (s *seed) text(text []byte) uint64 {
-	n := len(text)
-	if n < minPiecedBytes || n > maxPiecedBytes {
-		return xxh3.HashSeed(text, s[0])
-	}
-	last := n - 16
-	return hashPiece(text, s[0], s[1]) + hashPiece(text[min(16, last):], s[2], s[3]) +
-		hashPiece(text[min(32, last):], s[4], s[5]) + hashPiece(text[last:], s[6], s[7]) + uint64(n)*s[2]
-}
+func isPieced(length int) bool { return uint(length-minPiecedBytes) <= maxPiecedBytes-minPiecedBytes }
 
-func hashPiece(text []byte, a, b uint64) uint64 {
-	return mix(binary.LittleEndian.Uint64(text[8:16])^b, binary.LittleEndian.Uint64(text)^a)
-}
+// piece returns the 16 bytes at an offset. The callers' test of the length stands in for a check of the bounds.
+func piece(text *byte, offset int) *words { return (*words)(unsafe.Add(unsafe.Pointer(text), offset)) }
 
-// sameText is bytes.Equal, by pieces where it can.
-func sameText(a, b []byte) bool {
-	n := len(a)
-	if n != len(b) || n < minPiecedBytes || n > maxPiecedBytes {
-		return string(a) == string(b)
+// hashTexts hashes keys that are kept as bytes. After the first, it stops at an id that may be of another kind. It returns how many it has done.
+func (s *seed) hashTexts(ids [][]byte, hashes []words) int {
+	hashes = hashes[:len(ids)]
+	for i, id := range ids {
+		n := len(id)
+		if i > 0 && mayPack(id) {
+			return i
+		}
+		var hash uint64
+		if isPieced(n) {
+			text, last := unsafe.SliceData(id), n-16
+			a, b, c, d := piece(text, 0), piece(text, min(16, last)), piece(text, min(32, last)), piece(text, last)
+			hash = mix(a[0]^s[0], a[1]^s[1]) + mix(b[0]^s[2], b[1]^s[3]) + mix(c[0]^s[4], c[1]^s[5]) + mix(d[0]^s[6], d[1]^s[7]) + uint64(n)*s[2]
+		} else {
+			hash = xxh3.HashSeed(id, s[0])
+		}
+		hashes[i] = words{hash, hash}
 	}
-	last := n - 16
-	second, third := min(16, last), min(32, last)
-	return [16]byte(a) == [16]byte(b) && [16]byte(a[second:]) == [16]byte(b[second:]) &&
-		[16]byte(a[third:]) == [16]byte(b[third:]) && [16]byte(a[last:]) == [16]byte(b[last:])
+	return len(ids)
 }

@@ -34,6 +34,13 @@ func (t *textTable) findRefs(k *Keys, indexes []uint16) {
 	}
 }
 
+func (t *textTable) confirmRefs(k *Keys, indexes []uint16) int {
+	if hasAVX2 {
+		return confirmRefs(t.table, k, indexes, t.entries.blocks)
+	}
+	return t.confirmRefsInGo(k, indexes)
+}
+
 // packRun may stop sooner than its twin.
 func packRun(k kind, ids [][]byte, packed []words) (n int) {
 	const lower, upper = "0123456789abcdef", "0123456789ABCDEF"
@@ -64,6 +71,9 @@ func probeWide(t *table, k *Keys, indexes []uint16, adds bool) int
 
 //go:noescape
 func findRefs(t *table, k *Keys, indexes []uint16, blocks [][]byte) int
+
+//go:noescape
+func confirmRefs(t *table, k *Keys, indexes []uint16, blocks [][]byte) int
 
 //go:noescape
 func packInts(ids [][]byte, packed []words) int

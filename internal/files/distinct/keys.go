@@ -97,17 +97,8 @@ func (k *Keys) hashTexts(ids [][]byte, at int) int {
 	if len(k.texts) < len(k.packed) {
 		k.texts = append(k.texts, make([][]byte, len(k.packed)-len(k.texts))...)
 	}
-	packed, texts := k.packed[at:], k.texts[at:]
-	for i, id := range ids {
-		if i > 0 && mayPack(id) {
-			if kind, _, _ := pack(id); kind != kindText {
-				return i
-			}
-		}
-		hash := k.seed.text(id)
-		packed[i], texts[i] = words{hash, hash}, id
-	}
-	return len(ids)
+	n := k.seed.hashTexts(ids, k.packed[at:])
+	return copy(k.texts[at:], ids[:n])
 }
 
 // AddInts appends numbers, each the same id as its decimal text.

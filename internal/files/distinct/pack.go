@@ -37,17 +37,30 @@ func mayBeInt(id []byte) bool {
 	return len(id) > 0 && len(id) <= maxIntBytes && (id[0]-'1' < 9 || id[0] == '-')
 }
 
-// mayPack is a quick test that an id could be of another kind than kindText.
+// mayPack is a quick test that an id could be of another kind than kindText. It goes
+// by its length and the bytes at its ends, with no branch that depends on which of those failed.
 func mayPack(id []byte) bool {
 	n := len(id)
-	return n <= maxShortBytes || (id[0]-'1' < 9 || id[0] == '-') && n <= maxIntBytes || id[8] == '-' && n == 36 || hexEnds[id[n-1]] && n == 32
+	return n <= maxShortBytes || packable.lengths[min(n, 63)]&packable.ends[id[0]]&packable.ends[id[n-1]] != 0
 }
 
-var hexEnds = func() (digits [256]bool) {
-	for _, c := range []byte("0123456789abcdef") {
-		digits[c] = true
+// packable has bit 1 for what a long integer may have, and bit 2 for what hex digits may.
+var packable = func() (p struct {
+	lengths [64]uint8
+	ends    [256]uint8
+},
+) {
+	for n := range maxIntBytes + 1 {
+		p.lengths[n] = 1
 	}
-	return digits
+	p.lengths[32], p.lengths[36], p.ends['-'] = 2, 2, 1
+	for _, c := range []byte("0123456789") {
+		p.ends[c] = 1 | 2
+	}
+	for _, c := range []byte("abcdefABCDEF") {
+		p.ends[c] = 2
+	}
+	return p
 }()
 
 // packRunInGo packs the ids up to the first that is nil or of another kind, and returns how many those are.

@@ -1,6 +1,9 @@
 package distinct
 
-import "unsafe"
+import (
+	"bytes"
+	"unsafe"
+)
 
 // A large table is far bigger than the cache, so each search waits for memory. The loops here ask for
 // the line of a later key while they compare the present one, and so have many such waits overlap.
@@ -62,6 +65,23 @@ func (t *textTable) findRefsInGo(k *Keys, indexes []uint16) {
 			k.slots[j] = t.findRef(k, indexes[j])
 		}
 	}
+}
+
+// confirmRefsInGo compares each text with the entry that findRefs gave for it. Where they are
+// equal the verdict is Repeat. It lists the positions of the others in k.retries, and returns how many those are.
+func (t *textTable) confirmRefsInGo(k *Keys, indexes []uint16) (others int) {
+	for j, i := range indexes {
+		k.Verdicts[i] = Pass
+		if k.slots[j] != 0 {
+			if _, held := t.entry(k.slots[j]); bytes.Equal(held, k.texts[i]) {
+				k.Verdicts[i] = Repeat
+				continue
+			}
+		}
+		k.retries[others] = uint16(j)
+		others++
+	}
+	return others
 }
 
 func (t *textTable) findRef(k *Keys, i uint16) (ref uint32) {

@@ -208,3 +208,75 @@ key:
 
 full:
 	RETRY
+
+// PIECE adds to X1 the differences in the 16 bytes at an offset, or at CX if that is less.
+#define PIECE(offset) \
+	MOVL    $offset, AX;                  \
+	CMPQ    CX, AX;                       \
+	CMOVQLT CX, AX;                       \
+	VMOVDQU (DI)(AX*1), X2;               \
+	VPXOR   (DX)(AX*1), X2, X2;           \
+	VPOR    X2, X1, X1
+
+// confirmRefs counts a text of under 16 bytes or over 127 among the others, whatever its entry.
+// It compares by pieces of 16 bytes. A text with no entry of its length is compared with itself, which spares a branch.
+//
+// func confirmRefs(t *table, k *Keys, indexes []uint16, blocks [][]byte) int
+TEXT ·confirmRefs(SB), NOSPLIT, $0-72
+	SET_UP
+	MOVQ Keys_texts(BX), R9
+	MOVQ blocks_base+40(FP), R14
+	XORL R10, R10                // the key's position
+
+key:
+	MOVWLZX (SI), BX
+	LEAQ    (BX)(BX*2), AX
+	MOVQ    (R9)(AX*8), DI
+	MOVQ    8(R9)(AX*8), CX
+	XORL    R15, R15                     // 1 for Repeat
+	LEAQ    -16(CX), AX
+	CMPQ    AX, $(128-16)
+	JCC     judged
+	MOVL    $(1<<const_offsetBits), AX
+	CMPL    (R12), $0
+	SETNE   R15
+	CMOVLNE (R12), AX
+	MOVL    AX, DX
+	SHRL    $const_offsetBits, DX
+	ANDL    $(1<<const_offsetBits-1), AX
+	LEAQ    (DX)(DX*2), DX
+	MOVQ    -24(R14)(DX*8), DX
+	LEAQ    (const_valueBytes+1)(DX)(AX*4), DX
+	XORL    AX, AX
+	CMPB    CX, -1(DX)
+	CMOVLNE AX, R15
+	TESTL   R15, R15
+	CMOVQEQ DI, DX
+	SUBQ    $16, CX                      // the offset of the last piece
+	VMOVDQU (DI), X1
+	VPXOR   (DX), X1, X1
+	PIECE(16)
+	PIECE(32)
+	PIECE(48)
+	CMPQ    CX, $48
+	JLE     compared
+	PIECE(64)
+	PIECE(80)
+	PIECE(96)
+	PIECE(112)
+
+compared:
+	XORL   AX, AX
+	VPTEST X1, X1
+	SETEQ  AX
+	ANDL   AX, R15
+
+judged:
+	MOVB R15, (R11)(BX*1)
+	MOVW R10, (R13)
+	XORL $1, R15
+	LEAQ (R13)(R15*2), R13
+	INCL R10
+	NEXT_KEY
+	MOVQ R13, ret+64(FP)
+	RET

@@ -114,25 +114,26 @@ func (h *shard) siftTexts(s *Sieve, k *Keys, indexes []uint16, adds bool) {
 	t, isPlain := &h.text, !s.HasLists && !s.Numbered
 	for len(indexes) > 0 {
 		pass := indexes[:min(passKeys, len(indexes))]
+		if len(t.entries.blocks) == 0 {
+			h.siftText(s, k, pass[0], adds)
+			indexes = indexes[1:]
+			continue
+		}
 		indexes = indexes[len(pass):]
-		refs := k.slots[:len(pass)]
-		if len(t.entries.blocks) > 0 {
-			t.findRefs(k, pass)
-		} else {
-			clear(refs)
+		t.findRefs(k, pass)
+		others := k.retries[:t.confirmRefs(k, pass)]
+		if isPlain {
+			for _, j := range others {
+				h.siftText(s, k, pass[j], adds)
+			}
+			continue
 		}
 		for j, i := range pass {
-			if refs[j] == 0 {
-				h.siftText(s, k, i, adds)
-				continue
-			}
-			switch value, held := t.entry(refs[j]); {
-			case !sameText(held, k.texts[i]):
-				h.siftText(s, k, i, adds)
-			case isPlain:
-				k.Verdicts[i] = Repeat
-			default:
+			if k.Verdicts[i] == Repeat {
+				value, _ := t.entry(k.slots[j])
 				h.judgeHeld(s, k, i, value, true)
+			} else {
+				h.siftText(s, k, i, adds)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package distinct
 
 import (
+	"bytes"
 	"encoding/binary"
 	"unsafe"
 
@@ -34,7 +35,7 @@ func (t *textTable) lookup(text []byte, hash uint32) (value *uint32, slot uint32
 	for slot = t.home(hash); t.words[slot] != 0; slot = (slot + 1) & t.mask {
 		if held := t.words[slot]; uint32(held>>32) == hash {
 			value, heldText := t.entry(uint32(held))
-			if sameText(heldText, text) {
+			if bytes.Equal(heldText, text) {
 				return value, slot
 			}
 		}
