@@ -10,6 +10,8 @@ type Count struct {
 	// High is nil where there is no upper bound.
 	Low  int64  `json:"low"`
 	High *int64 `json:"high"`
+	// MinEvents is the events that were counted where Events is nil, since ids were imported with no events.
+	MinEvents int64 `json:"min_events,omitempty"`
 }
 
 // Row is the count of one period, one group, or one group in one period.

@@ -1,6 +1,6 @@
 package api
 
-// Cell is the ids of one period, for one value of a dimension or in all. It has no events.
+// Cell is one period, for one value of a dimension or in all. It has either ids or a number of events.
 type Cell struct {
 	Period string   `json:"period" doc:"An hour, a day or a month, as it is printed."`
 	Values [][]byte `json:"values,omitempty" doc:"One for each field of by."`
@@ -9,6 +9,8 @@ type Cell struct {
 	IDs     [][]byte `json:"ids,omitempty"`
 	Bitmap  []byte   `json:"bitmap,omitempty" doc:"Numeric ids as Redis's SETBIT stores them."`
 	FirstID int64    `json:"first_id,omitempty" doc:"The id of the bitmap's bit 0."`
+
+	Events int64 `json:"events,omitempty" doc:"A counter, in place of ids. The cell's events are raised to it, so a repeat adds nothing."`
 }
 
 // Import is ids that were counted elsewhere.
@@ -21,6 +23,8 @@ type Import struct {
 // ImportReply says what became of an import.
 type ImportReply struct {
 	Errors []EventError `json:"errors" doc:"Each cell that was left out, whole or in part, with its position from 1 as the line."`
+	Known  int64        `json:"known,omitempty" doc:"The cells that had nothing new, and so changed nothing."`
+	Mixed  int64        `json:"mixed,omitempty" doc:"The cells that added ids to events which the stream had counted itself, so that their events are now unknown."`
 }
 
 // ExportQuery is the cells to export.

@@ -18,6 +18,7 @@ type StreamSettings struct {
 	MaxValues  *int                `json:"max_values,omitempty" doc:"The most values of a dimension in a day. Default: 100000."`
 	Normalize  map[string][]string `json:"normalize,omitzero" doc:"The rules for each id."`
 	Link       *Link               `json:"link" required:"false"`
+	Serializer string              `json:"serializer,omitempty" enum:"jdk,jdk-long,jdk-int,json,json-php,php,php-int" doc:"How a Redis client wraps the ids. An approx stream hashes ids wrapped so, to agree with the client's HyperLogLogs."`
 }
 
 // Keep is how long after its end a period is kept: "forever", or such as "36h", "7d" or "4w".

@@ -76,6 +76,7 @@ func Settings(w io.Writer, s api.StreamSettings) error {
 			add("normalize", id+"="+strings.Join(rules, ","))
 		}
 	}
+	add("serializer", s.Serializer)
 	if s.Link != nil {
 		add("link", s.Link.Anonymous+"="+s.Link.Known)
 	}

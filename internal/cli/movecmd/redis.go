@@ -13,6 +13,7 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/cli/usage"
 	"github.com/uniques-dev/uniques/internal/connect/redisio"
+	"github.com/uniques-dev/uniques/internal/input/rediskey"
 	"github.com/uniques-dev/uniques/internal/render"
 	"github.com/uniques-dev/uniques/internal/store/redisurl"
 )
@@ -39,8 +40,11 @@ func (f *keyFlags) register(cmd *cobra.Command, urlFlag string) {
 	flags.BoolVar(&f.json, "json", false, "write the summary as JSON")
 }
 
-func (f *keyFlags) pattern() (*redisio.Pattern, error) {
-	pattern, err := redisio.ParsePattern(f.key)
+func (f *keyFlags) pattern() (*rediskey.Pattern, error) {
+	pattern, err := rediskey.ParsePattern(f.key)
+	if err == nil && pattern.Per == "" {
+		err = rediskey.ErrNoPeriod
+	}
 	return pattern, usage.WrongFlag("key", err)
 }
 

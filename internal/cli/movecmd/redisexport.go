@@ -28,7 +28,7 @@ A key that holds anything else is left alone and named, and the exit code is the
 		Args:    usage.ArgsOfUse,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if e.Pattern, err = keys.pattern(); err == nil {
-				err = usage.WrongFlag("key", e.Pattern.CheckExport())
+				err = usage.WrongFlag("key", redisio.CheckExport(e.Pattern))
 			}
 			if err != nil {
 				return err

@@ -18,7 +18,7 @@ import (
 // SettingsFlags are a stream's settings. The time field and the zone are the caller's to register.
 type SettingsFlags struct {
 	ID, by, normalize, keep []string
-	mode, link              string
+	mode, link, serializer  string
 	exactBelow, maxValues   int
 }
 
@@ -27,6 +27,7 @@ func (f *SettingsFlags) registerChangeable(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.by, "by", nil, "a dimension's `fields`; repeat it for several dimensions")
 	flags.StringSliceVar(&f.keep, "keep", nil, "how long to keep each grain, as `GRAIN=TIME` (default: hour=7d,day=forever,month=forever)")
+	flags.StringVar(&f.serializer, "serializer", "", "the `kind` of wrapping that a Redis client gives ids: jdk, jdk-long, jdk-int, json, json-php, php or php-int")
 	flags.IntVar(&f.maxValues, "max-values", 0, "cap a dimension at `N` values a day (default: 100000)")
 }
 
@@ -81,6 +82,9 @@ func (f *SettingsFlags) Apply(cmd *cobra.Command, s api.StreamSettings) (api.Str
 	}
 	if changed("mode") {
 		s.Mode = f.mode
+	}
+	if changed("serializer") {
+		s.Serializer = f.serializer
 	}
 	if changed("link") {
 		anonymous, known, _ := strings.Cut(f.link, "=")

@@ -12,12 +12,13 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/engine/ops"
+	"github.com/uniques-dev/uniques/internal/input/rediskey"
 )
 
 // Exporter writes a stream's periods as HyperLogLogs. One that is there already is united with ours, and no other value is replaced.
 type Exporter struct {
 	Redis    redis.UniversalClient
-	Pattern  *Pattern
+	Pattern  *rediskey.Pattern
 	NoDashes bool // in dates
 
 	API       ops.Operations
@@ -30,8 +31,11 @@ type Exporter struct {
 }
 
 // CheckExport fails if the pattern cannot name a key.
-func (p *Pattern) CheckExport() error {
-	if p.has(anything) {
+func CheckExport(p *rediskey.Pattern) error {
+	if p.Per == "" {
+		return rediskey.ErrNoPeriod
+	}
+	if p.HasWildcard() {
 		return errors.New(`an export has nothing to put for *; write \* for the character`)
 	}
 	return nil
@@ -84,7 +88,7 @@ func (e *Exporter) skip(key string, err error) {
 func (e *Exporter) write(ctx context.Context, cells []api.Cell) error {
 	var targets []*target
 	for _, cell := range cells {
-		if key, err := e.Pattern.key(cell.Period, cell.Values, !e.NoDashes); err != nil {
+		if key, err := e.Pattern.Key(cell.Period, cell.Values, !e.NoDashes); err != nil {
 			e.skip(key, err)
 		} else {
 			targets = append(targets, &target{key: key, Cell: cell})

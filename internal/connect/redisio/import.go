@@ -1,3 +1,6 @@
+// Package redisio moves a stream's periods from and to the keys that people keep in Redis by
+// hand, such as a HyperLogLog for each day. Package rediskey says what a key's name stands for.
+// It has nothing to do with the store on Redis: the stream may be on any store.
 package redisio
 
 import (
@@ -17,6 +20,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/connect/retry"
 	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
+	"github.com/uniques-dev/uniques/internal/input/rediskey"
 )
 
 const (
@@ -48,7 +52,7 @@ func (s *Summary) add(kind, label string) {
 // Importer reads keys into a stream: first Scan, and then Run. It sends Redis no command that writes.
 type Importer struct {
 	Redis   redis.UniversalClient
-	Pattern *Pattern
+	Pattern *rediskey.Pattern
 	Type    string // of the keys to take, or empty to find out
 	Offset  int64  // the id of a bitmap's bit 0
 

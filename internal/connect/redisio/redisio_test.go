@@ -13,6 +13,7 @@ import (
 	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/engine/ops"
+	"github.com/uniques-dev/uniques/internal/input/rediskey"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/eachstore"
 	"github.com/uniques-dev/uniques/internal/store/redisurl"
@@ -66,7 +67,7 @@ func (w *world) warn(warning string) { w.warnings += warning + "\n" }
 
 func (w *world) imports(name string, settings api.StreamSettings, pattern string, offset int64) Summary {
 	w.Helper()
-	p, err := ParsePattern(pattern)
+	p, err := rediskey.ParsePattern(pattern)
 	w.must(err)
 	settings.By = p.Fields
 	settings, err = w.client.PutStream(w.Context(), name, settings)
@@ -81,7 +82,7 @@ func (w *world) imports(name string, settings api.StreamSettings, pattern string
 
 func (w *world) exports(name, pattern string) Summary {
 	w.Helper()
-	p, err := ParsePattern(pattern)
+	p, err := rediskey.ParsePattern(pattern)
 	w.must(err)
 	summary, err := (&Exporter{Redis: w.redis, Pattern: p, API: w.client, Stream: name, Warn: w.warn}).Run(w.Context())
 	w.must(err)
@@ -288,7 +289,7 @@ func TestExportDestroysNothing(t *testing.T) {
 
 func TestKeysThatGoAfterTheScanAreNamed(t *testing.T) {
 	w := newWorld(t, storetest.NewMemory(1), testkit.StartRedis(t, readerUser...).Address)
-	p, err := ParsePattern("uv:{date}")
+	p, err := rediskey.ParsePattern("uv:{date}")
 	w.must(err)
 	settings, err := w.client.PutStream(t.Context(), "s", api.StreamSettings{})
 	w.must(err)

@@ -11,6 +11,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/input/rediskey"
 	"github.com/uniques-dev/uniques/internal/store/redisurl"
 )
 
@@ -34,14 +35,14 @@ type sourceKey struct {
 
 // Scan finds the keys, and reports whether any is a HyperLogLog. It fails if there is no key.
 func (im *Importer) Scan(ctx context.Context) (hasSketches bool, err error) {
-	names, err := scanNames(ctx, im.Redis, im.Pattern.glob())
+	names, err := scanNames(ctx, im.Redis, im.Pattern.Glob())
 	if err != nil {
 		return false, fmt.Errorf("scan Redis: %w", err)
 	}
 	for _, name := range names {
-		if label, values, err := im.Pattern.match(name); err == nil {
+		if label, values, err := im.Pattern.Match(name); err == nil {
 			im.keys = append(im.keys, &sourceKey{name: name, period: label, values: values})
-		} else if !errors.Is(err, errNoMatch) {
+		} else if !errors.Is(err, rediskey.ErrNoMatch) {
 			im.skip(name, err.Error())
 		}
 	}

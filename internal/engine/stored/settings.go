@@ -19,6 +19,7 @@ type StreamSettings struct {
 	MaxValues  *int                `json:"max_values"`
 	Normalize  map[string][]string `json:"normalize"`
 	Link       *link               `json:"link"`
+	Serializer string              `json:"serializer,omitempty"`
 }
 
 type keep struct {
@@ -34,7 +35,7 @@ type link struct {
 
 // StreamSettingsOf returns the stored form.
 func StreamSettingsOf(s api.StreamSettings) StreamSettings {
-	return StreamSettings{s.ID, s.By, s.Time, s.TZ, s.Mode, s.ExactBelow, keep(s.Keep), s.MaxValues, s.Normalize, (*link)(s.Link)}
+	return StreamSettings{s.ID, s.By, s.Time, s.TZ, s.Mode, s.ExactBelow, keep(s.Keep), s.MaxValues, s.Normalize, (*link)(s.Link), s.Serializer}
 }
 
 // API undoes [StreamSettingsOf].
@@ -42,6 +43,7 @@ func (s StreamSettings) API() api.StreamSettings {
 	return api.StreamSettings{
 		ID: s.ID, By: s.By, Time: s.Time, TZ: s.TZ, Mode: s.Mode, ExactBelow: s.ExactBelow,
 		Keep: api.Keep(s.Keep), MaxValues: s.MaxValues, Normalize: s.Normalize, Link: (*api.Link)(s.Link),
+		Serializer: s.Serializer,
 	}
 }
 

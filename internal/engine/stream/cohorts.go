@@ -91,7 +91,7 @@ func (q *scope) hasExpiredDays(t int64) (bool, error) {
 			return false, err
 		}
 		for _, v := range w.values {
-			events[i] += v.events + v.imports
+			events[i] += v.events + v.imports%settledImport
 		}
 	}
 	return events[0] > events[1], nil

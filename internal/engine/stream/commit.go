@@ -61,6 +61,11 @@ func (c *commit) run(group []*request) error {
 		return err
 	}
 	updates := c.sumByHour(live)
+	if c.importing != nil {
+		if updates, err = c.importUpdates(); err != nil {
+			return err
+		}
+	}
 	if err := c.admit(updates); err != nil {
 		return err
 	}

@@ -84,9 +84,7 @@ func (w *window) count(values []*value) (api.Count, error) {
 	most := mostUniques(values)
 	uniques = uniques.AtMost(most)
 	count := api.Count{Uniques: uniques.Count, Exact: exact, Low: uniques.Low, High: &uniques.High}
-	if most != unbounded {
-		count.Events = &most
-	}
+	count.Events, count.MinEvents = eventsOf(values)
 	return count, err
 }
 

@@ -17,8 +17,7 @@ import (
 //	the number of ids (1), and then entries of
 //	length (uvarint) | label | events (uvarint) | for each id, the events without it (uvarint)
 //
-// In a TagImported frame, each entry ends with the number of imports to the cell (uvarint).
-// Where there has been one, the cell has ids whose events are unknown.
+// In a TagImported frame, each entry ends with the imports to the cell (uvarint); see [settledImport].
 const countBuckets = 16
 
 func bucketName(start int64, label string) string {

@@ -98,7 +98,7 @@ func (e *exporting) sketchOf(w *window, v *value) (*hll.Sketch, error) {
 	sketch := new(hll.Sketch)
 	return sketch, e.eachPageOfIDs(e.ctx, w.exactSet([]*value{v}), func(ids []string) {
 		for _, id := range ids {
-			sketch.AddString(id)
+			sketch.AddHash(e.s.hash([]byte(id)))
 		}
 		e.ids += len(ids)
 	})

@@ -32,6 +32,8 @@ type imported struct {
 	Grain int    `json:"grain"`
 	Dims  uint64 `json:"dims"` // a bit for each
 	period.Span
+	// Counters is set where events were imported, and not ids.
+	Counters bool `json:"counters,omitempty"`
 }
 
 // importing is an import bound to a stream.
@@ -43,12 +45,17 @@ type importing struct {
 	id      int
 	fields  []string
 	dims    uint64 // those that the fields give a value to, and so the total
+	own     int    // the dimension that is just the fields
 	updates []update
+	raises  []raise
 	spans   []imported
+
+	held  *heldCells
+	reply api.ImportReply
 }
 
 // Import unites cells with the stream's own, and with the coarser cells and the total that hold them.
-// Sets take a repeat without change, and no event is counted, so it needs no receipt.
+// Sets take a repeat without change, and a counter adds only the events that its cell lacks, so it needs no receipt.
 func (v *Service) Import(ctx context.Context, name string, in api.Import) (reply api.ImportReply, err error) {
 	ids := 0
 	for _, cell := range in.Cells {
@@ -64,18 +71,19 @@ func (v *Service) Import(ctx context.Context, name string, in api.Import) (reply
 		return reply, err
 	}
 	_, err = v.submit(ctx, name, func(s *stream) (*request, error) {
-		im := &importing{Service: v, ctx: ctx, s: s}
+		im := &importing{Service: v, ctx: ctx, s: s, held: v.newHeldCells(ctx, s)}
 		if err := im.bind(in); err != nil {
 			return nil, err
 		}
-		reply.Errors = []api.EventError{}
+		im.reply.Errors = []api.EventError{}
 		for i := range in.Cells {
 			if err := im.add(&in.Cells[i]); errors.Is(err, api.ErrInvalid) {
-				reply.Errors = append(reply.Errors, api.EventError{Line: i + 1, Reason: err.Error()})
+				im.reply.Errors = append(im.reply.Errors, api.EventError{Line: i + 1, Reason: err.Error()})
 			} else if err != nil {
 				return nil, err
 			}
 		}
+		reply = im.reply
 		return &request{stream: s, importing: im}, nil
 	})
 	return reply, err
@@ -106,6 +114,9 @@ func (im *importing) bind(in api.Import) (err error) {
 		if !slices.ContainsFunc(fields, func(field string) bool { return IndexOf(im.fields, field) < 0 }) {
 			im.dims |= 1 << dim
 		}
+		if identity(fields) == identity(im.fields) {
+			im.own = dim
+		}
 	}
 	return err
 }
@@ -117,6 +128,9 @@ func (im *importing) add(cell *api.Cell) error {
 		return err
 	}
 	b := update{hour: span.Start, finest: grain, imports: 1, members: make([][]uint64, len(im.s.idNames))}
+	if cell.Events != 0 {
+		return im.addCounter(cell, b, span)
+	}
 	if len(cell.Sketch) > 0 {
 		if im.s.isExact() {
 			return api.Invalid("a HyperLogLog has no ids to give to an exact stream; import it to an approx one")
@@ -130,18 +144,55 @@ func (im *importing) add(cell *api.Cell) error {
 		return leftOut
 	}
 	b.members[im.id] = members
-	for b.dim = range im.s.dims {
-		if im.dims>>b.dim&1 != 0 {
-			var parts [][]byte
-			for _, field := range im.s.dims[b.dim] {
-				parts = append(parts, idrule.Trim(cell.Values[IndexOf(im.fields, field)]))
-			}
-			b.label = labelOf(input.AppendComposed(nil, parts))
-			im.updates = append(im.updates, b)
+	return cmp.Or(im.addIDs(im.spread(cell, b), span), leftOut)
+}
+
+// addIDs leaves alone a cell that has the ids already, so that it keeps its events and stays exact.
+func (im *importing) addIDs(updates []update, span period.Span) error {
+	own, err := im.held.counts(&updates[0])
+	if err != nil {
+		return err
+	}
+	isKnown := true
+	for i := 0; i < len(updates) && isKnown; i++ {
+		if isKnown, err = im.held.hasIDs(&updates[i], im.id); err != nil {
+			return err
 		}
 	}
-	im.spans = withImported(im.spans, imported{im.id, grain, im.dims, span})
-	return leftOut
+	switch {
+	case isKnown:
+		im.reply.Known++
+		return nil
+	case own[importsColumn] >= settledImport: // it has had a counter
+		for i := range updates {
+			updates[i].imports += settledImport
+		}
+	case own[0] > 0 && own[importsColumn] == 0:
+		im.reply.Mixed++
+	}
+	im.updates = append(im.updates, updates...)
+	im.spans = withImported(im.spans, imported{ID: im.id, Grain: updates[0].finest, Dims: im.dims, Span: span})
+	return nil
+}
+
+// spread returns an update for each dimension that a cell goes to, with that of its own dimension first.
+func (im *importing) spread(cell *api.Cell, b update) (updates []update) {
+	for dim, fields := range im.s.dims {
+		if im.dims>>dim&1 == 0 {
+			continue
+		}
+		var parts [][]byte
+		for _, field := range fields {
+			parts = append(parts, idrule.Trim(cell.Values[IndexOf(im.fields, field)]))
+		}
+		b.dim, b.label = dim, labelOf(input.AppendComposed(nil, parts))
+		if dim == im.own {
+			updates = slices.Insert(updates, 0, b)
+		} else {
+			updates = append(updates, b)
+		}
+	}
+	return updates
 }
 
 func (im *importing) place(cell *api.Cell) (grain int, span period.Span, err error) {
@@ -183,7 +234,7 @@ func (im *importing) membersOf(cell *api.Cell) (members []uint64, err error) {
 			case im.s.isExact():
 				members = append(members, id) // it is its own ordinal
 			default:
-				members = append(members, hll.Hash(strconv.AppendUint(digits, id, 10)))
+				members = append(members, im.s.hash(strconv.AppendUint(digits, id, 10)))
 			}
 		}
 	}
@@ -209,7 +260,7 @@ func (im *importing) membersOf(cell *api.Cell) (members []uint64, err error) {
 func withImported(list []imported, more imported) []imported {
 	list = slices.Clone(list)
 	for i, known := range list {
-		if known.ID == more.ID && known.Grain == more.Grain && known.Dims == more.Dims {
+		if known.ID == more.ID && known.Grain == more.Grain && known.Dims == more.Dims && known.Counters == more.Counters {
 			list[i].Span = known.Join(more.Span)
 			return list
 		}
@@ -217,17 +268,22 @@ func withImported(list []imported, more imported) []imported {
 	return append(list, more)
 }
 
-// newUpdates returns copies, since a try at a commit changes them.
-func (im *importing) newUpdates() []*update {
-	updates := make([]*update, len(im.updates))
-	for i, b := range im.updates {
-		b.deltas, updates[i] = make([][]byte, len(b.members)), &b
+// importUpdates returns copies, since a try at a commit changes them.
+func (c *commit) importUpdates() ([]*update, error) {
+	raised, err := c.raiseEvents()
+	var updates []*update
+	for _, b := range slices.Concat(c.importing.updates, raised) {
+		b.deltas = make([][]byte, len(b.members))
+		updates = append(updates, &b)
 	}
-	return updates
+	return updates, err
 }
 
 // appendImported folds an approx cell first, as it may be many sketches or millions of hashes.
 func (c *commit) appendImported(key store.Key, cell *update, id int) {
+	if len(cell.sketches) == 0 && len(cell.members[id]) == 0 {
+		return
+	}
 	if !c.s.isExact() && cell.deltas[id] == nil {
 		// The sketches have been checked.
 		cell.deltas[id], _ = foldApprox(*c.s.Settings.ExactBelow)(key, appendHashes(slices.Clip(cell.sketches), cell.members[id]))
@@ -243,6 +299,8 @@ func (q *scope) warnOfImports(dim int, cells []cell) {
 			switch {
 			case im.Clip(c.Span).IsEmpty():
 				continue
+			case im.Counters:
+				lacks = cmp.Or(lacks, "events but no ids")
 			case im.ID != q.id:
 				lacks = "no id " + q.s.idNames[q.id]
 			case im.Dims>>dim&1 == 0:

@@ -10,7 +10,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/input"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -151,7 +150,7 @@ func (v *Service) members(ctx context.Context, s *stream, ids [][]byte) ([]uint6
 	}
 	hashes := make([]uint64, len(ids))
 	for i, id := range ids {
-		hashes[i] = hll.Hash(id)
+		hashes[i] = s.hash(id)
 	}
 	return hashes, nil
 }

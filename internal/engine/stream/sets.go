@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/hll"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 )
@@ -25,6 +24,9 @@ func (v *Service) CountSet(ctx context.Context, set api.Set) (api.SetCount, erro
 	defer u.release()
 	var events int64
 	for _, w := range e.approx {
+		if err := w.s.checkSameHashes(e.approx[0].s); err != nil {
+			return api.SetCount{}, err
+		}
 		if err := w.unite(u, w.values); err != nil {
 			return api.SetCount{}, err
 		}
@@ -33,7 +35,7 @@ func (v *Service) CountSet(ctx context.Context, set api.Set) (api.SetCount, erro
 	// The members of exact streams join the union by their hashes.
 	err = v.eachPageOfIDs(ctx, exact, func(ids []string) {
 		for _, id := range ids {
-			u.hashes = append(u.hashes, hll.Hash([]byte(id)))
+			u.hashes = append(u.hashes, e.approx[0].s.hash([]byte(id)))
 		}
 		const maxExactHashes = 4 << 20 // bounds the memory
 		events += int64(len(ids))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/rediskey"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -65,6 +66,11 @@ func Complete(s api.StreamSettings) (_ api.StreamSettings, err error) {
 	if s.Normalize, err = completeRules(s.ID, s.Normalize); err != nil {
 		return s, err
 	}
+	serializer, err := rediskey.ParseSerializer(s.Serializer)
+	if err != nil {
+		return s, api.InvalidSetting("serializer", "%w", err)
+	}
+	s.Serializer = string(serializer)
 	s.Link, err = completeLink(s.ID, s.Link)
 	return s, err
 }
@@ -162,6 +168,7 @@ func parseKeep(keep api.Keep) (seconds [grainCount]int64, err error) {
 func change(old, wanted api.StreamSettings) (api.StreamSettings, error) {
 	next := old
 	next.Keep, next.MaxValues, next.By = wanted.Keep, wanted.MaxValues, slices.Clone(old.By)
+	next.Serializer = cmp.Or(wanted.Serializer, old.Serializer)
 	for _, dimension := range wanted.By {
 		if IndexOf(next.By, dimension) < 0 {
 			next.By = append(next.By, dimension)
@@ -174,6 +181,7 @@ func change(old, wanted api.StreamSettings) (api.StreamSettings, error) {
 		{"id", slices.Equal(old.ID, wanted.ID)}, {"by", len(next.By) == len(wanted.By)}, {"time", old.Time == wanted.Time}, {"tz", old.TZ == wanted.TZ},
 		{"mode", old.Mode == wanted.Mode}, {"exact_below", *old.ExactBelow == *wanted.ExactBelow},
 		{"normalize", maps.EqualFunc(old.Normalize, wanted.Normalize, slices.Equal)}, {"link", reflect.DeepEqual(old.Link, wanted.Link)},
+		{"serializer", old.Serializer == next.Serializer || old.Mode == api.ModeExact}, // an exact stream stores no hashes
 	} {
 		if !setting.same {
 			return old, api.Errorf(api.ErrConflict, "the stream exists with another %q; only keep and max_values can change, and by can grow", setting.name)

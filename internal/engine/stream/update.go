@@ -19,16 +19,13 @@ type update struct {
 	members [][]uint64 // for each id
 	deltas  [][]byte   // for each id: the members as a frame of an approx set, once made
 
-	// These are for ids that are imported, with no events.
+	// These are for what is imported.
 	imports  int64
 	finest   int    // the first grain that they go to
 	sketches []byte // frames of an approx set
 }
 
 func (c *commit) sumByHour(requests []*request) []*update {
-	if c.importing != nil {
-		return c.importing.newUpdates()
-	}
 	var updates []*update
 	var name []byte
 	ids := len(c.s.idNames)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -50,8 +49,7 @@ func (u *URL) connect(ctx context.Context) (redis.UniversalClient, error) {
 		options := u.Options.Simple()
 		options.Addr = address
 		c := redis.NewClient(options)
-		info, err := c.Info(ctx, "cluster").Result()
-		isCluster := strings.Contains(info, "cluster_enabled:1")
+		isCluster, err := isInCluster(ctx, c)
 		if err == nil && !isCluster && len(u.Options.Addrs) == 1 {
 			return c, nil
 		}

@@ -1,4 +1,4 @@
-package redisio
+package rediskey
 
 import (
 	"slices"
@@ -14,11 +14,11 @@ func FuzzPattern(f *testing.F) {
 		if err != nil {
 			return
 		}
-		label, values, err := p.match(key)
+		label, values, err := p.Match(key)
 		if err != nil || p.has(anything) {
 			return
 		}
-		if named, err := p.key(label, values, true); err == nil {
+		if named, err := p.Key(label, values, true); err == nil {
 			again, againValues, _ := p.match(named)
 			if again != label || !slices.EqualFunc(values, againValues, slices.Equal) {
 				t.Errorf("%q is %s %q, but %q is %s %q", key, label, values, named, again, againValues)

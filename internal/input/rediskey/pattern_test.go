@@ -1,4 +1,4 @@
-package redisio
+package rediskey
 
 import (
 	"fmt"
@@ -21,7 +21,16 @@ func TestPatterns(t *testing.T) {
 		{"uv:{date}:{hour}", "uv:20260701:24", "no such hour"},
 		{"uv:{date}", "uv:2026-0701", "does not fit"},
 		{"uv.{date}", "uv:20260701", "does not fit"},
-		{"uv:{page}", "", "want {date}"},
+		{"uv:{page}", "uv:home", ` ["home"] <nil>`},
+		{"uv:{date}", "uv:2026-7-1", `2026-07-01 []`},
+		{"uv:{date}:{hour}", "uv:2026/07/1:9", `2026-07-01T09 []`},
+		{"uv:{page}:{month}", "uv:a:2026_7", `2026-07 ["a"]`},
+		{"uv:{date}{page}", "uv:2026-07-15home", `2026-07-15 ["home"]`},
+		{"uv:{date}{hour}", "uv:2026-7-112", `{date} could be "2026-7-1" or "2026-7-11"`},
+		{"uv:{date}", "uv:2026-2-30", "no such day"},
+		{"{page}:{date}", "\xac\xed\x00\x05t\x00\x0aa:20260701", `2026-07-01 ["a"]`},
+		{"uv:{page}:{date}", `"uv:\/a:20260701"`, `2026-07-01 ["/a"]`},
+		{`"uv:{date}"`, `"uv:20260701"`, `2026-07-01 []`},
 		{"uv:{hour}", "", "want {date}"},
 		{"{date}{month}", "", "want {date}"},
 		{"{date}{a}{A}", "", "repeat"},
@@ -32,7 +41,7 @@ func TestPatterns(t *testing.T) {
 		var values [][]byte
 		p, err := ParsePattern(c[0])
 		if err == nil {
-			label, values, err = p.match(c[1])
+			label, values, err = p.Match(c[1])
 		}
 		if got := fmt.Sprintf("%s %q %v", label, values, err); !strings.Contains(got, c[2]) {
 			t.Errorf("%s on %q: %s, want %s", c[0], c[1], got, c[2])
