@@ -100,9 +100,10 @@ func (im *Importer) inspect(ctx context.Context, keys []*sourceKey) error {
 	}
 	for i, key := range keys {
 		key.kind = types[i].Val()
-		if key.kind == Set {
+		switch key.kind {
+		case Set:
 			sizes[i] = pipe.SCard(ctx, key.name)
-		} else if key.kind == "string" {
+		case "string":
 			sizes[i], heads[i] = pipe.StrLen(ctx, key.name), pipe.GetRange(ctx, key.name, 0, headBytes-1)
 		}
 	}

@@ -19,7 +19,7 @@ type campaigns struct {
 
 // funnel is a campaign's reach, or else why that is not known.
 type funnel struct {
-	api.Campaign
+	Name, Channel string
 	api.Reach
 	Losses   []loss
 	Obstacle string
@@ -57,7 +57,7 @@ func (v *visit) fillCampaigns() error {
 	}
 	for _, c := range shown {
 		r, err := v.API.Reach(v.ctx, c.Name)
-		f := funnel{Campaign: c, Reach: r, Losses: []loss{
+		f := funnel{Name: c.Name, Channel: c.Channel, Reach: r, Losses: []loss{
 			{"Claimed", "already handed to a sender", r.Claimed, r.Blocked + r.Capped + r.Reachable},
 			{"Blocked", "on a blocklist", r.Blocked, r.Capped + r.Reachable},
 			{"Capped", "reached too recently on this channel", r.Capped, r.Reachable},
