@@ -21,6 +21,15 @@ var fieldWorkloads = []workload{
 	countField("count/json-varied", "3M JSON Lines, keys in any order", variedJSON, "user.id", 600e3),
 	{name: "dedup/csv", run: (*bench).dedupOrders},
 	{name: "dedup/json", run: (*bench).dedupEvents},
+	sameOutput("dedup/last", "dedup --keep last", oneOfEach("max", "", "")),
+	sameOutput("dedup/repeated", "dedup --only repeated", oneOfEach("min", "HAVING times > 1", "")),
+	sameOutput("dedup/counted", "dedup --count", oneOfEach("min", "", ", times AS count")),
+	sameOutput("dedup/dropped", "dedup --dropped dropped", "CREATE TEMP TABLE t AS "+numberedOrders+`;
+		CREATE TEMP TABLE k AS SELECT min(r) r FROM t GROUP BY email;
+		COPY (SELECT * EXCLUDE r FROM t SEMI JOIN k USING (r) ORDER BY r) TO 'out' (FORMAT csv);
+		COPY (SELECT * EXCLUDE r FROM t ANTI JOIN k USING (r) ORDER BY r) TO 'dropped' (FORMAT csv)`),
+	sameOutput("count/times", "count --times --csv", `COPY (SELECT times, count(*) uniques, sum(count(*)) OVER (ORDER BY times DESC) at_least
+		FROM (SELECT count(*) times FROM read_csv('FILE') GROUP BY email) GROUP BY times ORDER BY times) TO 'out' (FORMAT csv)`),
 }
 
 func countField(name, work string, s shape, field string, distinct int) workload {
@@ -90,4 +99,27 @@ func (b *bench) dedupEvents() error {
 		clickhouse("", "SELECT line FROM file('"+file+"', 'LineAsString') LIMIT 1 BY JSONExtractString(line, 'user', 'id')", "LineAsString", right),
 	}, polars("", "pl.scan_ndjson('"+file+"').with_columns(k=pl.col('user').struct.field('id')).unique('k', keep='any').drop('k')", "ndjson", right)...)...)
 	return err
+}
+
+const numberedOrders = "SELECT *, row_number() OVER () r FROM read_csv('FILE', all_varchar=true)"
+
+// oneOfEach is the query for one record of each id, in input order.
+func oneOfEach(which, having, more string) string {
+	return fmt.Sprintf(`COPY (WITH t AS MATERIALIZED (%s) SELECT t.* EXCLUDE r%s FROM t
+		JOIN (SELECT %s(r) r, count(*) times FROM t GROUP BY email %s) USING (r) ORDER BY r) TO 'out' (FORMAT csv)`, numberedOrders, more, which, having)
+}
+
+// sameOutput races a command on the orders against DuckDB's query for the same bytes.
+func sameOutput(name, command, sql string) workload {
+	return workload{name: name, run: func(b *bench) error {
+		file, _, err := orders.open(b)
+		if err != nil {
+			return err
+		}
+		var ours digest
+		_, err = b.race(command+" of that CSV",
+			b.ours(command+" --id email "+file+" > out", checkDigest("", func(got digest) bool { ours = got; return true })),
+			duckdb("", strings.ReplaceAll(sql, "FILE", file), checkDigest("differ from ours", func(got digest) bool { return got == ours })))
+		return err
+	}}
 }

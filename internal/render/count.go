@@ -8,7 +8,10 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/input/jsontext"
@@ -88,22 +91,51 @@ func (c *Count) Write(w io.Writer, style Style) error {
 }
 
 // writeCSV has the total only where there are no rows, so that a sum over a column never counts it in.
-func (c *Count) writeCSV(w io.Writer, style Style) error {
-	out := csv.NewWriter(w)
+func (c *Count) writeCSV(w *bufio.Writer, style Style) error {
+	out := csv.NewWriter(w) // which writes straight into w, as that is buffered already
 	cells := append(c.labels(nil, nil, style.csvValue), "events", "uniques", "exact", "low", "high")
 	err := out.Write(cells)
 	writeRow := func(row api.Row) error {
-		cells = append(c.labels(cells[:0], &row, style.csvValue),
-			optional(row.Events), strconv.FormatInt(row.Uniques, 10), strconv.FormatBool(row.Exact), strconv.FormatInt(row.Low, 10), optional(row.High))
-		return out.Write(cells)
+		cells = c.labels(cells[:0], &row, style.csvValue)
+		if !slices.ContainsFunc(cells, mayNeedQuotes) {
+			_, err := w.Write(appendPlainRow(w.AvailableBuffer(), cells, row.Count))
+			return err
+		}
+		numbers := strings.TrimSpace(string(appendPlainRow(nil, nil, row.Count)))
+		return out.Write(append(cells, strings.Split(numbers, ",")...))
 	}
 	if err == nil && c.hasRows() {
 		err = c.EachRow(writeRow)
 	} else if err == nil {
 		err = writeRow(api.Row{Count: c.Reply.Total})
 	}
-	out.Flush()
 	return err
+}
+
+func mayNeedQuotes(cell string) bool {
+	for i := range len(cell) {
+		if c := cell[i]; c <= ',' && (c == ',' || c <= '"') || c == '\\' || c >= utf8.RuneSelf && i == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// appendPlainRow is several times faster than a csv.Writer, which counts where there are a million rows.
+func appendPlainRow(dst []byte, labels []string, count api.Count) []byte {
+	for _, label := range labels {
+		dst = append(append(dst, label...), ',')
+	}
+	if count.Events != nil {
+		dst = strconv.AppendInt(dst, *count.Events, 10)
+	}
+	dst = strconv.AppendInt(append(dst, ','), count.Uniques, 10)
+	dst = strconv.AppendBool(append(dst, ','), count.Exact)
+	dst = append(strconv.AppendInt(append(dst, ','), count.Low, 10), ',')
+	if count.High != nil {
+		dst = strconv.AppendInt(dst, *count.High, 10)
+	}
+	return append(dst, '\n')
 }
 
 func (s Style) csvValue(value string) string {
@@ -111,13 +143,6 @@ func (s Style) csvValue(value string) string {
 		return Printable(Defused(value))
 	}
 	return Defused(value)
-}
-
-func optional(n *int64) string {
-	if n == nil {
-		return ""
-	}
-	return strconv.FormatInt(*n, 10)
 }
 
 // writeJSON encodes the reply without rows, and streams them into the gap.

@@ -51,6 +51,9 @@ func Printable(text string) string {
 // Defused puts an apostrophe before a value that a spreadsheet would run as a
 // formula. A plain number, such as -5 or a phone number, is left as it is.
 func Defused(value string) string {
+	if value != "" && value[0] >= '0' && value[0] != '=' && value[0] != '@' {
+		return value
+	}
 	rest := strings.TrimLeft(value, " \t\r\n")
 	if rest == "" || !strings.Contains("=+-@", rest[:1]) && !strings.Contains("\t\r", value[:1]) {
 		return value

@@ -19,6 +19,7 @@ const NoNumber = ^uint32(0)
 type Dictionary struct {
 	sieve    *Sieve
 	keyBytes int64
+	isDone   bool // no more keys come, so reading needs no lock
 
 	gate   inorder.Gate   // so that a key is kept before any later batch has its number
 	mu     sync.Mutex     // guards the fields below it
@@ -93,15 +94,20 @@ func (d *Dictionary) keepNew(l *Lookup) error {
 
 // Key returns the key with a number, which is valid until Close.
 func (d *Dictionary) Key(number uint32) []byte {
-	d.mu.Lock()
+	if !d.isDone {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+	}
 	entry := d.keys.at(d.refs[number])
-	d.mu.Unlock()
 	length, n := binary.Uvarint(entry)
 	return entry[n:][:length]
 }
 
 // DropTables frees most of the dictionary's memory. Only Key and Close may follow.
-func (d *Dictionary) DropTables() { d.sieve.Close() }
+func (d *Dictionary) DropTables() {
+	d.sieve.Close()
+	d.isDone = true
+}
 
 // Close frees the dictionary's memory.
 func (d *Dictionary) Close() {
