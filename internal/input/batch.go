@@ -5,8 +5,8 @@ import "github.com/uniques-dev/uniques/internal/input/record"
 // Batch is the selected records of one chunk, in columns. It and all its bytes
 // are valid only until the function that is given it returns.
 type Batch struct {
-	// Turn numbers the batches of a scan from 0, in input order, with no gap.
-	Turn   int64
+	// Seq is the batch's sequence number. Those of a scan count from 0, in input order, with no gap.
+	Seq    int64
 	Source *Source
 	// Directive is the #Fields line that a W3C log's records stand under.
 	Directive string

@@ -14,7 +14,7 @@ const shownProblems = 5
 
 // problem is something wrong with one record.
 type problem struct {
-	turn    int64
+	seq     int64
 	file    string
 	line    int64
 	message string
@@ -27,7 +27,7 @@ func (p problem) skipped() string {
 }
 
 func compareProblems(a, b problem) int {
-	return cmp.Or(cmp.Compare(a.turn, b.turn), cmp.Compare(a.line, b.line))
+	return cmp.Or(cmp.Compare(a.seq, b.seq), cmp.Compare(a.line, b.line))
 }
 
 // chunkNotes is what went well and badly in one chunk.
@@ -94,17 +94,17 @@ type fileNotes struct {
 	remarks       []remark
 }
 
-func (f *fileNotes) merge(n *chunkNotes, turn int64) {
+func (f *fileNotes) merge(n *chunkNotes, seq int64) {
 	f.read += int64(n.read)
 	f.skipped += int64(n.skipped)
 	for _, p := range n.problems {
-		p.turn, p.file = turn, f.name
+		p.seq, p.file = seq, f.name
 		f.problems = append(f.problems, p)
 	}
 	slices.SortStableFunc(f.problems, compareProblems)
 	f.problems = f.problems[:min(len(f.problems), shownProblems)]
 	for _, r := range n.remarks {
-		r.turn, r.file = turn, f.name
+		r.seq, r.file = seq, f.name
 		i := slices.IndexFunc(f.remarks, func(known remark) bool { return known.message == r.message })
 		if i < 0 {
 			f.remarks = append(f.remarks, r)

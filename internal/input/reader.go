@@ -28,7 +28,7 @@ type Reader struct {
 	inputs     inputQueue
 	first      *Source // the first that has anything in it
 	current    *Source
-	turn       int64
+	seq        int64
 	hasCursor  bool
 	ended      bool
 	failure    error
@@ -67,13 +67,13 @@ func (r *Reader) note(j job, notes *chunkNotes) {
 			r.notify(p.skipped())
 		}
 	}
-	j.notes.merge(notes, j.turn)
+	j.notes.merge(notes, j.seq)
 }
 
 // job is a chunk with its place in the scan.
 type job struct {
 	record.Chunk
-	turn   int64
+	seq    int64
 	source *Source
 	notes  *fileNotes
 }
@@ -88,7 +88,7 @@ func (r *Reader) next(buffer []byte) (_ job, ok bool) {
 			r.ended, r.failure = r.openNext()
 			continue
 		}
-		j := job{turn: r.turn, source: s, notes: r.files[len(r.files)-1]}
+		j := job{seq: r.seq, source: s, notes: r.files[len(r.files)-1]}
 		err := io.EOF
 		if s.Sketch == nil {
 			j.Chunk, err = s.chunker.next(buffer)
@@ -103,7 +103,7 @@ func (r *Reader) next(buffer []byte) (_ job, ok bool) {
 			r.failure = fmt.Errorf("%s: %w", s.Name, err)
 		}
 		if err == nil || s.Sketch != nil {
-			r.turn++
+			r.seq++
 			return j, true
 		}
 	}
@@ -176,7 +176,7 @@ func (r *Reader) work(consume Consumer) error {
 				return errStrict
 			}
 		}
-		b.batch.Turn = j.turn
+		b.batch.Seq = j.seq
 		if err := consume(r.ctx, &b.batch); err != nil {
 			return err
 		}

@@ -35,7 +35,7 @@ func readAll(t *testing.T, text string, options Options, selection Selection) ([
 	var got []string
 	summary, err := reader.Scan(func() Consumer {
 		return func(ctx context.Context, b *Batch) error {
-			return gate.Do(ctx, b.Turn, func() error {
+			return gate.Do(ctx, b.Seq, func() error {
 				for i := range b.Len {
 					parts := []string{string(b.IDs[0][i])}
 					for g, fields := range selection.Groups {

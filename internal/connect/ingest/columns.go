@@ -43,7 +43,7 @@ func (p *pass) blankMissingIDs(batch *input.Batch) {
 
 // dropUnlisted takes out the events whose ids --in or --not-in do not let through.
 func (p *pass) dropUnlisted(ctx context.Context, batch *input.Batch, c *api.Columns) error {
-	batch.Turn, p.batches = p.batches, p.batches+1
+	batch.Seq, p.batches = p.batches, p.batches+1
 	verdicts, err := p.judge.Verdicts(ctx, batch) // one for each event that has an id
 	if err != nil {
 		return err

@@ -73,5 +73,5 @@ func (n *numberer) number(ctx context.Context, batch *input.Batch) (*distinct.Lo
 		n.first, n.last = first, last
 	}
 	n.lookup.Keys, n.keys = keys, text
-	return &n.lookup, n.dictionary.Number(ctx, batch.Turn, &n.lookup)
+	return &n.lookup, n.dictionary.Number(ctx, batch.Seq, &n.lookup)
 }

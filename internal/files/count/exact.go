@@ -16,13 +16,13 @@ const exactCellBytes = 3 * 16
 
 type cellCount struct{ events, uniques int64 }
 
-// exactGroups sifts pairs of a cell's number and an id: each pair that passes is
+// exactGroups checks pairs of a cell's number and an id: each pair that passes is
 // one more unique in its cell. Two things go to the visit log in place of that:
 // cells that came after the dictionary was full, and rolling windows, which must
 // see all the periods of an id together.
 type exactGroups struct {
 	cells   *cells
-	pairs   *distinct.Sieve
+	pairs   *distinct.Set
 	rolling bool
 
 	gate    inorder.Gate // guards the fields below it
@@ -32,7 +32,7 @@ type exactGroups struct {
 }
 
 func newExactGroups(q *Query, c *cells, sets *memory.Budget) *exactGroups {
-	pairs := distinct.NewSieve(q.sieveConfig(sets))
+	pairs := distinct.NewSet(q.setConfig(sets))
 	return &exactGroups{
 		cells: c, pairs: pairs, rolling: q.Rolling > 1, backlog: pairs.NewBacklog(),
 		visits: &visitLog{sorter: distinct.NewSorter(q.share(1), q.Read.Temp, q.Read.Threads)},
@@ -71,14 +71,14 @@ func (w *pairWorker) add(ctx context.Context, batch *input.Batch, cells *distinc
 	w.keys.Reset()
 	w.keys.AddInts(w.words)
 	w.keys.AddAll(w.texts)
-	if err := w.pairs.Sift(ctx, batch.Turn, w.keys); err != nil {
+	if err := w.pairs.Check(ctx, batch.Seq, w.keys); err != nil {
 		return err
 	}
 	if len(words) == batch.Len && batch.Len > 0 && !w.rolling && !slices.Max(w.keys.Verdicts).IsDeferred() {
 		highest := slices.Max(cells.Numbers)
-		return w.gate.Do(ctx, batch.Turn, func() error { w.notePlain(cells.Numbers, highest); return nil })
+		return w.gate.Do(ctx, batch.Seq, func() error { w.notePlain(cells.Numbers, highest); return nil })
 	}
-	return w.gate.Do(ctx, batch.Turn, func() error { return w.note(batch.IDs[0], cells, idNumbers) })
+	return w.gate.Do(ctx, batch.Seq, func() error { return w.note(batch.IDs[0], cells, idNumbers) })
 }
 
 // appendPair writes: cell (uvarint) | the id's stand-in.

@@ -12,37 +12,37 @@ import (
 
 // listFilter takes the records that the lists keep out from batches, before they are counted.
 type listFilter struct {
-	sieve *idlist.Filter
+	set *idlist.Filter
 
 	gate    inorder.Gate // guards the fields below it
 	backlog *distinct.Backlog
-	turns   int64
+	batches int64
 	entry   []byte
 	timed   bool
 	groups  int
 }
 
 func newListFilter(q *Query, main *input.Reader) (*listFilter, error) {
-	config := q.sieveConfig(q.share(4))
+	config := q.setConfig(q.share(4))
 	config.Remember = false
-	sieve, err := q.Lists.NewFilter(config, main)
+	set, err := q.Lists.NewFilter(config, main)
 	if err != nil {
 		return nil, err
 	}
 	selection := q.selection()
-	return &listFilter{sieve: sieve, backlog: sieve.NewBacklog(), timed: selection.Times, groups: len(selection.Groups)}, nil
+	return &listFilter{set: set, backlog: set.NewBacklog(), timed: selection.Times, groups: len(selection.Groups)}, nil
 }
 
 // scan reads the input, and then hands on the records whose verdicts had to wait.
 func (f *listFilter) scan(ctx context.Context, reader *input.Reader, newConsumer func() input.Consumer) (input.Summary, error) {
 	summary, err := reader.Scan(func() input.Consumer {
-		judge, consume := f.sieve.NewJudge(), newConsumer()
+		judge, consume := f.set.NewJudge(), newConsumer()
 		return func(ctx context.Context, batch *input.Batch) error {
 			verdicts, err := judge.Verdicts(ctx, batch)
 			if err != nil {
 				return err
 			}
-			if err := f.gate.Do(ctx, batch.Turn, func() error { return f.keepPassed(batch, verdicts) }); err != nil {
+			if err := f.gate.Do(ctx, batch.Seq, func() error { return f.keepPassed(batch, verdicts) }); err != nil {
 				return err
 			}
 			return consume(ctx, batch)
@@ -51,7 +51,7 @@ func (f *listFilter) scan(ctx context.Context, reader *input.Reader, newConsumer
 	if err != nil {
 		return summary, err
 	}
-	warnings, err := f.sieve.Report(ctx)
+	warnings, err := f.set.Report(ctx)
 	if err != nil {
 		return summary, err
 	}
@@ -60,7 +60,7 @@ func (f *listFilter) scan(ctx context.Context, reader *input.Reader, newConsumer
 }
 
 func (f *listFilter) keepPassed(batch *input.Batch, verdicts []distinct.Verdict) error {
-	f.turns++
+	f.batches++
 	all := *batch
 	ids, groups := all.IDs[0], [][]byte(nil)
 	if f.groups > 0 {
@@ -76,7 +76,7 @@ func (f *listFilter) keepPassed(batch *input.Batch, verdicts []distinct.Verdict)
 		if groups != nil {
 			group = groups[i]
 		}
-		verdict := f.sieve.WithoutID()
+		verdict := f.set.WithoutID()
 		if id != nil {
 			verdict, verdicts = verdicts[0], verdicts[1:]
 		}
@@ -107,7 +107,7 @@ func (f *listFilter) append(batch *input.Batch, t int64, group, id []byte) {
 
 func (f *listFilter) replay(ctx context.Context, consume input.Consumer) error {
 	const maxRecords, maxBytes = 4096, 256 << 10
-	batch := &input.Batch{Turn: f.turns, Source: &input.Source{}}
+	batch := &input.Batch{Seq: f.batches, Source: &input.Source{}}
 	batch.Reset(1, f.groups)
 	var held []byte
 	err := f.backlog.Replay(ctx, func(verdict distinct.Verdict, entry []byte) error {
@@ -123,7 +123,7 @@ func (f *listFilter) replay(ctx context.Context, consume input.Consumer) error {
 		}
 		err := consume(ctx, batch)
 		batch.Reset(1, f.groups)
-		batch.Turn, held = batch.Turn+1, held[:0]
+		batch.Seq, held = batch.Seq+1, held[:0]
 		return err
 	})
 	if err != nil {

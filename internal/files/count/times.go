@@ -48,7 +48,7 @@ func Times(ctx context.Context, work files.Work) (TimesReply, error) {
 		if err != nil {
 			return TimesReply{}, err
 		}
-		defer lists.sieve.Close()
+		defer lists.set.Close()
 		q.TableBytes /= 2
 		scan = func(newConsumer func() input.Consumer) (input.Summary, error) {
 			return lists.scan(ctx, reader, newConsumer)
@@ -63,7 +63,7 @@ func Times(ctx context.Context, work files.Work) (TimesReply, error) {
 			if batch.Source.Sketch != nil {
 				return fmt.Errorf("%s: a sketch does not know how often its ids occur", batch.Source.Name)
 			}
-			tickets, err := adder.Add(ctx, batch.Turn, batch.IDs[0], batch.Ints)
+			tickets, err := adder.Add(ctx, batch.Seq, batch.IDs[0], batch.Ints)
 			events.Add(int64(batch.Len))
 			withID.Add(int64(len(tickets)))
 			return err

@@ -47,7 +47,7 @@ func (w *totalWorker) add(ctx context.Context, batch *input.Batch) error {
 	w.keys.AddAll(ids)
 	w.noID.Add(int64(len(ids) - w.keys.Len()))
 	w.keys.AddInts(batch.Ints)
-	return w.ids.Sift(ctx, batch.Turn, w.keys)
+	return w.ids.Check(ctx, batch.Seq, w.keys)
 }
 
 // addToSketch returns how many of the ids are not nil.

@@ -68,7 +68,7 @@ func (k *countedKeeper) newConsumer() input.Consumer {
 			return err
 		}
 		var verdicts []distinct.Verdict
-		tickets, err := adder.Add(ctx, batch.Turn, batch.IDs[0], batch.Ints)
+		tickets, err := adder.Add(ctx, batch.Seq, batch.IDs[0], batch.Ints)
 		if err == nil && !k.job.Lists.IsEmpty() {
 			verdicts, err = judge.Verdicts(ctx, batch)
 		}
@@ -92,7 +92,7 @@ func (k *countedKeeper) newConsumer() input.Consumer {
 			}
 			withIDs++
 		}
-		return k.gate.Do(ctx, batch.Turn, func() error { return k.hold(batch, b.data, verdicts) })
+		return k.gate.Do(ctx, batch.Seq, func() error { return k.hold(batch, b.data, verdicts) })
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
-// tinyBytes forces two levels of spilling on a few thousand ids, as the sieve's own test shows.
+// tinyBytes forces two levels of spilling on a few thousand ids, as the set's own test shows.
 const tinyBytes = 12 << 10
 
 func piped(text string) []input.Input {

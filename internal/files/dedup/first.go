@@ -65,7 +65,7 @@ func (k *firstKeeper) newConsumer() input.Consumer {
 		if err != nil {
 			return err
 		}
-		return k.gate.Do(ctx, batch.Turn, func() error { return k.take(batch, verdicts) })
+		return k.gate.Do(ctx, batch.Seq, func() error { return k.take(batch, verdicts) })
 	}
 }
 

@@ -13,17 +13,17 @@ import (
 // NoNumber is the number of a key that came after memory was full.
 const NoNumber = ^uint32(0)
 
-// Dictionary is a numbered sieve that can also give back the key with a number. When its budget is
+// Dictionary is a numbered set that can also give back the key with a number. When its budget is
 // spent it takes no more keys, so a key has one number always, or never any. Numbers start
-// at 0, and a few are left out. Batches take effect in the order of their turns.
+// at 0, and a few are left out. Batches take effect in the order of their sequence numbers.
 type Dictionary struct {
-	sieve    *Sieve
+	set      *Set
 	keyBytes int64
 	isDone   bool // no more keys come, so reading needs no lock
 
 	gate   inorder.Gate   // so that a key is kept before any later batch has its number
 	mu     sync.Mutex     // guards the fields below it
-	copies *memory.Budget // with no limit: the sieve's is charged afterwards
+	copies *memory.Budget // with no limit: the set's is charged afterwards
 	keys   arena          // of length (uvarint) | key
 	refs   []uint32       // by number; 0 where there is no key
 }
@@ -33,7 +33,7 @@ type Dictionary struct {
 func NewDictionary(budget *memory.Budget, extraBytes int64, threads int) *Dictionary {
 	const refBytes = 4 * 3 // on the heap, with room to grow and its garbage
 	return &Dictionary{
-		sieve:    NewSieve(Config{Remember: true, Numbered: true, Budget: budget, Threads: threads}),
+		set:      NewSet(Config{Remember: true, Numbered: true, Budget: budget, Threads: threads}),
 		keyBytes: extraBytes + refBytes, copies: memory.NewBudget(math.MaxInt64),
 	}
 }
@@ -46,9 +46,9 @@ type Lookup struct {
 }
 
 // Number finds or gives the number of each key.
-func (d *Dictionary) Number(ctx context.Context, turn int64, l *Lookup) error {
+func (d *Dictionary) Number(ctx context.Context, seq int64, l *Lookup) error {
 	if l.batch == nil {
-		l.batch = d.sieve.NewKeys()
+		l.batch = d.set.NewKeys()
 	}
 	for i, key := range l.Keys {
 		if key == nil {
@@ -57,11 +57,11 @@ func (d *Dictionary) Number(ctx context.Context, turn int64, l *Lookup) error {
 	}
 	l.batch.Reset()
 	l.batch.AddAll(l.Keys)
-	if err := d.sieve.Sift(ctx, turn, l.batch); err != nil {
+	if err := d.set.Check(ctx, seq, l.batch); err != nil {
 		return err
 	}
 	l.Numbers = l.batch.Numbers
-	return d.gate.Do(ctx, turn, func() error { return d.keepNew(l) })
+	return d.gate.Do(ctx, seq, func() error { return d.keepNew(l) })
 }
 
 func (d *Dictionary) keepNew(l *Lookup) error {
@@ -86,8 +86,8 @@ func (d *Dictionary) keepNew(l *Lookup) error {
 		d.refs[number] = ref
 		bytes += d.keyBytes + int64(len(entry))
 	}
-	if !d.sieve.Budget.Take(bytes) || len(d.keys.blocks) > maxBlocks/2 {
-		d.sieve.frozen.Store(true)
+	if !d.set.Budget.Take(bytes) || len(d.keys.blocks) > maxBlocks/2 {
+		d.set.frozen.Store(true)
 	}
 	return nil
 }
@@ -105,13 +105,13 @@ func (d *Dictionary) Key(number uint32) []byte {
 
 // DropTables frees most of the dictionary's memory. Only Key and Close may follow.
 func (d *Dictionary) DropTables() {
-	d.sieve.Close()
+	d.set.Close()
 	d.isDone = true
 }
 
 // Close frees the dictionary's memory.
 func (d *Dictionary) Close() {
-	d.sieve.Close()
+	d.set.Close()
 	d.keys.release(d.copies)
 	d.refs = nil
 }

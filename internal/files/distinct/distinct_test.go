@@ -87,20 +87,20 @@ func TestRunsPackAsSingleIDsDo(t *testing.T) {
 // TestTextsWithOneHashAreComparedByTheirBytes gives texts that differ in one byte, or in length, the same hash.
 func TestTextsWithOneHashAreComparedByTheirBytes(t *testing.T) {
 	for n := 16; n < 140; n++ {
-		s := NewSieve(Config{Remember: true, Budget: memory.NewBudget(1 << 20)})
+		s := NewSet(Config{Remember: true, Budget: memory.NewBudget(1 << 20)})
 		texts := [][]byte{bytes.Repeat([]byte("x"), n), bytes.Repeat([]byte("x"), n+1)}
 		for i := range n {
 			texts = append(texts, slices.Replace(bytes.Clone(texts[0]), i, i+1, 'y'))
 		}
 		keys := s.NewKeys()
-		for turn, want := range []int{len(texts), 0} {
+		for seq, want := range []int{len(texts), 0} {
 			keys.Reset()
 			keys.AddAll(texts)
 			if slices.Contains(keys.packed[1:], keys.packed[0]) {
 				t.Fatalf("a byte of %d does not count towards the hash", n)
 			}
 			clear(keys.packed)
-			testkit.Must(t, s.Sift(t.Context(), int64(turn), keys))
+			testkit.Must(t, s.Check(t.Context(), int64(seq), keys))
 			if got := bytes.Count(memory.Bytes(keys.Verdicts), []byte{byte(Pass)}); got != want {
 				t.Fatalf("%d of the texts of %d bytes pass, want %d", got, n, want)
 			}
@@ -114,31 +114,31 @@ func TestNumbersSurviveGrowth(t *testing.T) {
 	d := NewDictionary(memory.NewBudget(1<<30), 0, 2)
 	defer d.Close()
 	var l Lookup
-	for turn := range int64(40) {
+	for seq := range int64(40) {
 		l.Keys = l.Keys[:0]
 		for i := range 8000 {
-			l.Keys = append(l.Keys, strconv.AppendInt([]byte("u"), turn%30*8000+int64(i), 10))
+			l.Keys = append(l.Keys, strconv.AppendInt([]byte("u"), seq%30*8000+int64(i), 10))
 		}
-		testkit.Must(t, d.Number(t.Context(), turn, &l))
+		testkit.Must(t, d.Number(t.Context(), seq, &l))
 		for i, number := range l.Numbers {
 			if !bytes.Equal(d.Key(number), l.Keys[i]) {
 				t.Fatalf("%q has the number of %q", l.Keys[i], d.Key(number))
 			}
 		}
 	}
-	if d.sieve.Passed() != 30*8000 {
-		t.Errorf("%d keys, want %d", d.sieve.Passed(), 30*8000)
+	if d.set.Passed() != 30*8000 {
+		t.Errorf("%d keys, want %d", d.set.Passed(), 30*8000)
 	}
 }
 
-func TestSieveAgreesWithMaps(t *testing.T) {
+func TestSetAgreesWithMaps(t *testing.T) {
 	for seed := range uint64(16) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		config := Config{
 			Remember: seed&1 == 0, HasLists: seed&3 != 0, OnlyAllowed: seed&2 != 0,
 			Budget: memory.NewBudget([]int64{12 << 10, 1 << 30, 200 << 10, 12 << 10}[seed>>2]), Temp: tempFile(t), Threads: 2,
 		}
-		s := NewSieve(config)
+		s := NewSet(config)
 		keys, backlog := s.NewKeys(), s.NewBacklog()
 		fill := func(ids [][]byte) [][]byte {
 			for i := range ids {
@@ -168,9 +168,9 @@ func TestSieveAgreesWithMaps(t *testing.T) {
 		}
 		var want, got []Verdict
 		var passed int64
-		for turn := range int64(6) {
+		for seq := range int64(6) {
 			ids := fill(make([][]byte, 3000))
-			testkit.Must(t, s.Sift(t.Context(), turn, keys))
+			testkit.Must(t, s.Check(t.Context(), seq, keys))
 			for i, id := range ids {
 				testkit.Must(t, backlog.Push(keys.Verdicts[i], nil))
 				switch {
@@ -193,22 +193,22 @@ func TestSieveAgreesWithMaps(t *testing.T) {
 	}
 }
 
-func TestSiftingKnownKeysDoesNotAllocate(t *testing.T) {
-	s := NewSieve(Config{Remember: true, Budget: memory.NewBudget(1 << 30)})
+func TestCheckingKnownKeysDoesNotAllocate(t *testing.T) {
+	s := NewSet(Config{Remember: true, Budget: memory.NewBudget(1 << 30)})
 	defer s.Close()
 	var ids [][]byte
 	for n := range 4000 {
 		ids = append(ids, idOf(n))
 	}
-	keys, turn := s.NewKeys(), int64(0)
-	sift := func() {
+	keys, seq := s.NewKeys(), int64(0)
+	check := func() {
 		keys.Reset()
 		keys.AddAll(ids)
-		testkit.Must(t, s.Sift(t.Context(), turn, keys))
-		turn++
+		testkit.Must(t, s.Check(t.Context(), seq, keys))
+		seq++
 	}
-	sift() // a table that this fills grows with the next batch
-	if allocs := testing.AllocsPerRun(5, sift); allocs > 0 {
+	check() // a table that this fills grows with the next batch
+	if allocs := testing.AllocsPerRun(5, check); allocs > 0 {
 		t.Errorf("%v allocations for a batch", allocs)
 	}
 }

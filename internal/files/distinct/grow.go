@@ -6,7 +6,7 @@ import "sync"
 //
 // The shards fill evenly, so the others are about to do the same. The other workers would only wait
 // meanwhile, since each needs every shard. So their cores grow those other tables now.
-func (s *Sieve) grow(own *shard, kind kind) bool {
+func (s *Set) grow(own *shard, kind kind) bool {
 	const worthAThread = 8 << 10 // words
 	size := len(own.tables[kind].words)
 	if !s.growTable(own, kind) {
@@ -36,7 +36,7 @@ func (s *Sieve) grow(own *shard, kind kind) bool {
 	return true
 }
 
-func (s *Sieve) growTable(h *shard, kind kind) bool {
+func (s *Set) growTable(h *shard, kind kind) bool {
 	if kind == kindText {
 		return h.tables[kind].grow(s.Budget, false, nil)
 	}

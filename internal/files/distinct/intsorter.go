@@ -173,7 +173,7 @@ func (s *IntSorter) Drain(ctx context.Context, visit func(values []int64) error)
 func (s *IntSorter) merge(ctx context.Context, runs []*intRun, visit func(words []uint64) error) error {
 	defer s.releaseRuns(runs)
 	var gate inorder.Gate
-	var turns int64
+	var batches int64
 	workers, ctx := errgroup.WithContext(ctx)
 	for range s.threads {
 		workers.Go(func() error {
@@ -183,8 +183,8 @@ func (s *IntSorter) merge(ctx context.Context, runs []*intRun, visit func(words 
 				var err error
 				s.mu.Lock()
 				words, err = s.takeSlice(runs, words[:0])
-				mine := turns
-				turns++
+				mine := batches
+				batches++
 				s.mu.Unlock()
 				if err != nil || len(words) == 0 {
 					return err

@@ -7,5 +7,5 @@ func TestWithoutAVX2(t *testing.T) {
 	hasAVX2 = false
 	t.Run("packing", TestRunsPackAsSingleIDsDo)
 	t.Run("texts", TestTextsWithOneHashAreComparedByTheirBytes)
-	t.Run("tables", TestSieveAgreesWithMaps)
+	t.Run("tables", TestSetAgreesWithMaps)
 }

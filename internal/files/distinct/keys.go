@@ -12,17 +12,17 @@ const MaxKeys = 1 << 16
 type action uint8
 
 const (
-	actionSift action = iota
+	actionCheck action = iota
 	actionBlock
 	actionAllow
 )
 
-// Keys is a batch of ids for one [Sieve]. It serves one goroutine, and refers to
+// Keys is a batch of ids for one [Set]. It serves one goroutine, and refers to
 // the ids' bytes until it is reset. Each of its slices has an element for each key.
 type Keys struct {
-	// Verdicts is set by [Sieve.Sift].
+	// Verdicts is set by [Set.Check].
 	Verdicts []Verdict
-	// Numbers is set too, if the sieve is numbered.
+	// Numbers is set too, if the set is numbered.
 	Numbers []uint32
 
 	seed    seed
@@ -45,7 +45,7 @@ type Keys struct {
 
 // Reset empties the batch.
 func (k *Keys) Reset() {
-	k.packed, k.kinds, k.present, k.action = k.packed[:0], k.kinds[:0], 0, actionSift
+	k.packed, k.kinds, k.present, k.action = k.packed[:0], k.kinds[:0], 0, actionCheck
 }
 
 // Len returns the number of keys.

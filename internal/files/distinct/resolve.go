@@ -12,10 +12,10 @@ import (
 	"github.com/uniques-dev/uniques/internal/memory/spill"
 )
 
-// Resolve frees the sieve's memory, and then judges the deferred keys. Each
-// shard's overflow goes through a sieve of its own, with another seed, which
+// Resolve frees the set's memory, and then judges the deferred keys. Each
+// shard's overflow goes through a set of its own, with another seed, which
 // splits it again if it must.
-func (s *Sieve) Resolve(ctx context.Context) error {
+func (s *Set) Resolve(ctx context.Context) error {
 	s.Close()
 	for i := range s.shards {
 		if overflow := s.shards[i].overflow; overflow != nil {
@@ -37,7 +37,7 @@ func (s *Sieve) Resolve(ctx context.Context) error {
 	for i := range s.shards {
 		if h := &s.shards[i]; h.overflow != nil {
 			group.Go(func() error {
-				sub := NewSieve(inner)
+				sub := NewSet(inner)
 				sub.Budget = memory.NewBudget(s.Budget.Limit() / int64(threads))
 				defer sub.Close()
 				err := h.resolve(ctx, sub)
@@ -51,21 +51,21 @@ func (s *Sieve) Resolve(ctx context.Context) error {
 	return err
 }
 
-func (h *shard) resolve(ctx context.Context, sub *Sieve) error {
+func (h *shard) resolve(ctx context.Context, sub *Set) error {
 	// A key that is larger than the budget would otherwise be deferred for ever.
 	sub.Budget.GrantFirst(firstKeyBlocks)
 	h.answers.queue = sub.Temp.NewQueue()
 	batch, more := sub.NewKeys(), true
 	reader := overflowReader{queue: h.overflow}
-	for turn := int64(0); more; turn++ {
+	for seq := int64(0); more; seq++ {
 		if err := context.Cause(ctx); err != nil {
 			return err
 		}
 		more = reader.refill(batch)
-		if err := sub.Sift(ctx, turn, batch); err != nil {
+		if err := sub.Check(ctx, seq, batch); err != nil {
 			return err
 		}
-		if batch.action == actionSift { // nobody will ask about the keys of lists
+		if batch.action == actionCheck { // nobody will ask about the keys of lists
 			h.answers.queue.Push(0, memory.Bytes(batch.Verdicts))
 		}
 	}
@@ -123,7 +123,7 @@ func (r *overflowReader) refill(batch *Keys) (more bool) {
 	return true
 }
 
-// verdictQueue is one verdict for each sifted key of an overflow, in order.
+// verdictQueue is one verdict for each checked key of an overflow, in order.
 type verdictQueue struct {
 	queue *spill.Queue
 	block []byte
@@ -147,7 +147,7 @@ func (v *verdictQueue) next() (Verdict, error) {
 }
 
 // replaceDeferred replaces the verdicts that sub deferred, so that reading needs one buffer and not a tree of them.
-func (v *verdictQueue) replaceDeferred(sub *Sieve) error {
+func (v *verdictQueue) replaceDeferred(sub *Set) error {
 	settled := sub.Temp.NewQueue()
 	for _, block, ok := v.queue.Pop(); ok; _, block, ok = v.queue.Pop() {
 		for i := range block {
@@ -165,7 +165,7 @@ func (v *verdictQueue) replaceDeferred(sub *Sieve) error {
 }
 
 // final must be called for the deferred verdicts in the order in which they were given.
-func (s *Sieve) final(v Verdict) (Verdict, error) {
+func (s *Set) final(v Verdict) (Verdict, error) {
 	if !v.IsDeferred() {
 		return v, nil
 	}
@@ -175,13 +175,13 @@ func (s *Sieve) final(v Verdict) (Verdict, error) {
 // Backlog keeps things in input order on disk until their verdicts are known.
 // It needs no sorting: each shard's answers come in that same order.
 type Backlog struct {
-	sieve *Sieve
+	set   *Set
 	queue *spill.Queue
 }
 
-// NewBacklog returns an empty backlog. Every deferred verdict of the sieve must
+// NewBacklog returns an empty backlog. Every deferred verdict of the set must
 // be pushed to it, in input order. Others may be pushed among them.
-func (s *Sieve) NewBacklog() *Backlog { return &Backlog{sieve: s} }
+func (s *Set) NewBacklog() *Backlog { return &Backlog{set: s} }
 
 // IsEmpty reports whether nothing has been pushed.
 func (b *Backlog) IsEmpty() bool { return b.queue == nil }
@@ -189,15 +189,15 @@ func (b *Backlog) IsEmpty() bool { return b.queue == nil }
 // Push appends a thing with its verdict so far.
 func (b *Backlog) Push(v Verdict, thing []byte) error {
 	if b.queue == nil {
-		b.queue = b.sieve.Temp.NewQueue()
+		b.queue = b.set.Temp.NewQueue()
 	}
 	b.queue.Push(byte(v), thing)
 	return b.queue.Err()
 }
 
-// Replay resolves the sieve, and visits each thing with its final verdict.
+// Replay resolves the set, and visits each thing with its final verdict.
 func (b *Backlog) Replay(ctx context.Context, visit func(v Verdict, thing []byte) error) error {
-	if err := b.sieve.Resolve(ctx); err != nil || b.queue == nil {
+	if err := b.set.Resolve(ctx); err != nil || b.queue == nil {
 		return err
 	}
 	if err := b.queue.Finish(); err != nil {
@@ -208,7 +208,7 @@ func (b *Backlog) Replay(ctx context.Context, visit func(v Verdict, thing []byte
 		if !ok {
 			return b.queue.Err()
 		}
-		verdict, err := b.sieve.final(Verdict(tag))
+		verdict, err := b.set.final(Verdict(tag))
 		if err == nil {
 			err = visit(verdict, thing)
 		}

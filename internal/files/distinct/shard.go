@@ -9,7 +9,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/memory/spill"
 )
 
-// What a sieve with lists knows of a key that it holds.
+// What a set with lists knows of a key that it holds.
 const (
 	markSeen uint32 = 1 << iota
 	markBlocked
@@ -40,19 +40,19 @@ func (h *shard) init(number int) {
 	h.number, h.text.table = uint8(number), &h.tables[kindText]
 }
 
-// sift judges the keys of one batch that belong to this shard.
-func (h *shard) sift(s *Sieve, k *Keys) error {
+// check judges the keys of one batch that belong to this shard.
+func (h *shard) check(s *Set, k *Keys) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	all := k.ofShard(int(h.number))
-	adds := k.action != actionSift || s.Remember && !s.OnlyAllowed
+	adds := k.action != actionCheck || s.Remember && !s.OnlyAllowed
 	h.isFull = h.isFull || s.frozen.Load()
 	for present := k.present; present != 0; present &= present - 1 {
 		kind := kind(bits.TrailingZeros8(present))
 		if kind == kindText {
-			h.siftTexts(s, k, k.only(kind, all), adds)
+			h.checkTexts(s, k, k.only(kind, all), adds)
 		} else {
-			h.siftPacked(s, k, kind, k.only(kind, all), adds)
+			h.checkPacked(s, k, kind, k.only(kind, all), adds)
 		}
 	}
 	if !h.isFull || s.Temp == nil {
@@ -70,14 +70,14 @@ func (h *shard) sift(s *Sieve, k *Keys) error {
 }
 
 // makeRoom reports whether a table can take one more key.
-func (h *shard) makeRoom(s *Sieve, kind kind) bool {
+func (h *shard) makeRoom(s *Set, kind kind) bool {
 	if !h.isFull && h.tables[kind].free == 0 {
 		h.isFull = !s.grow(h, kind)
 	}
 	return !h.isFull
 }
 
-func (h *shard) siftPacked(s *Sieve, k *Keys, kind kind, indexes []uint16, adds bool) {
+func (h *shard) checkPacked(s *Set, k *Keys, kind kind, indexes []uint16, adds bool) {
 	t := &h.tables[kind]
 	for len(indexes) > 0 {
 		adding := adds && h.makeRoom(s, kind)
@@ -108,14 +108,14 @@ func (h *shard) siftPacked(s *Sieve, k *Keys, kind kind, indexes []uint16, adds 
 	}
 }
 
-// siftTexts makes two passes, since a text takes two trips to memory: to its slot, and then to its entry.
-func (h *shard) siftTexts(s *Sieve, k *Keys, indexes []uint16, adds bool) {
+// checkTexts makes two passes, since a text takes two trips to memory: to its slot, and then to its entry.
+func (h *shard) checkTexts(s *Set, k *Keys, indexes []uint16, adds bool) {
 	const passKeys = 256 // their lines stay in the cache from one pass to the next
 	t, isPlain := &h.text, !s.HasLists && !s.Numbered
 	for len(indexes) > 0 {
 		pass := indexes[:min(passKeys, len(indexes))]
 		if len(t.entries.blocks) == 0 {
-			h.siftText(s, k, pass[0], adds)
+			h.checkText(s, k, pass[0], adds)
 			indexes = indexes[1:]
 			continue
 		}
@@ -124,7 +124,7 @@ func (h *shard) siftTexts(s *Sieve, k *Keys, indexes []uint16, adds bool) {
 		others := k.retries[:t.confirmRefs(k, pass)]
 		if isPlain {
 			for _, j := range others {
-				h.siftText(s, k, pass[j], adds)
+				h.checkText(s, k, pass[j], adds)
 			}
 			continue
 		}
@@ -133,14 +133,14 @@ func (h *shard) siftTexts(s *Sieve, k *Keys, indexes []uint16, adds bool) {
 				value, _ := t.entry(k.slots[j])
 				h.judgeHeld(s, k, i, value, true)
 			} else {
-				h.siftText(s, k, i, adds)
+				h.checkText(s, k, i, adds)
 			}
 		}
 	}
 }
 
-// siftText is for a text that is new, unless it has come earlier in this pass or shares its hash with another.
-func (h *shard) siftText(s *Sieve, k *Keys, i uint16, adds bool) {
+// checkText is for a text that is new, unless it has come earlier in this pass or shares its hash with another.
+func (h *shard) checkText(s *Set, k *Keys, i uint16, adds bool) {
 	adding := adds && h.makeRoom(s, kindText)
 	var value *uint32
 	var slot uint32
@@ -160,7 +160,7 @@ func (h *shard) siftText(s *Sieve, k *Keys, i uint16, adds bool) {
 }
 
 // judgeHeld sets the verdict and the number of a key that was found, or has just been added.
-func (h *shard) judgeHeld(s *Sieve, k *Keys, i uint16, value *uint32, found bool) {
+func (h *shard) judgeHeld(s *Set, k *Keys, i uint16, value *uint32, found bool) {
 	verdict := Pass
 	if s.HasLists {
 		verdict = s.judge(value, k.action)
@@ -180,7 +180,7 @@ func (h *shard) judgeHeld(s *Sieve, k *Keys, i uint16, value *uint32, found bool
 }
 
 // judgeMissing sets the verdict of a key that is not in memory, and has not been added.
-func (h *shard) judgeMissing(s *Sieve, k *Keys, i uint16, adds bool) {
+func (h *shard) judgeMissing(s *Set, k *Keys, i uint16, adds bool) {
 	k.Numbers[i], k.Verdicts[i] = NoNumber, deferred+Verdict(h.number)
 	if adds || h.overflow != nil {
 		return
@@ -192,7 +192,7 @@ func (h *shard) judgeMissing(s *Sieve, k *Keys, i uint16, adds bool) {
 }
 
 // spill writes a key to the overflow, under the tag action<<4 | kind.
-func (h *shard) spill(s *Sieve, k *Keys, i uint16) {
+func (h *shard) spill(s *Set, k *Keys, i uint16) {
 	if h.overflow == nil {
 		h.overflow = s.Temp.NewQueue()
 	}
@@ -209,7 +209,7 @@ func (h *shard) spill(s *Sieve, k *Keys, i uint16) {
 	h.overflow.Push(tag, key[:8<<h.tables[kind].wide])
 }
 
-func (h *shard) release(s *Sieve) {
+func (h *shard) release(s *Set) {
 	h.text.release(s.Budget)
 	for i := range h.tables {
 		h.tables[i].release(s.Budget)

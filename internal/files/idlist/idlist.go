@@ -27,7 +27,7 @@ func (l Lists) IsEmpty() bool { return len(l.In)+len(l.NotIn) == 0 }
 
 // Filter is a set that holds the lists. It must be closed.
 type Filter struct {
-	*distinct.Sieve
+	*distinct.Set
 	Warnings []string // of reading the lists
 
 	lists  []*list
@@ -60,7 +60,7 @@ func (l Lists) NewFilter(config distinct.Config, main *input.Reader) (*Filter, e
 		config.Budget, check.Bytes = memory.NewBudget(config.Budget.Limit()-share), share/int64(len(files))
 		check.Phones = idmatch.LookLikePhones(main.SampleIDs())
 	}
-	f := &Filter{Sieve: distinct.NewSieve(config), strict: l.Strict}
+	f := &Filter{Set: distinct.NewSet(config), strict: l.Strict}
 	for i, file := range files {
 		next := &list{name: file.Name, allows: i >= len(l.NotIn), isOnly: len(files) == 1}
 		next.setDoubts(l)
@@ -94,7 +94,7 @@ func (f *Filter) load(l *list, main *input.Reader, file input.Input, check idmat
 			}
 			keys.Reset()
 			keys.AddAll(batch.IDs[0])
-			if err := add(ctx, batch.Turn, keys); err != nil {
+			if err := add(ctx, batch.Seq, keys); err != nil {
 				return err
 			}
 			return adder.Add(batch.IDs[0])
@@ -109,7 +109,7 @@ func (f *Filter) load(l *list, main *input.Reader, file input.Input, check idmat
 
 // Close frees the filter's memory.
 func (f *Filter) Close() {
-	f.Sieve.Close()
+	f.Set.Close()
 	for _, l := range f.lists {
 		l.ids.Close()
 	}

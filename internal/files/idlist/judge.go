@@ -34,7 +34,7 @@ func (j *Judge) Verdicts(ctx context.Context, batch *input.Batch) ([]distinct.Ve
 	j.keys.Reset()
 	j.keys.AddAll(batch.IDs[0])
 	j.keys.AddInts(batch.Ints)
-	if err := j.filter.Sift(ctx, batch.Turn, j.keys); err != nil {
+	if err := j.filter.Check(ctx, batch.Seq, j.keys); err != nil {
 		return nil, err
 	}
 	for i := range j.probers {

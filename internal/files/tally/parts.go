@@ -105,7 +105,7 @@ func (p *part) addTo(ctx context.Context, inner *Tally, issued func([]Ticket)) e
 	adder := inner.NewAdder()
 	var ids [][]byte
 	text := []byte{} // not nil, so that neither is an empty id
-	for turn, more := int64(0), true; more; turn++ {
+	for seq, more := int64(0), true; more; seq++ {
 		ids, text = ids[:0], text[:0]
 		for more && len(ids) < maxBatchIDs && len(text) < maxBatchBytes {
 			var id []byte
@@ -115,7 +115,7 @@ func (p *part) addTo(ctx context.Context, inner *Tally, issued func([]Ticket)) e
 				ids = append(ids, text[len(text)-len(id):])
 			}
 		}
-		tickets, err := adder.Add(ctx, turn, ids, nil)
+		tickets, err := adder.Add(ctx, seq, ids, nil)
 		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ type Tally struct {
 	temp    *spill.File
 	threads int
 	seed    uint64
-	numbers *distinct.Sieve
+	numbers *distinct.Set
 
 	gate   inorder.Gate // guards the fields below it
 	counts counts
@@ -53,7 +53,7 @@ func New(bytes int64, temp *spill.File, threads int) *Tally {
 	config := distinct.Config{Remember: true, Numbered: true, Budget: memory.NewBudget(bytes / 2), Temp: temp, Threads: threads}
 	return &Tally{
 		bytes: bytes, temp: temp, threads: max(threads, 1), seed: rand.Uint64(),
-		numbers: distinct.NewSieve(config), counts: counts{budget: memory.NewBudget(math.MaxInt64)},
+		numbers: distinct.NewSet(config), counts: counts{budget: memory.NewBudget(math.MaxInt64)},
 	}
 }
 
@@ -74,13 +74,13 @@ type Adder struct {
 func (t *Tally) NewAdder() *Adder { return &Adder{tally: t, keys: t.numbers.NewKeys()} }
 
 // Add counts a batch: the ids that are not nil, and then the numbers, each the same id as its decimal
-// text. Turns count from 0 with no gap. It returns a ticket for each, valid until the next call.
-func (a *Adder) Add(ctx context.Context, turn int64, ids [][]byte, ints []int64) ([]Ticket, error) {
+// text. Sequence numbers count from 0 with no gap. It returns a ticket for each, valid until the next call.
+func (a *Adder) Add(ctx context.Context, seq int64, ids [][]byte, ints []int64) ([]Ticket, error) {
 	t := a.tally
 	a.keys.Reset()
 	a.keys.AddAll(ids)
 	a.keys.AddInts(ints)
-	if err := t.numbers.Sift(ctx, turn, a.keys); err != nil {
+	if err := t.numbers.Check(ctx, seq, a.keys); err != nil {
 		return nil, err
 	}
 	a.tickets = a.tickets[:0]
@@ -90,7 +90,7 @@ func (a *Adder) Add(ctx context.Context, turn int64, ids [][]byte, ints []int64)
 		a.tickets = append(a.tickets, ticket)
 		highest = max(highest, ticket)
 	}
-	return a.tickets, t.gate.Do(ctx, turn, func() error {
+	return a.tickets, t.gate.Do(ctx, seq, func() error {
 		if highest == firstPart {
 			if err := t.spill(a.tickets, ids, ints); err != nil {
 				return err

@@ -8,21 +8,22 @@ import (
 	"sync/atomic"
 )
 
-// yields is how often a worker gives way before it sleeps. The turn ahead mostly
+// yields is how often a worker gives way before it sleeps. The step ahead mostly
 // ends within microseconds, which is less than waking a thread takes.
 const yields = 2000
 
-// Gate lets turns 0, 1, 2, ... through, one at a time. The zero value is ready.
+// Gate runs steps one at a time, in the order of their sequence numbers 0, 1, 2, ...
+// The zero value is ready.
 type Gate struct {
 	next     atomic.Int64
 	mu       sync.Mutex
 	sleepers map[int64]chan struct{}
 }
 
-// Do runs step once every earlier turn has run. A worker that gives up its turn
-// must cancel ctx, or the later turns wait for ever.
-func (g *Gate) Do(ctx context.Context, turn int64, step func() error) error {
-	if err := g.wait(ctx, turn); err != nil {
+// Do runs step once every earlier one has run. A worker that leaves out its step
+// must cancel ctx, or the later ones wait for ever.
+func (g *Gate) Do(ctx context.Context, seq int64, step func() error) error {
+	if err := g.wait(ctx, seq); err != nil {
 		return err
 	}
 	if err := step(); err != nil {
@@ -30,23 +31,23 @@ func (g *Gate) Do(ctx context.Context, turn int64, step func() error) error {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.next.Store(turn + 1)
-	if wake, ok := g.sleepers[turn+1]; ok {
-		delete(g.sleepers, turn+1)
+	g.next.Store(seq + 1)
+	if wake, ok := g.sleepers[seq+1]; ok {
+		delete(g.sleepers, seq+1)
 		close(wake)
 	}
 	return nil
 }
 
-func (g *Gate) wait(ctx context.Context, turn int64) error {
+func (g *Gate) wait(ctx context.Context, seq int64) error {
 	for range yields {
-		if g.next.Load() == turn {
+		if g.next.Load() == seq {
 			return nil
 		}
 		runtime.Gosched()
 	}
 	g.mu.Lock()
-	if g.next.Load() == turn {
+	if g.next.Load() == seq {
 		g.mu.Unlock()
 		return nil
 	}
@@ -54,7 +55,7 @@ func (g *Gate) wait(ctx context.Context, turn int64) error {
 		g.sleepers = map[int64]chan struct{}{}
 	}
 	wake := make(chan struct{})
-	g.sleepers[turn] = wake
+	g.sleepers[seq] = wake
 	g.mu.Unlock()
 	select {
 	case <-wake:

@@ -41,7 +41,7 @@ func (q *Query) share(eighths int64) *memory.Budget {
 	return memory.NewBudget(q.TableBytes / 8 * eighths)
 }
 
-func (q *Query) sieveConfig(budget *memory.Budget) distinct.Config {
+func (q *Query) setConfig(budget *memory.Budget) distinct.Config {
 	return distinct.Config{Remember: true, Budget: budget, Temp: q.Read.Temp, Threads: q.Read.Threads}
 }
 
@@ -86,8 +86,8 @@ func (r *Result) Close() {
 // counter is the state of one count that its workers share.
 type counter struct {
 	Query
-	ids    *distinct.Sieve // nil when estimating
-	cells  *cells          // nil without rows
+	ids    *distinct.Set // nil when estimating
+	cells  *cells        // nil without rows
 	groups groupCounter
 
 	events, noID atomic.Int64
@@ -125,7 +125,7 @@ func Count(ctx context.Context, q Query) (*Result, error) {
 		if lists, err = newListFilter(&q, reader); err != nil {
 			return nil, err
 		}
-		defer lists.sieve.Close()
+		defer lists.set.Close()
 		q.TableBytes /= 2 // the lists have the other half
 	}
 	c := newCounter(q)
@@ -157,10 +157,10 @@ func newCounter(q Query) *counter {
 		c.groups = newExactGroups(&c.Query, c.cells, sets)
 	}
 	if !q.Approx {
-		config := q.sieveConfig(sets)
+		config := q.setConfig(sets)
 		// An id that is only seen before the range is not in the total, so it could have no number there.
 		config.Numbered = q.hasRows() && !q.looksBack()
-		c.ids = distinct.NewSieve(config)
+		c.ids = distinct.NewSet(config)
 	}
 	return c
 }
@@ -205,7 +205,7 @@ func (c *counter) finish(ctx context.Context, summary input.Summary) (*Result, e
 		result.Sketch.Merge(sketch)
 	}
 	if c.ids != nil {
-		c.ids.Close() // before the groups' own sieve takes the whole budget that they share
+		c.ids.Close() // before the groups' own set takes the whole budget that they share
 	}
 	if c.cells != nil {
 		c.cells.dictionary.DropTables()
