@@ -23,17 +23,22 @@ func (e Estimate) AtMost(limit int64) Estimate {
 // estimator of Otmar Ertl, "New cardinality estimation algorithms for
 // HyperLogLog sketches" (2017).
 func (s *Sketch) Estimate() Estimate {
-	const m = float64(Registers)
 	atRank := s.histogram()
+	n := rawEstimate(&atRank)
+	margin := z95 * StandardError(n)
+	return Estimate{Count: round(n), Low: round(n / (1 + margin)), High: round(n / (1 - margin))}
+}
+
+// rawEstimate takes the number of registers at each rank.
+func rawEstimate(atRank *[maxRank + 1]int) float64 {
+	const m = float64(Registers)
 	z := m * tau(1-float64(atRank[maxRank])/m)
 	for rank := maxRank - 1; rank >= 1; rank-- {
 		z = (z + float64(atRank[rank])) / 2
 	}
 	empty, _ := sigma(float64(atRank[0]) / m)
 	z += float64(m * empty)
-	n := 1 / (2 * math.Ln2) * m * m / z
-	margin := z95 * StandardError(n)
-	return Estimate{Count: round(n), Low: round(n / (1 + margin)), High: round(n / (1 - margin))}
+	return 1 / (2 * math.Ln2) * m * m / z
 }
 
 // StandardError returns the relative standard error of an estimate of n ids.

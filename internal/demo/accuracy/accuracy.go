@@ -74,21 +74,9 @@ func Run(ctx context.Context, s Study) (Result, error) {
 		s.Sizes = defaultSizes(s.Sequential)
 	}
 	s.Sizes, s.Union = slices.Compact(slices.Sorted(slices.Values(s.Sizes))), max(s.Union, 1)
-	outcomes := make([][]outcome, s.Trials)
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i < s.Trials && ctx.Err() == nil; i++ {
-		workers.Go(func() error {
-			outcomes[i] = s.trial(ctx, uint64(i))
-			if s.TrialDone != nil {
-				s.TrialDone()
-			}
-			return nil
-		})
-	}
-	_ = workers.Wait()
-	if ctx.Err() != nil { // a trial cannot fail
-		return Result{}, ctx.Err()
+	outcomes, err := runTrials(ctx, &s, func(number uint64) []outcome { return s.trial(ctx, number) })
+	if err != nil {
+		return Result{}, err
 	}
 	result, trials := Result{Trials: s.Trials, Seed: s.Seed, Union: s.Union, Sequential: s.Sequential}, float64(s.Trials)
 	for i, size := range s.Sizes {
@@ -108,6 +96,32 @@ func Run(ctx context.Context, s Study) (Result, error) {
 	return result, nil
 }
 
+// runTrials runs a study's trials on all cores. It fails only if ctx ends.
+func runTrials[Outcome any](ctx context.Context, s *Study, trial func(number uint64) []Outcome) ([][]Outcome, error) {
+	outcomes := make([][]Outcome, s.Trials)
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i < s.Trials && ctx.Err() == nil; i++ {
+		workers.Go(func() error {
+			outcomes[i] = trial(uint64(i))
+			if s.TrialDone != nil {
+				s.TrialDone()
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait() // a trial cannot fail
+	return outcomes, ctx.Err()
+}
+
+// sketchOf returns a sketch of n new ids, and whether each of them was hashed.
+func (s *Study) sketchOf(ctx context.Context, from *source, n int64) (sketch *hll.Sketch, hashed bool) {
+	if n > drawAbove && !s.HashAll && !s.Sequential {
+		return from.draw(n), false
+	}
+	return from.hash(ctx, n), true
+}
+
 func holds(e hll.Estimate, truth int64) bool { return e.Low <= truth && truth <= e.High }
 
 func encodedBytes(sketch *hll.Sketch) int {
@@ -123,13 +137,8 @@ func (s *Study) trial(ctx context.Context, number uint64) []outcome {
 		// The new ids come in as many shares as there are parts, and neighbours have a share in common.
 		for i := range parts {
 			n := (size - added) / int64(len(parts)-i)
-			var share *hll.Sketch
-			added += n
-			if n > drawAbove && !s.HashAll && !s.Sequential {
-				share, hashed = source.draw(n), false
-			} else {
-				share = source.hash(ctx, n)
-			}
+			share, isHashed := s.sketchOf(ctx, source, n)
+			added, hashed = added+n, hashed && isHashed
 			parts[i].Merge(share)
 			parts[(i+1)%len(parts)].Merge(share)
 		}
