@@ -35,12 +35,15 @@ type CohortsReply struct {
 type Set struct {
 	Stream string `json:"stream,omitempty"`
 	Selection
+	Behavior
 
 	List string `json:"list,omitempty"`
 
 	All  []Set `json:"all,omitempty"`
 	Any  []Set `json:"any,omitempty"`
 	None []Set `json:"none,omitempty"`
+
+	Estimate bool `json:"estimate,omitempty" doc:"At the top of a set that is counted: also answer the overlap or the difference of two approx sets."`
 }
 
 // SetCount is the size of a set, with its 95% interval.

@@ -34,6 +34,8 @@ var commandsOfRoutes = []struct{ token, command, routes string }{
 	{"read", "query site", "count"},
 	{"read", "member site a", "member"},
 	{"read", "cohorts site --last 1d", "cohorts"},
+	{"read", "lifecycle site", "lifecycle"},
+	{"read", "frequency site", "frequency"},
 	{"read", "sets count --all site", "countSet"},
 	{"read", "sets members --all site", "listSetMembers"},
 	{"read", "redis export site --target REDIS --key uv:{date}", "exportCells"},

@@ -98,6 +98,14 @@ func (e *Engine) Cohorts(ctx context.Context, stream string, s api.Selection, pe
 	return e.streams.Cohorts(ctx, stream, s, per)
 }
 
+func (e *Engine) Lifecycle(ctx context.Context, stream string, s api.Selection, per string) (api.LifecycleReply, error) {
+	return e.streams.Lifecycle(ctx, stream, s, per)
+}
+
+func (e *Engine) Frequency(ctx context.Context, stream string, s api.Selection) (api.FrequencyReply, error) {
+	return e.streams.Frequency(ctx, stream, s)
+}
+
 func (e *Engine) CountSet(ctx context.Context, set api.Set) (api.SetCount, error) {
 	return e.streams.CountSet(ctx, set)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,7 +15,8 @@ import (
 )
 
 const SetHelp = `The set is the ids that are in every --all, in some --any, and in no --none. Each
-takes list=NAME, or a stream and after commas any of id=, from=, to=, last= and F=V.
+takes list=NAME, or a stream and after commas any of id=, from=, to=, last= and F=V,
+and on an exact stream min_days=N, max_days=N, streak=N and first.
 --id, --where and the range flags apply to each set that does not say otherwise.
 For anything nested, give the expression as JSON, or - to read it from standard input.`
 
@@ -50,7 +52,11 @@ func (s *Set) Expression(cmd *cobra.Command, args []string) (set api.Set, err er
 	}
 	for sets, texts := range map[*[]api.Set][]string{&set.All: s.all, &set.Any: s.any, &set.None: s.none} {
 		for _, text := range texts {
-			*sets = append(*sets, parseSet(text))
+			part, err := parseSet(text)
+			if err != nil {
+				return set, usage.Wrong(err)
+			}
+			*sets = append(*sets, part)
 		}
 	}
 	share(&set, s.shared.Selection())
@@ -58,21 +64,32 @@ func (s *Set) Expression(cmd *cobra.Command, args []string) (set api.Set, err er
 }
 
 // parseSet reads "list=vip" or "site,id=user,page=/,last=7d". "where=F=V" is for a dimension with one of those names.
-func parseSet(text string) api.Set {
+func parseSet(text string) (api.Set, error) {
 	if name, isList := strings.CutPrefix(text, "list="); isList {
-		return api.Set{List: name}
+		return api.Set{List: name}, nil
 	}
 	terms := strings.Split(text, ",")
 	set := api.Set{Stream: terms[0]}
+	texts := map[string]*string{"id": &set.ID, "from": &set.From, "to": &set.To, "last": &set.Last}
+	days := map[string]**int{"min_days": &set.MinDays, "max_days": &set.MaxDays, "streak": &set.Streak}
 	for _, term := range terms[1:] {
 		name, value, _ := strings.Cut(term, "=")
-		if setting := map[string]*string{"id": &set.ID, "from": &set.From, "to": &set.To, "last": &set.Last}[name]; setting != nil {
-			*setting = value
-		} else {
+		switch {
+		case texts[name] != nil:
+			*texts[name] = value
+		case days[name] != nil:
+			n, err := strconv.Atoi(value)
+			if err != nil {
+				return set, fmt.Errorf("cannot read %q: want a number of days, as in %s=3", term, name)
+			}
+			*days[name] = &n
+		case term == "first" || term == "first=true" || term == "first=false":
+			set.First = value != "false"
+		default:
 			set.Where = append(set.Where, strings.TrimPrefix(term, "where="))
 		}
 	}
-	return set
+	return set, nil
 }
 
 // share gives each stream's set the parts of a selection that it lacks.

@@ -11,8 +11,13 @@ import (
 )
 
 func NewSetsCommand() *cobra.Command {
-	return usage.NewGroup("sets", "Count and list overlaps, unions and differences",
-		newSetCommand("count", "Count a set", "--all site,page=/pricing --none shop --last 30d", countSet),
+	var estimate bool
+	count := newSetCommand("count", "Count a set", "--all site,page=/pricing --none shop --last 30d", func(r call.Request, set api.Set) error {
+		set.Estimate = set.Estimate || estimate
+		return countSet(r, set)
+	})
+	count.Flags().BoolVar(&estimate, "estimate", false, "also answer the overlap or the difference of two approx sets")
+	return usage.NewGroup("sets", "Count and list overlaps, unions and differences", count,
 		newSetCommand("members", "List a set's ids", "--all site,from=yesterday,to=yesterday --none site,last=1d -o gone.txt", listMembers))
 }
 

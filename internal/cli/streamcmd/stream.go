@@ -1,5 +1,5 @@
 // Package streamcmd has the commands that make streams and ask about them: stream, query,
-// member, cohorts and sets.
+// member, cohorts, lifecycle, frequency and sets.
 package streamcmd
 
 import (

@@ -32,6 +32,8 @@ type Operations interface {
 	Count(ctx context.Context, stream string, q api.CountQuery) (api.CountReply, error)
 	Member(ctx context.Context, stream string, s api.Selection, value ...string) (bool, error)
 	Cohorts(ctx context.Context, stream string, s api.Selection, per string) (api.CohortsReply, error)
+	Lifecycle(ctx context.Context, stream string, s api.Selection, per string) (api.LifecycleReply, error)
+	Frequency(ctx context.Context, stream string, s api.Selection) (api.FrequencyReply, error)
 	CountSet(ctx context.Context, set api.Set) (api.SetCount, error)
 	Members(ctx context.Context, set api.Set, page api.Page) (api.MembersPage, error)
 	Export(ctx context.Context, stream string, q api.ExportQuery) (api.ExportPage, error)

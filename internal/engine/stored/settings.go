@@ -74,6 +74,7 @@ type CampaignSettings struct {
 type Set struct {
 	Stream string `json:"stream,omitempty"`
 	selection
+	behavior
 	List string `json:"list,omitempty"`
 	All  []Set  `json:"all,omitempty"`
 	Any  []Set  `json:"any,omitempty"`
@@ -88,15 +89,22 @@ type selection struct {
 	Last  string   `json:"last,omitempty"`
 }
 
+type behavior struct {
+	MinDays *int `json:"min_days,omitempty"`
+	MaxDays *int `json:"max_days,omitempty"`
+	Streak  *int `json:"streak,omitempty"`
+	First   bool `json:"first,omitempty"`
+}
+
 // SetOf returns the stored form.
 func SetOf(s api.Set) Set {
-	return Set{s.Stream, selection(s.Selection), s.List, convert(s.All, SetOf), convert(s.Any, SetOf), convert(s.None, SetOf)}
+	return Set{s.Stream, selection(s.Selection), behavior(s.Behavior), s.List, convert(s.All, SetOf), convert(s.Any, SetOf), convert(s.None, SetOf)}
 }
 
 // API undoes [SetOf].
 func (s Set) API() api.Set {
 	return api.Set{
-		Stream: s.Stream, Selection: api.Selection(s.selection), List: s.List,
+		Stream: s.Stream, Selection: api.Selection(s.selection), Behavior: api.Behavior(s.behavior), List: s.List,
 		All: convert(s.All, Set.API), Any: convert(s.Any, Set.API), None: convert(s.None, Set.API),
 	}
 }

@@ -18,10 +18,11 @@ type counting struct {
 	query api.CountQuery
 	names []string // of the fields in by, as they were asked for
 	rows  []api.Row
+	// reachingBack is how many of the first rows have a rolling window that starts before the range.
+	reachingBack int
 }
 
-// Count returns the events and uniques of a selection, in all and in rows.
-func (v *Service) Count(ctx context.Context, name string, query api.CountQuery) (reply api.CountReply, err error) {
+func (v *Service) count(ctx context.Context, name string, query api.CountQuery) (reply api.CountReply, err error) {
 	per, err := period.ParseGrain(query.Per)
 	switch {
 	case err != nil:
@@ -38,17 +39,22 @@ func (v *Service) Count(ctx context.Context, name string, query api.CountQuery) 
 	if c.scope, err = v.newScope(ctx, name, query.Selection, c.names, coarsestFor(per)); err != nil {
 		return reply, err
 	}
-	whole, err := c.addTotal(&reply)
+	all, err := c.addTotal(&reply)
 	switch {
 	case err != nil:
 	case per != "":
 		err = c.addPeriods(per)
-	case c.by != nil && whole.dim == c.dim:
-		err = c.addGroups(whole, "")
+	case c.by != nil && all.dim == c.dim:
+		err = c.addGroups(all, "")
 	case c.by != nil:
 		err = c.addRows(c.span, "")
 	}
-	reply.Rows, reply.TZ, reply.Warnings = c.rows, c.s.Settings.TZ, append([]string{}, c.warnings...)
+	if err != nil {
+		return reply, err
+	}
+	raiseTotal(&reply.Total, c.rows[c.reachingBack:], query.Rolling <= 1)
+	warnings, err := c.allWarnings()
+	reply.Rows, reply.TZ, reply.Warnings = c.rows, c.s.Settings.TZ, append([]string{}, warnings...)
 	return reply, err
 }
 
@@ -116,6 +122,9 @@ func (c *counting) addPeriods(per period.Grain) error {
 			span.Start = windowStarts[i]
 		}
 		err = c.addRows(span, calendar.Label(starts[i]))
+		if span.Start < c.span.Start {
+			c.reachingBack = len(c.rows)
+		}
 	}
 	return err
 }

@@ -8,8 +8,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// Details returns a stream with what it stores. It reads all of that.
-func (v *Service) Details(ctx context.Context, name string) (details api.StreamDetails, err error) {
+func (v *Service) details(ctx context.Context, name string) (details api.StreamDetails, err error) {
 	q, err := v.openScope(ctx, name)
 	if err != nil {
 		return details, err

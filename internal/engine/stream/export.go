@@ -22,8 +22,7 @@ type exporting struct {
 	bytes, ids int
 }
 
-// Export returns a page of the cells that have ids, in the order of their periods and values.
-func (v *Service) Export(ctx context.Context, name string, query api.ExportQuery) (page api.ExportPage, err error) {
+func (v *Service) export(ctx context.Context, name string, query api.ExportQuery) (page api.ExportPage, err error) {
 	per, _ := period.ParseGrain(query.Per)
 	if !slices.Contains(grains[:], per) {
 		return page, api.InvalidSetting("per", "want hour, day or month, not %.40q", query.Per)

@@ -34,14 +34,17 @@ type expression struct {
 	sets   int
 	first  string    // the name of the part whose id rules all others must share
 	approx []*window // the parts that are from approx streams
+	scopes []*scope
 	whole  Bound
+	// needsEstimate is set once an approx stream has been refused for its place in the expression.
+	needsEstimate bool
 }
 
 // Bind makes an exact set ready to be read.
 func (v *Service) Bind(ctx context.Context, set api.Set, lists Lists) (Bound, error) {
 	e := expression{Service: v, ctx: ctx, lists: lists}
 	bound, err := e.bind(set, 1, false)
-	e.whole.Set = bound
+	e.whole.Set = keptSet{bound, e.scopes}
 	return e.whole, err
 }
 
@@ -52,7 +55,10 @@ func (e *expression) bind(set api.Set, depth int, approxOK bool) (idset.Set, err
 	if e.sets > MaxSets || depth > MaxDepth {
 		return nil, api.Invalid("an expression has at most %d sets, nested at most %d deep", MaxSets, MaxDepth)
 	}
-	switch selects := !reflect.ValueOf(set.Selection).IsZero(); {
+	selects := !reflect.ValueOf(set.Selection).IsZero() || set.Behavior != api.Behavior{}
+	switch {
+	case set.Estimate:
+		return nil, api.InvalidSetting("estimate", "it goes only at the top of a set that is counted")
 	case set.Stream != "" && parts == 0 && set.List == "":
 		return e.bindStream(set, approxOK)
 	case set.List != "" && parts == 0 && set.Stream == "" && !selects:
@@ -62,7 +68,7 @@ func (e *expression) bind(set api.Set, depth int, approxOK bool) (idset.Set, err
 		}
 		return list.Set, e.include(set.List, list)
 	case set.Stream != "" || set.List != "" || selects:
-		return nil, api.Invalid("a set is either a stream with its id, where and range, or a list, or all, any and none")
+		return nil, api.Invalid("a set is either a stream with its id, where, range and days, or a list, or all, any and none")
 	case parts == len(set.None):
 		return nil, api.Invalid("an expression needs a set in all or in any; none alone would be everybody else")
 	}
@@ -80,17 +86,35 @@ func (e *expression) bind(set api.Set, depth int, approxOK bool) (idset.Set, err
 }
 
 func (e *expression) bindStream(set api.Set, approxOK bool) (idset.Set, error) {
-	q, err := e.newScope(e.ctx, set.Stream, set.Selection, nil, months)
+	coarsest := months
+	if countsDays(set.Behavior) {
+		coarsest = days
+	}
+	q, err := e.newScope(e.ctx, set.Stream, set.Selection, nil, coarsest)
 	if err != nil {
 		return nil, err
 	}
+	e.scopes = append(e.scopes, q)
+	exact, err := e.bindScope(q, set.Behavior, approxOK)
+	if err != nil {
+		return nil, err
+	}
+	warnings, err := q.allWarnings()
+	if err != nil {
+		return nil, err
+	}
+	return exact, e.include(q.s.Name, Bound{Spelling: q.spelling(), Incarnations: q.s.Incarnation, HasStreams: true, Warnings: warnings})
+}
+
+func (e *expression) bindScope(q *scope, behavior api.Behavior, approxOK bool) (idset.Set, error) {
+	if behavior != (api.Behavior{}) {
+		return q.behaving(behavior)
+	}
 	if err := q.needExact("anything but counting a union"); err != nil && !approxOK {
+		e.needsEstimate = true
 		return nil, err
 	}
 	w, err := q.wholeSelection()
-	if err == nil {
-		err = e.include(q.s.Name, Bound{Spelling: q.spelling(), Incarnations: q.s.Incarnation, HasStreams: true, Warnings: q.warnings})
-	}
 	if err != nil {
 		return nil, err
 	}

@@ -58,8 +58,7 @@ func (s *stream) normalized(id int, values []string) ([]byte, error) {
 	return input.AppendComposed(nil, parts), nil
 }
 
-// Member reports whether an exact stream has seen an id. It stores nothing.
-func (v *Service) Member(ctx context.Context, name string, selection api.Selection, values []string) (bool, error) {
+func (v *Service) member(ctx context.Context, name string, selection api.Selection, values []string) (bool, error) {
 	q, err := v.newScope(ctx, name, selection, nil, months)
 	if err != nil {
 		return false, err

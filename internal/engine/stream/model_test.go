@@ -70,6 +70,9 @@ func modelReply(events []modelEvent, from time.Time, days int, q api.CountQuery,
 			text += r.text
 		}
 	}
+	if page != "" && !slices.ContainsFunc(events, func(e modelEvent) bool { return e.page == page }) {
+		text += " !" // the warning that it has never occurred
+	}
 	return text
 }
 

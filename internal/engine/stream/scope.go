@@ -28,7 +28,9 @@ type scope struct {
 	asked period.Span
 	span  period.Span // asked, with open ends closed by the data
 
-	warnings []string
+	warnings   []string
+	unmet      []condition       // those that no value read so far has met
+	oldestRead [grainCount]int64 // the start of the oldest cell that has been read
 }
 
 // openScope returns a scope with nothing selected.
@@ -37,7 +39,12 @@ func (v *Service) openScope(ctx context.Context, name string) (*scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &scope{Service: v, ctx: ctx, s: s, horizons: s.horizonsAt(v.now().Unix())}, nil
+	never := period.Never.Start
+	q := &scope{Service: v, ctx: ctx, s: s, horizons: s.horizonsAt(v.now().Unix()), oldestRead: [grainCount]int64{never, never, never}}
+	if opened, ok := ctx.Value(scopesKey{}).(*[]*scope); ok {
+		*opened = append(*opened, q)
+	}
+	return q, nil
 }
 
 // newScope checks a selection. Where its range is open, it ends at the first or last period that has events, among the grains up to coarsest.
@@ -86,11 +93,11 @@ func (q *scope) chooseDimension(conditions, by []string) error {
 		return api.InvalidSetting("where", "there are %d conditions, and the limit is %d", len(conditions), maxConditions)
 	}
 	fields, values := slices.Clone(by), make([]string, len(conditions))
-	for i, condition := range conditions {
-		field, value, ok := strings.Cut(condition, "=")
+	for i, text := range conditions {
+		field, value, ok := strings.Cut(text, "=")
 		field = strings.TrimSpace(field)
 		if !ok || field == "" || strings.HasSuffix(field, "!") {
-			return api.InvalidSetting("where", "cannot read %.200q: a stream takes only FIELD=VALUE", condition)
+			return api.InvalidSetting("where", "cannot read %.200q: a stream takes only FIELD=VALUE", text)
 		}
 		fields, values[i] = append(fields, field), string(idrule.Trim([]byte(value)))
 	}
@@ -114,6 +121,7 @@ func (q *scope) chooseDimension(conditions, by []string) error {
 			q.by = append(q.by, at)
 		case !slices.Contains(q.where[at], values[i-len(by)]):
 			q.where[at] = append(q.where[at], values[i-len(by)])
+			q.unmet = append(q.unmet, condition{at, values[i-len(by)]})
 		}
 	}
 	return nil
@@ -182,7 +190,7 @@ type cell struct {
 
 // cover returns the fewest kept cells that make up a span.
 func (q *scope) cover(span period.Span) ([]cell, error) {
-	cells, gap := q.coverKept(span)
+	cells, gap := q.coverKept(span, months)
 	if len(cells) > period.MaxCount {
 		return nil, api.Invalid("the range has more than %d periods", period.MaxCount)
 	}
@@ -200,12 +208,12 @@ func (q *scope) cover(span period.Span) ([]cell, error) {
 	return nil, api.Invalid("the kept periods cannot cover the range at %s; the stream keeps %s", q.s.calendar(hours).Label(*gap), strings.Join(kept, ", "))
 }
 
-// coverKept covers what it can, and returns the first moment that it cannot.
-func (q *scope) coverKept(span period.Span) (cells []cell, gap *int64) {
+// coverKept covers what it can with grains up to coarsest, and returns the first moment that it cannot.
+func (q *scope) coverKept(span period.Span, coarsest int) (cells []cell, gap *int64) {
 next:
 	for t := span.Start; t < span.End && len(cells) <= period.MaxCount; {
 		resume := span.End
-		for grain := months; grain >= hours; grain-- {
+		for grain := coarsest; grain >= hours; grain-- {
 			p := q.s.calendar(grain).At(t)
 			if p.Start == t && p.End <= span.End && t >= q.horizons[grain] {
 				cells, t = append(cells, cell{grain, p}), p.End

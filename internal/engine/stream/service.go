@@ -2,8 +2,8 @@
 // month, both in total and for each value of each dimension. A cell holds a number of events and a set of ids, and
 // every event is added to its cells as it arrives. A query covers its range with the fewest cells, and unites their sets.
 //
-// A write goes through ingest.go, writer.go, commit.go and update.go. A query goes through scope.go, window.go and
-// count.go. keys.go draws what is stored.
+// A write goes through ingest.go, writer.go, commit.go and update.go. A query goes through queries.go, scope.go,
+// window.go and count.go. keys.go draws what is stored.
 package stream
 
 import (
@@ -117,7 +117,7 @@ func (v *Service) Put(ctx context.Context, name string, settings api.StreamSetti
 		if err != nil {
 			return next, err
 		}
-		changed, err := change(s.Settings, wanted)
+		changed, err := change(s.Settings, inherit(wanted, settings, s.Settings))
 		if err != nil {
 			return next, err
 		}

@@ -9,47 +9,64 @@ import (
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 )
 
-// CountSet returns the size of a set.
-func (v *Service) CountSet(ctx context.Context, set api.Set) (api.SetCount, error) {
+func (v *Service) countSet(ctx context.Context, set api.Set) (api.SetCount, error) {
+	mayEstimate := set.Estimate
+	set.Estimate = false
 	e := expression{Service: v, ctx: ctx, lists: v.lists}
 	exact, err := e.bind(set, 1, true)
-	if err != nil {
+	switch {
+	case e.needsEstimate && mayEstimate:
+		return v.estimateSet(ctx, set)
+	case e.needsEstimate:
+		return api.SetCount{}, api.Invalid("%w, or ask for an estimate of the overlap or difference of two sets", err)
+	case err != nil:
 		return api.SetCount{}, err
-	}
-	if len(e.approx) == 0 {
+	case len(e.approx) == 0:
 		n, err := idset.Count(ctx, exact)
 		return api.SetCount{Uniques: n, Exact: true, Low: n, High: n, Warnings: e.whole.Warnings}, err
 	}
 	u := newUnion()
 	defer u.release()
-	var events int64
-	for _, w := range e.approx {
-		if err := w.s.checkSameHashes(e.approx[0].s); err != nil {
-			return api.SetCount{}, err
+	most, err := e.fill(u, unionParts{e.approx, exact})
+	if err != nil {
+		return api.SetCount{}, err
+	}
+	estimate, isExact := u.count()
+	estimate = estimate.AtMost(most)
+	return api.SetCount{Uniques: estimate.Count, Exact: isExact, Low: estimate.Low, High: estimate.High, Warnings: e.whole.Warnings}, nil
+}
+
+// unionParts is a union of approx sets and an exact one.
+type unionParts struct {
+	approx []*window
+	exact  idset.Set
+}
+
+// fill adds parts of an expression that has an approx stream to a union. It returns a bound on their ids.
+func (e *expression) fill(u *union, parts unionParts) (most int64, err error) {
+	first := e.approx[0].s
+	for _, w := range parts.approx {
+		if err := w.s.checkSameHashes(first); err != nil {
+			return 0, err
 		}
 		if err := w.unite(u, w.values); err != nil {
-			return api.SetCount{}, err
+			return 0, err
 		}
-		events += mostUniques(w.values)
+		most += mostUniques(w.values)
 	}
 	// The members of exact streams join the union by their hashes.
-	err = v.eachPageOfIDs(ctx, exact, func(ids []string) {
+	err = e.eachPageOfIDs(e.ctx, parts.exact, func(ids []string) {
 		for _, id := range ids {
-			u.hashes = append(u.hashes, e.approx[0].s.hash([]byte(id)))
+			u.hashes = append(u.hashes, first.hash([]byte(id)))
 		}
 		const maxExactHashes = 4 << 20 // bounds the memory
-		events += int64(len(ids))
+		most += int64(len(ids))
 		if u.unique > maxExactHashes {
 			u.becomeEstimate()
 		}
 		u.shrink()
 	})
-	if err != nil {
-		return api.SetCount{}, err
-	}
-	estimate, isExact := u.count()
-	estimate = estimate.AtMost(events)
-	return api.SetCount{Uniques: estimate.Count, Exact: isExact, Low: estimate.Low, High: estimate.High, Warnings: e.whole.Warnings}, nil
+	return most, err
 }
 
 func (v *Service) eachPageOfIDs(ctx context.Context, set idset.Set, visit func(ids []string)) error {
@@ -67,8 +84,7 @@ func (v *Service) eachPageOfIDs(ctx context.Context, set idset.Set, visit func(i
 	}
 }
 
-// Members returns a page of a set's ids, in the order of their ordinals, which never change.
-func (v *Service) Members(ctx context.Context, query api.MembersQuery) (page api.MembersPage, err error) {
+func (v *Service) pageOfMembers(ctx context.Context, query api.MembersQuery) (page api.MembersPage, err error) {
 	limit, err := catalog.CheckLimit(query.Limit, idset.UsualPageIDs, idset.MaxPageIDs)
 	if err != nil {
 		return page, err

@@ -164,6 +164,16 @@ func parseKeep(keep api.Keep) (seconds [grainCount]int64, err error) {
 	return seconds, nil
 }
 
+// inherit returns the complete settings of a later PUT, with the old ones in place of defaults where they may change.
+// So a start-up script that repeats a plain PUT never undoes a longer keep, which would destroy history.
+func inherit(complete, given, old api.StreamSettings) api.StreamSettings {
+	complete.Keep = api.Keep{
+		Hour: cmp.Or(given.Keep.Hour, old.Keep.Hour), Day: cmp.Or(given.Keep.Day, old.Keep.Day), Month: cmp.Or(given.Keep.Month, old.Keep.Month),
+	}
+	complete.MaxValues = cmp.Or(given.MaxValues, old.MaxValues)
+	return complete
+}
+
 // change returns the settings after a later PUT. Dimensions keep their places, since those are in the keys.
 func change(old, wanted api.StreamSettings) (api.StreamSettings, error) {
 	next := old

@@ -67,6 +67,9 @@ func (q *scope) readWindow(dim int, cells []cell) (*window, error) {
 func (q *scope) readFiltered(dim int, cells []cell, s *topFilter) (*window, error) {
 	w := &window{scope: q, dim: dim, cells: cells}
 	q.warnOfImports(dim, cells)
+	for _, c := range cells {
+		q.oldestRead[c.grain] = min(q.oldestRead[c.grain], c.Start)
+	}
 	labels, few := []string{labelOf("")}, true
 	if dim > 0 {
 		labels, few = labelsOf(q.where)
@@ -92,6 +95,9 @@ func (q *scope) readFiltered(dim int, cells []cell, s *topFilter) (*window, erro
 				w.values = append(w.values, v)
 			}
 		}
+	}
+	if dim > 0 {
+		q.noteValues(w)
 	}
 	return w, err
 }

@@ -28,6 +28,8 @@ func (s *Server) routes() []route {
 		{"GET " + stream + "/count", reader, "count", "Count events and uniques", withQuery(e.Count)},
 		{"GET " + stream + "/member", reader, "member", "Ask whether an id was seen", withQuery(s.member)},
 		{"GET " + stream + "/cohorts", reader, "cohorts", "Show retention", withQuery(s.cohorts)},
+		{"GET " + stream + "/lifecycle", reader, "lifecycle", "Count the new, retained, returned and lapsed ids of each period", withQuery(s.lifecycle)},
+		{"GET " + stream + "/frequency", reader, "frequency", "Count the ids that were active on each number of days", withQuery(e.Frequency)},
 		{"POST /v1/sets/count", reader, "countSet", "Count a set", withBody(maxJSONBytes, s.countSet)},
 		{"POST /v1/sets/members", reader, "listSetMembers", "List a set's ids, a page at a time", withBody(maxJSONBytes, s.members)},
 

@@ -106,7 +106,7 @@ func TestTokens(t *testing.T) {
 	s := newServer(t, storetest.NewMemory(1), auth.Tokens{Read: "secret-r", Write: "secret-w", Admin: "secret-a"}, &log)
 	allowed := map[string]string{
 		"listStreams": "ra", "putStream": "a", "getStream": "ra", "deleteStream": "a", "getStreamSettings": "rwa", "sendEvents": "wa", "getFileMarks": "wa",
-		"count": "ra", "member": "ra", "cohorts": "ra", "countSet": "ra", "listSetMembers": "ra", "metrics": "ra",
+		"count": "ra", "member": "ra", "cohorts": "ra", "lifecycle": "ra", "frequency": "ra", "countSet": "ra", "listSetMembers": "ra", "metrics": "ra",
 		"listSeenFilters": "ra", "putSeenFilter": "a", "getSeenFilter": "ra", "deleteSeenFilter": "a", "unseen": "wa", "mark": "wa", "unmark": "wa",
 		"countSeen": "ra", "listSeenMembers": "ra", "forget": "wa",
 		"listDecks": "ra", "putDeck": "a", "getDeck": "ra", "deleteDeck": "a", "sendProfiles": "wa", "getProfile": "ra", "deleteProfile": "wa", "next": "wa",

@@ -37,6 +37,10 @@ func (s *Server) cohorts(ctx context.Context, stream string, q api.CohortsQuery)
 	return s.Engine.Cohorts(ctx, stream, q.Selection, q.Per)
 }
 
+func (s *Server) lifecycle(ctx context.Context, stream string, q api.LifecycleQuery) (api.LifecycleReply, error) {
+	return s.Engine.Lifecycle(ctx, stream, q.Selection, q.Per)
+}
+
 func (s *Server) countSet(ctx context.Context, _ string, set api.Set) (api.SetCount, error) {
 	return s.Engine.CountSet(ctx, set)
 }
