@@ -27,10 +27,10 @@ func ReadAll(ctx context.Context, s Store, shard int, keys ...Key) ([][]byte, er
 	})
 }
 
-// Ping reports whether a store is fit to serve. One that depends on other machines has its own test; any other is read from.
+// Ping reports whether a store is fit to serve. One that has no test of its own is read from.
 func Ping(ctx context.Context, s Store) error {
-	if remote, ok := s.(interface{ Ping(context.Context) error }); ok {
-		return remote.Ping(ctx)
+	if own, ok := s.(interface{ Ping(context.Context) error }); ok {
+		return own.Ping(ctx)
 	}
 	_, err := ReadOne(ctx, s, 0, Key{})
 	return err

@@ -24,9 +24,11 @@ type Store interface {
 	List(ctx context.Context, shard int, r Range, visit func(name, value []byte) error) error
 	// Groups returns the groups that have a key in a shard.
 	Groups(ctx context.Context, shard int) ([]string, error)
-	// Scan visits every key of a shard, for a backup. Each value is whole. Only the
-	// embedded store shows them all as they were at one moment.
+	// Scan visits every key of a shard. Each value is whole, but they need not be of one moment.
 	Scan(ctx context.Context, shard int, visit func(key Key, value []byte) error) error
+	// Snapshot visits every key of every shard as it was at one moment, while others go on writing, as its
+	// visitor may too. What it has visited counts only if it succeeds.
+	Snapshot(ctx context.Context, visit func(key Key, value []byte) error) error
 	// Write applies all of w, or none of it. Unless w is lazy, success means that
 	// w is stored for good, and so is all that was read from the shard before.
 	// After any error but a GuardError, w may or may not have been applied.
@@ -36,6 +38,26 @@ type Store interface {
 	// keys or the ends of some values may be left, and another call deletes those.
 	DeleteRanges(ctx context.Context, shard int, ranges []Range) error
 	Close() error
+}
+
+// Health is what an operator watches of a store.
+type Health struct {
+	Bytes int64
+	// FreeBytes is how much more the disk or the memory has room for, or -1 if that is not known.
+	FreeBytes int64
+	// DamagedFiles is how many files have been found damaged since the store was opened.
+	DamagedFiles int
+}
+
+// Monitored is a store that can tell its health. It answers at once, from what it last knew.
+type Monitored interface {
+	Health() Health
+}
+
+// FileChecker is a store with files of its own, which hold more than reading its keys would touch.
+type FileChecker interface {
+	// DamagedFiles reads all of every file, and returns the paths of those whose checksums fail.
+	DamagedFiles(ctx context.Context) ([]string, error)
 }
 
 // Info describes a store. It is fixed when the store is made. A shard is a part of the store that one write can change atomically.

@@ -27,8 +27,7 @@ func NewBackupCommand() *cobra.Command {
 		Long: `Copy a whole store to one compressed, checksummed file, or with - to standard output.
 
 The file appears whole or not at all. A server needs the admin token, and goes on
-serving. An embedded store is copied as it was at one moment. A Redis store is
-copied over a span of time, so stop its writers first for an exact copy.`,
+serving. A store of either kind is copied as it was at one moment.`,
 		Example: `  uniques backup monday.backup
   uniques backup --data uniques-data monday.backup`,
 		Args: usage.ArgsOfUse,

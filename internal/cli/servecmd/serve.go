@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -72,6 +73,10 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	}
 	if c.demo && c.store.Given() {
 		return usage.WrongCall("--demo has a throw-away store of its own; name no other")
+	}
+	if os.Getenv("GOTRACEBACK") == "" {
+		// Go ends a crash with exit code 2, which here means a wrong call, and so is not restarted. This makes it a signal.
+		debug.SetTraceback("crash")
 	}
 	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	listener, err := auth.Listen(cmp.Or(c.listen, "127.0.0.1:8647"), c.tokens, c.tlsCert, c.tlsKey)

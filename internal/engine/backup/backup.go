@@ -1,6 +1,6 @@
 // Package backup copies a store to one file, and that file into a store of any kind and any number of shards.
-// It works on keys and values, beside the engine rather than through it. It needs to know only two things of the
-// features: the shard of each key, which the catalog's key scheme gives, and a safe order in which to copy them.
+// It works on keys and values, beside the engine rather than through it. All that it needs to know of
+// the features is the shard of each key, which the catalog's key scheme gives.
 package backup
 
 import (
@@ -14,7 +14,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// Write copies a store to out, while others may write to it. After an error, what
+// Write copies a store to out as it was at one moment, while others may write to it. After an error, what
 // out has been given lacks its checksum, and so is never restored.
 func Write(ctx context.Context, s store.Store, out io.Writer, now time.Time) error {
 	if err := CheckWhole(ctx, s); err != nil {
@@ -32,12 +32,7 @@ func Write(ctx context.Context, s store.Store, out io.Writer, now time.Time) err
 		}
 		return file.add(key, value)
 	}
-	if isEmbedded := info == (store.Info{Shards: 1}); isEmbedded {
-		err = s.Scan(ctx, 0, add)
-	} else {
-		err = (&liveCopy{ctx, s, add}).run()
-	}
-	if err != nil {
+	if err := s.Snapshot(ctx, add); err != nil {
 		return err
 	}
 	return file.finish()

@@ -32,17 +32,6 @@ const (
 	claimedKeys, claimKeys, claimIDsKeys = catalog.Shared + "c", catalog.Shared + "k", catalog.Shared + "i"
 )
 
-// CopyOrder returns the families that a backup of a running store copies before the other Shared ones. Claims
-// come first, so that no claim's number is given again, and before the marks, so that no id of a claim is unmarked.
-func CopyOrder() []catalog.Family { return []catalog.Family{claimKeys, progressKeys} }
-
-// Composite is a claim with its ids.
-func Composite() catalog.Composite {
-	return catalog.Composite{Family: claimKeys, PartFamily: claimIDsKeys, Parts: func(key store.Key, _ []byte) []string {
-		return []string{key.Name + allIDs, key.Name + releasedIDs}
-	}}
-}
-
 type campaign = catalog.Record[stored.CampaignSettings]
 
 // Service is the channels and campaigns of one store. It is safe for concurrent use.

@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"sync"
 	"testing"
 	"time"
 
@@ -12,38 +11,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
-
-type beforeListing struct {
-	store.Store
-	group string
-	do    func()
-}
-
-func (b beforeListing) List(ctx context.Context, shard int, r store.Range, visit func(name, value []byte) error) error {
-	if r.Group == b.group {
-		b.do()
-	}
-	return b.Store.List(ctx, shard, r, visit)
-}
-
-func TestCopiedSettingsLackTheTombstoneOfAKeptStage(t *testing.T) {
-	ctx, s := t.Context(), storetest.NewMemory(2)
-	table := NewTable(New(s, time.Now), Kind[string]{Noun: "list", Records: Shared + "l"})
-	testkit.Must(t, put(ctx, table, "other", ""))
-	stage, err := table.NewStage(ctx, Shared+"l")
-	if err != nil {
-		t.Fatal(err)
-	}
-	keep := sync.OnceFunc(func() {
-		if _, err := table.Put(ctx, "l", func(_ *Record[string], w *store.Write) (string, error) { stage.Keep(w); return "kept", nil }); err != nil {
-			t.Fatal(err)
-		}
-	})
-	values, err := CopySettings(ctx, beforeListing{s, table.group, keep})
-	if err != nil || values[stage.key] != nil || values[store.Key{Group: table.group, Name: "l"}] == nil {
-		t.Errorf("got %q, %v", values, err)
-	}
-}
 
 func put(ctx context.Context, table *Table[string], name, state string) error {
 	_, err := table.Put(ctx, name, func(*Record[string], *store.Write) (string, error) { return state, nil })

@@ -71,17 +71,6 @@ func (d deck) indexKey(at point, ordinal uint64) store.Key {
 	return store.Key{Group: d.index, Name: hash + d.profileKey(ordinal).Name}
 }
 
-// Composite is a profile with its entry in the index.
-func Composite() catalog.Composite {
-	return catalog.Composite{Family: profileKeys, PartFamily: indexKeys, Parts: func(key store.Key, value []byte) []string {
-		p, err := decodeProfile(key.Group, []byte(key.Name), value)
-		if err != nil {
-			return nil
-		}
-		return []string{deck{}.indexKey(p.point, binary.BigEndian.Uint64([]byte(key.Name))).Name}
-	}}
-}
-
 // readProfiles visits those that exist. The bytes are valid only during the visit.
 func (d deck) readProfiles(ctx context.Context, ordinals []uint64, visit func(i int, p profile, value []byte)) error {
 	keys := make([]store.Key, len(ordinals))

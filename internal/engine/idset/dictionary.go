@@ -201,6 +201,5 @@ func DictionaryShard(info store.Info, key store.Key) (shard int, ok bool) {
 	return 0, key == counterKey
 }
 
-// DictionaryGroups returns the dictionary's groups in the reverse of the order in which they are written. A backup
-// that copies them in this order, after the sets, has the id of every member and never gives its ordinal out again.
+// DictionaryGroups returns the dictionary's groups.
 func DictionaryGroups() []string { return []string{ordinalGroup, idGroup, counterKey.Group} }

@@ -213,15 +213,3 @@ func (h *History) ordinals(from uint64, limit int) (ordinals []uint64, err error
 	}
 	return ordinals, nil
 }
-
-// Composite is a subject's head with its pages.
-func Composite() catalog.Composite {
-	return catalog.Composite{Family: headKeys, PartFamily: pageKeys, Parts: func(key store.Key, value []byte) (names []string) {
-		h := History{key: key}
-		_ = h.decode(value) // a damaged head names what pages it can
-		for _, p := range h.pages {
-			names = append(names, key.Name+p.id)
-		}
-		return names
-	}}
-}

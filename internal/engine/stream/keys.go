@@ -21,13 +21,6 @@ const (
 	linkKeys    = catalog.ByName + "l" // 'u' or 'd' | id; see link.go
 )
 
-// CopyOrder returns the order in which a backup copies a stream's families while events arrive. It is the reverse
-// of the order of a commit. So no receipt in the copy covers events that it lacks, no event is counted without its
-// ids, and the links and admitted values that decided where those ids went are there.
-func CopyOrder() []catalog.Family {
-	return []catalog.Family{receiptKeys, fileKeys, topicKeys, countKeys, approxKeys, exactKeys, linkKeys, admittedKeys}
-}
-
 func (s *stream) cellGroup(family catalog.Family, grain, dim int) string {
 	return s.Incarnation + string(family) + string([]byte{byte(grain), byte(dim)})
 }

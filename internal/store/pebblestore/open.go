@@ -10,7 +10,6 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
-	"os"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -46,6 +45,7 @@ func Open(dir string, options Options) (*Store, error) {
 	if options.Log == nil {
 		options.Log = slog.Default()
 	}
+	s.monitor = newMonitor(options.Log)
 	if err := s.open(options); err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
 	}
@@ -67,11 +67,12 @@ func (s *Store) open(options Options) (err error) {
 	}
 	s.reservedBytes = reservedMemTables * memTableBytes
 	s.settings = &pebble.Options{
-		FS: s.fs, Lock: s.lock, Logger: logger{options.Log}, Merger: concatenation,
+		FS: pacedFS{s.fs, s.monitor}, Lock: s.lock, Logger: s.monitor, EventListener: s.monitor.listener(), Merger: concatenation,
 		FormatMajorVersion: pebble.FormatTableFormatV6, // named, so that a new Pebble does not change what is on disk
 		CacheSize:          cacheBytes, MemTableSize: memTableBytes, MemTableStopWritesThreshold: 4,
-		L0CompactionThreshold: 4, L0StopWritesThreshold: 24, MaxOpenFiles: 500,
-		MaxManifestFileSize: 1 << 20, // each sweep adds to it, and by default it would grow to 128 MB
+		L0CompactionThreshold: 4, MaxOpenFiles: 500,
+		L0StopWritesThreshold: 1000,    // high, since tables pile up behind one that is damaged, and writes must go on
+		MaxManifestFileSize:   1 << 20, // each sweep adds to it, and by default it would grow to 128 MB
 	}
 	for i := range s.settings.Levels {
 		s.settings.Levels[i].FilterPolicy, s.settings.Levels[i].BlockSize = bloom.FilterPolicy(10), 16<<10
@@ -82,24 +83,11 @@ func (s *Store) open(options Options) (err error) {
 	s.settings.Levels[len(s.settings.Levels)-1].Compression = func() *sstable.CompressionProfile { return &thorough }
 	busy := pebble.KeyRange{Start: []byte{store.BusyGroupBytes}, End: []byte{store.BusyGroupBytes + 1}}
 	s.settings.Experimental.SpanPolicyFunc = pebble.MakeStaticSpanPolicyFunc(bytes.Compare, busy, pebble.SpanPolicy{PreferFastCompression: true})
+	defer s.monitor.exitOnPanic()
 	if s.db, err = pebble.Open(s.dir, s.settings); err != nil {
 		return errors.Join(err, s.lock.Close())
 	}
 	return nil
-}
-
-type logger struct{ log *slog.Logger }
-
-func (logger) Infof(string, ...any) {}
-
-func (l logger) Errorf(format string, args ...any) {
-	l.log.Error("store", "error", fmt.Sprintf(format, args...))
-}
-
-// Fatalf must not return. All that was acknowledged is on disk already.
-func (l logger) Fatalf(format string, args ...any) {
-	l.log.Error("the store cannot go on; mend the disk and start again", "error", fmt.Sprintf(format, args...))
-	os.Exit(1)
 }
 
 // concatenation is Pebble's own merger without its quadratic copying.

@@ -23,6 +23,7 @@ type Store struct {
 	lock          *pebble.Lock
 	db            *pebble.DB
 	settings      *pebble.Options
+	monitor       *monitor
 	reservedBytes uint64
 	written       atomic.Uint64 // bytes since it was opened
 
@@ -58,12 +59,12 @@ func bounds(r store.Range) (lower, upper []byte) {
 	return appendKey(nil, store.Key{Group: r.Group, Name: r.From}), upper
 }
 
-// explain names the key at which Pebble's own checksums have failed.
+// explain names the key at which Pebble's own checksums have failed. Other errors are logged, so they name no key.
 func explain(key store.Key, err error) error {
 	if pebble.IsCorruptionError(err) {
 		return store.Damaged(key, err)
 	}
-	return fmt.Errorf("read %s: %w", key, err)
+	return fmt.Errorf("read the store: %w", err)
 }
 
 // Read implements [store.Store].
@@ -157,7 +158,10 @@ func (s *Store) Groups(ctx context.Context, _ int) (groups []string, err error) 
 		_, end := bounds(store.Range{Group: key.Group})
 		iter.SeekGE(end)
 	}
-	return groups, cmp.Or(err, iter.Close(), ctx.Err())
+	if failed := iter.Close(); failed != nil {
+		return groups, explain(store.Key{}, failed)
+	}
+	return groups, cmp.Or(err, ctx.Err())
 }
 
 // Scan implements [store.Store].
@@ -186,8 +190,14 @@ func (s *Store) Scan(ctx context.Context, _ int, visit func(store.Key, []byte) e
 	return nil
 }
 
+// Snapshot implements [store.Store]. An iterator sees one moment.
+func (s *Store) Snapshot(ctx context.Context, visit func(store.Key, []byte) error) error {
+	return s.Scan(ctx, 0, visit)
+}
+
 // Close writes the memory table out, so that the next start has no log to replay.
 func (s *Store) Close() error {
+	defer s.monitor.exitOnPanic()
 	if s.checkRoom(&store.Write{}, 0) != nil { // on a full disk the flush would try for ever
 		return errors.Join(s.db.Close(), s.lock.Close())
 	}
@@ -208,7 +218,7 @@ func (s *Store) tidy() error {
 	if written := s.written.Load(); written < s.settings.MemTableSize || written < size || size > maxTidyBytes {
 		return nil
 	}
-	return s.db.Compact(context.Background(), []byte{0}, []byte{0xff, 0xff}, true)
+	return s.compact(context.Background(), []byte{0}, []byte{0xff, 0xff}, true)
 }
 
 // maxTidyBytes keeps a stop to some seconds.

@@ -2,6 +2,7 @@ package pebblestore
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -50,7 +51,10 @@ func (s *Store) Write(ctx context.Context, _ int, w *store.Write) error {
 	if err != nil || w.Lazy {
 		return err
 	}
-	return batch.SyncWait()
+	if err := batch.SyncWait(); err != nil {
+		s.monitor.Fatalf("write the log: %v", err)
+	}
+	return nil
 }
 
 // room is how much was free at a moment.
@@ -104,6 +108,7 @@ func (s *Store) apply(ctx context.Context, w *store.Write, batch *pebble.Batch) 
 	}
 	s.written.Add(uint64(batch.Len()))
 	return s.changing(w, func() error {
+		defer s.monitor.exitOnPanic()
 		if w.Lazy {
 			return s.db.Apply(batch, pebble.NoSync)
 		}
@@ -116,7 +121,7 @@ func (s *Store) DeleteRanges(ctx context.Context, _ int, ranges []store.Range) e
 	for _, r := range ranges {
 		// A range's tombstone slows reads until it is compacted, so an empty range gets none.
 		hasKeys, err := store.HasKeys(ctx, s, 0, r)
-		if err == nil && hasKeys {
+		if hasKeys || errors.Is(err, api.ErrDamaged) { // deleting is a way to be rid of damage
 			err = s.deleteRange(ctx, r)
 		}
 		if err != nil {
@@ -130,6 +135,7 @@ func (s *Store) deleteRange(ctx context.Context, r store.Range) error {
 	if err := s.checkRoom(&store.Write{Frees: true}, 0); err != nil {
 		return err
 	}
+	defer s.monitor.exitOnPanic()
 	lower, upper := bounds(r)
 	s.writing.Lock()
 	if isBusy(store.Key{Group: r.Group}) {
@@ -141,5 +147,13 @@ func (s *Store) deleteRange(ctx context.Context, r store.Range) error {
 	if err != nil {
 		return err
 	}
-	return s.db.Compact(ctx, lower, upper, false) // only this gives the disk back
+	if err := s.compact(ctx, lower, upper, false); err != nil || !s.monitor.hasDamage() {
+		return err
+	}
+	// This cuts the range out of the tables, with no need to read it.
+	err = s.db.Excise(ctx, pebble.KeyRange{Start: lower, End: upper})
+	if pebble.IsCorruptionError(err) {
+		return nil // the range is deleted all the same
+	}
+	return err
 }

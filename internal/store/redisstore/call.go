@@ -134,6 +134,8 @@ func (s *Store) explain(err error) error {
 		return s.full()
 	case "ASK", "TRYAGAIN":
 		text = "a shard's slot is being moved"
+	case "LAPSED":
+		return errLapsed
 	case "NOPERM":
 		text = "the user lacks a right that the store needs: " + text
 	}

@@ -30,17 +30,39 @@ func field(info, name string) string {
 func (s *Store) checkPrimaries(ctx context.Context) error {
 	var mu sync.Mutex
 	var failures []error
+	health := store.Health{FreeBytes: -1}
 	err := redisurl.EachPrimary(ctx, s.client, func(ctx context.Context, primary *redis.Client) error {
 		info, err := primary.Info(ctx).Result()
 		mu.Lock()
 		defer mu.Unlock()
 		if err == nil {
+			addMemory(&health, info)
 			return s.checkInfo(info)
 		}
 		failures = append(failures, err)
 		return nil
 	})
-	return cmp.Or(err, errors.Join(failures...))
+	err = cmp.Or(err, errors.Join(failures...))
+	if err == nil {
+		s.health.Store(&health)
+	}
+	return err
+}
+
+// addMemory adds a primary's. What is free is that of the fullest, since writes stop when any is full.
+func addMemory(health *store.Health, info string) {
+	used, _ := strconv.ParseInt(field(info, "used_memory"), 10, 64)
+	limit, _ := strconv.ParseInt(field(info, "maxmemory"), 10, 64)
+	health.Bytes += used
+	free := max(limit-used, 0)
+	if limit > 0 && (health.FreeBytes < 0 || free < health.FreeBytes) {
+		health.FreeBytes = free
+	}
+}
+
+// Health implements [store.Monitored]. It counts all that is in the Redis, under any prefix.
+func (s *Store) Health() store.Health {
+	return *cmp.Or(s.health.Load(), &store.Health{FreeBytes: -1})
 }
 
 func (s *Store) checkInfo(info string) error {
@@ -63,10 +85,36 @@ for _, call in ipairs({{'APPEND', ''}, {'SET', ''}, {'DEL'}, {'GETRANGE', 0, 0},
 end
 return 0`
 
-func (s *Store) checkRights(ctx context.Context, key string) error {
-	_, err := s.call(ctx, key, unconfirmed, "eval", rightsSource, 1, key)
-	return err
+// checkService tries what the store needs and a hosted service may lack, so that it is refused at the start and with the reason.
+func (s *Store) checkService(ctx context.Context, key string) error {
+	type probe struct {
+		command []any
+		verdict string
+	}
+	probes := []probe{
+		{[]any{"evalsha", plainScript, 1, key}, "it does not run scripts, and the store writes through one; it needs EVAL and EVALSHA"},
+		{[]any{"eval", "#!lua flags=no-writes\nreturn 0", 1, key}, "it refuses a script with flags, as Redis does before version 7, and the store needs 7 or later"},
+		{[]any{"eval", rightsSource, 1, key}, "it refuses the store's script, which needs all of Redis 7's scripting"},
+	}
+	if s.replicas > 0 {
+		probes = append(probes, probe{[]any{"wait", 0, 1}, "it has no WAIT, which --redis-replicas needs; leave that out only if the service itself copies each write before it answers"})
+	}
+	for _, p := range probes {
+		_, err := s.try(ctx, key, unconfirmed, p.command)
+		if codeOf(err) == "ERR" {
+			return s.unavailable(fmt.Sprintf("%s (%.200s)", p.verdict, strings.TrimSpace(err.Error())))
+		}
+		if err != nil { // it may pass
+			_, err = s.call(ctx, key, unconfirmed, p.command...)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
+
+var plainScript = newScript("return 0")
 
 // watch stops all calls while a primary may evict, as after a CONFIG SET or a failover.
 func (s *Store) watch(ctx context.Context) {

@@ -15,9 +15,15 @@ import (
 //	{TAG}index      a sorted set with what follows the tag in each key below, for listing
 //	{TAG}:ENTRY     a string: a value, but for what is in its bin
 //	{TAG}+ENTRY     a string: a bin, which has the latest appends to the values whose entries start so
+//	{TAG}lease, {TAG}changed, {TAG}past: only during a snapshot; see snapshot.go
 //
 // An entry is: the group's length (uvarint) | group | name. Braces in it do no harm, since only a key's first pair counts.
-type shard struct{ start, mark, index string }
+type shard struct {
+	start, mark, index   string
+	lease, changed, past string
+	// snapshot is set in a copy of a shard that is read as it was at a snapshot's moment. It is what the lease must hold.
+	snapshot string
+}
 
 const recordKey, ownKind, binKind = "{store}", ":", "+"
 
@@ -25,7 +31,7 @@ func newShards(prefix string, count int) []shard {
 	shards := make([]shard, count)
 	for i, tag := range spreadTags(count) {
 		start := prefix + "{" + tag + "}"
-		shards[i] = shard{start: start, mark: start + "mark", index: start + "index"}
+		shards[i] = shard{start: start, mark: start + "mark", index: start + "index", lease: start + "lease", changed: start + "changed", past: start + "past"}
 	}
 	return shards
 }

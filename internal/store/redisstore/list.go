@@ -51,7 +51,11 @@ func (s *Store) Groups(ctx context.Context, shard int) (groups []string, err err
 
 // Scan implements [store.Store].
 func (s *Store) Scan(ctx context.Context, shard int, visit func(store.Key, []byte) error) error {
-	return s.walk(ctx, &s.shards[shard], everything, 0, false, func(entry string, value []byte) error {
+	return s.scan(ctx, &s.shards[shard], visit)
+}
+
+func (s *Store) scan(ctx context.Context, shard *shard, visit func(store.Key, []byte) error) error {
+	return s.walk(ctx, shard, everything, 0, false, func(entry string, value []byte) error {
 		key, err := keyOf(entry)
 		if err != nil {
 			return err
@@ -159,6 +163,20 @@ func (part span) indexBounds() (bins, own []string) {
 
 // readIndex returns the first bin that may have entries of a span, if there is one, and the first entries that have their own keys.
 func (s *Store) readIndex(ctx context.Context, shard *shard, part span, size int) (bin string, entries []string, err error) {
+	bin, entries, err = s.readSortedSet(ctx, shard, shard.index, part, size)
+	if err != nil || shard.snapshot == "" {
+		return bin, entries, err
+	}
+	// A snapshot, which is only read forwards, also has the keys that have left the index since its moment.
+	changedBin, changed, err := s.readSortedSet(ctx, shard, shard.changed, part, size)
+	if bin == "" || changedBin != "" && changedBin < bin {
+		bin = changedBin
+	}
+	entries = slices.Compact(slices.Sorted(slices.Values(append(entries, changed...))))
+	return bin, entries[:min(size, len(entries))], err
+}
+
+func (s *Store) readSortedSet(ctx context.Context, shard *shard, key string, part span, size int) (bin string, entries []string, err error) {
 	command := "ZRANGEBYLEX"
 	bins, own := part.indexBounds()
 	if part.reverse {
@@ -166,7 +184,7 @@ func (s *Store) readIndex(ctx context.Context, shard *shard, part span, size int
 		slices.Reverse(bins)
 		slices.Reverse(own)
 	}
-	found, err := s.texts(ctx, shard, unconfirmed, "evalsha", indexScript, 2, shard.mark, shard.index, command, bins[0], bins[1], own[0], own[1], size)
+	found, err := s.texts(ctx, shard, unconfirmed, "evalsha", indexScript, 2, shard.mark, key, command, bins[0], bins[1], own[0], own[1], size)
 	if err != nil {
 		return "", nil, err
 	}

@@ -61,6 +61,7 @@ type Store struct {
 	shards   []shard
 
 	evicts   atomic.Pointer[error]
+	health   atomic.Pointer[store.Health]
 	lastFull atomic.Pointer[time.Time]
 	stop     context.CancelFunc
 	watching sync.WaitGroup
@@ -92,7 +93,7 @@ func (s *Store) open(ctx context.Context, options Options) error {
 	if err := s.checkPrimaries(ctx); errors.Is(err, errUnfit) {
 		return err
 	}
-	if err := s.checkRights(ctx, s.prefix+recordKey); err != nil {
+	if err := s.checkService(ctx, s.prefix+recordKey); err != nil {
 		return err
 	}
 	// The random name keeps a store from being taken for one that was there before.

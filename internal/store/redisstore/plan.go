@@ -82,11 +82,11 @@ func (p *plan) change(key string, c store.Change) {
 // apply's GuardError counts the plan's guards.
 func (s *Store) apply(ctx context.Context, shard *shard, p *plan) error {
 	steps := slices.Concat(p.guards, p.changes)
-	command := append(make([]any, 0, 8+2*len(steps)), "evalsha", p.script, 2+len(steps), shard.mark, shard.index)
+	command := append(make([]any, 0, 11+2*len(steps)), "evalsha", p.script, 5+len(steps), shard.mark, shard.index)
 	for _, step := range steps {
 		command = append(command, shard.start+step.key)
 	}
-	command = append(command, s.record, len(shard.start))
+	command = append(command, shard.lease, shard.changed, shard.past, s.record, len(shard.start))
 	var orders []byte
 	for _, step := range steps {
 		command, orders = append(command, step.value), binary.BigEndian.AppendUint32(append(orders, step.letter), uint32(step.number))

@@ -16,7 +16,7 @@ func (s *Store) Read(ctx context.Context, shard int, keys []store.Key, visit fun
 }
 
 func (s *Store) read(ctx context.Context, shard *shard, entries []string, visit func(int, []byte) error) error {
-	seen, err := s.snapshot(ctx, shard, entries)
+	seen, err := s.fetch(ctx, shard, entries)
 	var value []byte
 	for i := 0; i < len(entries) && err == nil; i++ {
 		value = seen.appendValue(value[:0], entries[i])
@@ -27,32 +27,32 @@ func (s *Store) read(ctx context.Context, shard *shard, entries []string, visit 
 	return err
 }
 
-// snapshot is some values as they were at one moment, by entry.
-type snapshot struct {
+// fetched is some values as they were at one moment, by entry.
+type fetched struct {
 	own    map[string]string
 	binned records           // by the whole entry, and for each one
 	bins   map[string][]byte // as they are stored
 }
 
-func (seen *snapshot) appendValue(dst []byte, entry string) []byte {
+func (seen *fetched) appendValue(dst []byte, entry string) []byte {
 	return append(append(dst, seen.own[entry]...), *seen.binned[entry]...)
 }
 
-// snapshot waits until the replicas have what it read. Waiting at a later write would not do, since by then
+// fetch waits until the replicas have what it read. Waiting at a later write would not do, since by then
 // a replica that lacks those values may have become the primary.
-func (s *Store) snapshot(ctx context.Context, shard *shard, entries []string) (*snapshot, error) {
-	seen := &snapshot{own: map[string]string{}, binned: make(records, len(entries)), bins: map[string][]byte{}}
+func (s *Store) fetch(ctx context.Context, shard *shard, entries []string) (*fetched, error) {
+	seen := &fetched{own: map[string]string{}, binned: make(records, len(entries)), bins: map[string][]byte{}}
 	bins, tails := binsOf(entries), make([][]byte, len(entries))
-	command, asked := append(make([]any, 0, 2+len(entries)+len(bins)), "mget", shard.mark), make([]string, 0, len(entries))
+	keys, asked := make([]any, 0, len(entries)+len(bins)), make([]string, 0, len(entries))
 	for i, entry := range entries {
 		if seen.binned[entry] == nil {
-			seen.binned[entry], asked, command = &tails[i], append(asked, entry), append(command, shard.start+ownKind+entry)
+			seen.binned[entry], asked, keys = &tails[i], append(asked, entry), append(keys, shard.start+ownKind+entry)
 		}
 	}
 	for _, bin := range bins {
-		command = append(command, shard.start+binKind+bin)
+		keys = append(keys, shard.start+binKind+bin)
 	}
-	values, err := s.texts(ctx, shard, confirmed, command...)
+	values, err := s.values(ctx, shard, confirmed, keys...)
 	if err != nil {
 		return nil, err
 	}
@@ -78,11 +78,19 @@ func (s *Store) snapshot(ctx context.Context, shard *shard, entries []string) (*
 }
 
 func (s *Store) readBin(ctx context.Context, shard *shard, bin string) ([]byte, error) {
-	values, err := s.texts(ctx, shard, unconfirmed, "mget", shard.mark, shard.start+binKind+bin)
+	values, err := s.values(ctx, shard, unconfirmed, shard.start+binKind+bin)
 	if err != nil {
 		return nil, err
 	}
 	return []byte(values[0]), nil
+}
+
+// values returns what some keys hold, with "" for a missing one.
+func (s *Store) values(ctx context.Context, shard *shard, confirm bool, keys ...any) ([]string, error) {
+	if shard.snapshot != "" {
+		return s.pastValues(ctx, shard, keys)
+	}
+	return s.texts(ctx, shard, confirm, append([]any{"mget", shard.mark}, keys...)...)
 }
 
 // texts calls a command whose reply is a shard's mark, and then more.

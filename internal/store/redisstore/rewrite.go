@@ -13,7 +13,7 @@ func (s *Store) writeWithBins(ctx context.Context, shard *shard, w *store.Write)
 	entries := entriesOf(w)
 	var verdict error
 	err := store.Retry(ctx, func() error {
-		seen, err := s.snapshot(ctx, shard, entries)
+		seen, err := s.fetch(ctx, shard, entries)
 		if err != nil {
 			return err
 		}
@@ -36,7 +36,7 @@ func (s *Store) writeWithBins(ctx context.Context, shard *shard, w *store.Write)
 }
 
 // rewrite plans a write whose guards hold in the snapshot.
-func (seen *snapshot) rewrite(w *store.Write, entries []string) (*plan, error) {
+func (seen *fetched) rewrite(w *store.Write, entries []string) (*plan, error) {
 	p := newPlan(w)
 	// fixed has the bins that must not grow before the write. Only a fold allows that, since it keeps what is appended.
 	fixed := map[string]bool{}

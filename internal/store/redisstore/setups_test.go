@@ -72,12 +72,15 @@ func TestSentinelFailsOver(t *testing.T) {
 	}
 }
 
-// certificate returns a file with a certificate for loopback, which is its own authority, and its key.
-func certificate(t *testing.T) string {
+// certificate returns a file with a certificate which is its own authority, and its key. It is for the names, or with none for 127.0.0.1.
+func certificate(t *testing.T, names ...string) string {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	testkit.Must(t, err)
 	template := &x509.Certificate{
 		Subject: pkix.Name{CommonName: "test"}, NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: true, BasicConstraintsValid: true,
+	}
+	if len(names) > 0 {
+		template.DNSNames, template.IPAddresses = names, nil
 	}
 	signed, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
 	testkit.Must(t, err)

@@ -1,7 +1,7 @@
 -- One write to one shard. Redis does not undo a script that fails, so all that can refuse comes before the first change.
 --
--- KEYS: the mark, the index, a key for each guard, a key for each change
--- ARGV: the record, the length of a key up to its tag's end, a value for each of those other keys,
+-- KEYS: the mark, the index, a key for each guard, a key for each change, and a snapshot's three (see snapshot.go)
+-- ARGV: the record, the length of a key up to its tag's end, a value for each guard and change,
 --       and last the orders: for each key a letter that says what to do, and a size or an offset in 4 bytes
 --
 -- It returns -1 once the changes are made, the index of a guard that does not hold, or a mark that is not the record.
@@ -9,15 +9,29 @@ local call = redis.call ---@type fun(...: string|integer): any
 local keys, args = KEYS, ARGV ---@type string[], string[]
 local orders, entryAt = args[#args], args[2] + 1
 
-local mark = call('GET', keys[1]) or ''
+local last, changed, past = #keys - 3, keys[#keys - 1], keys[#keys]
+
+local found = call('MGET', keys[1], keys[last + 1]) ---@type (string|false)[]
+local mark, lease = found[1] or '', found[2]
 if mark ~= args[1] then return mark end
 call('ZCARD', keys[2]) -- fails if it is not a sorted set
+if not lease then
+  call('DEL', changed, past) -- a snapshot that was cut short leaves them
+elseif lease:sub(1, 4) == 'hold' then
+  return redis.error_reply('BUSY a backup is starting')
+end
 
 local EQUALS, PART, SIZE, PUT, APPEND, DELETE = ('=^#pad'):byte(1, 6)
 local added, removed = {}, {} ---@type string[], string[]
-for i = 3, #keys do
+for i = 3, last do
   local key, arg = keys[i], args[i]
   local letter, number = struct.unpack('>BI4', orders, 5 * (i - 3) + 1) ---@type integer, integer
+  if lease and letter ~= SIZE and letter ~= EQUALS and letter ~= PART then
+    local name = key:sub(entryAt)
+    if call('ZADD', changed, 0, name) == 1 then
+      call('ZADD', past, 0, struct.pack('>I4', #name) .. name .. '=' .. (call('GET', key) or ''))
+    end
+  end
   if letter == APPEND then
     if call('APPEND', key, arg) == #arg then added[#added + 1] = key:sub(entryAt) end
   elseif letter == SIZE then

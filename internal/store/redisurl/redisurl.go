@@ -8,13 +8,9 @@ package redisurl
 
 import (
 	"cmp"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
-	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -110,32 +106,10 @@ func (u *URL) setParameters(query url.Values, isTLS bool) (err error) {
 	}
 	if isTLS {
 		u.Options.TLSConfig, err = loadTLS(take("ca"), take("cert"), take("key"))
+		u.Options.Dialer = u.dialTLS
 	}
 	if len(query) > 0 {
 		return errors.New("the parameters are ca, cert and key with rediss, and sentinel_user and sentinel_password with +sentinel")
 	}
 	return err
-}
-
-// loadTLS leaves the server's name out, so that each node is checked against its own.
-func loadTLS(ca, cert, key string) (*tls.Config, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if ca != "" {
-		text, err := os.ReadFile(ca)
-		if err != nil {
-			return nil, fmt.Errorf("ca: %w", err)
-		}
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM(text) {
-			return nil, fmt.Errorf("ca: %s has no certificate in PEM form", ca)
-		}
-	}
-	if cert != "" || key != "" {
-		pair, err := tls.LoadX509KeyPair(cert, cmp.Or(key, cert))
-		if err != nil {
-			return nil, fmt.Errorf("cert and key: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
 }

@@ -82,6 +82,26 @@ func (m *Memory) Scan(ctx context.Context, shard int, visit func(store.Key, []by
 	return ctx.Err()
 }
 
+// Snapshot implements [store.Store].
+func (m *Memory) Snapshot(ctx context.Context, visit func(store.Key, []byte) error) error {
+	var all []store.Entry
+	m.mu.RLock()
+	for _, groups := range m.shards {
+		for group, values := range groups {
+			for name, value := range values {
+				all = append(all, store.Entry{Key: store.Key{Group: group, Name: name}, Value: slices.Clone(value)})
+			}
+		}
+	}
+	m.mu.RUnlock()
+	for _, entry := range all {
+		if err := visit(entry.Key, entry.Value); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
 // Write implements [store.Store].
 func (m *Memory) Write(ctx context.Context, shard int, w *store.Write) error {
 	m.mu.Lock()

@@ -22,7 +22,7 @@ import (
 func Run(t *testing.T, create func(t *testing.T) (open func() store.Store)) {
 	for name, test := range map[string]func(*testing.T, func() store.Store){
 		"model": testModel, "races": testRaces, "folds": testFolds, "cancellation": testCancellation, "purge": testPurge,
-		"neighbours": testNeighbours, "growth": testGrowth, "large": testLarge,
+		"neighbours": testNeighbours, "growth": testGrowth, "large": testLarge, "snapshot": testSnapshot, "snapshot of shards": testSnapshotOfShards,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, create(t)) })
 	}
