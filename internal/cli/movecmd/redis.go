@@ -19,7 +19,8 @@ import (
 )
 
 func NewRedisCommand() *cobra.Command {
-	return usage.NewGroup("redis", "Move HyperLogLogs, bitmaps and Sets between Redis keys and a stream", newRedisImportCommand(), newRedisExportCommand())
+	return usage.NewGroup("redis", "Move HyperLogLogs, bitmaps, Sets and counters between Redis keys and a stream",
+		newRedisScanCommand(), newRedisImportCommand(), newRedisExportCommand())
 }
 
 // keyFlags say which keys of which Redis.
@@ -31,18 +32,23 @@ type keyFlags struct {
 
 func (f *keyFlags) variable() string { return "UNIQUES_REDIS_" + strings.ToUpper(f.urlFlag) }
 
-func (f *keyFlags) register(cmd *cobra.Command, urlFlag string) {
+func (f *keyFlags) registerURL(cmd *cobra.Command, urlFlag string) {
 	f.urlFlag = urlFlag
 	flags := cmd.Flags()
 	flags.StringVar(&f.url, urlFlag, "", "the `URL` of the Redis with the keys (default: "+f.variable()+", the safer place for a password)")
+	flags.BoolVar(&f.json, "json", false, "write JSON")
+}
+
+func (f *keyFlags) register(cmd *cobra.Command, urlFlag string) {
+	f.registerURL(cmd, urlFlag)
+	flags := cmd.Flags()
 	flags.StringVar(&f.key, "key", "", "the keys' `pattern`, with {date}, {date} and {hour}, or {month}, and any {FIELD} of a dimension")
 	flags.StringVar(&f.id, "id", "", "the `name` of one of the stream's ids (default: the first)")
-	flags.BoolVar(&f.json, "json", false, "write the summary as JSON")
 }
 
 func (f *keyFlags) pattern() (*rediskey.Pattern, error) {
 	pattern, err := rediskey.ParsePattern(f.key)
-	if err == nil && pattern.Per == "" {
+	if f.key == "" {
 		err = rediskey.ErrNoPeriod
 	}
 	return pattern, usage.WrongFlag("key", err)
@@ -66,7 +72,15 @@ func (f *keyFlags) with(cmd *cobra.Command, use func(redis.UniversalClient) erro
 }
 
 // summarize fails if a key was skipped.
-func (f *keyFlags) summarize(cmd *cobra.Command, verb string, summary redisio.Summary) (err error) {
+func (f *keyFlags) summarize(cmd *cobra.Command, verb string, summary redisio.Summary) error {
+	err := f.print(cmd, verb, summary)
+	if err == nil && summary.Skipped > 0 {
+		return fmt.Errorf("skipped %s of the keys, for the reasons above", render.Grouped(summary.Skipped))
+	}
+	return err
+}
+
+func (f *keyFlags) print(cmd *cobra.Command, verb string, summary redisio.Summary) (err error) {
 	if f.json {
 		err = render.WriteJSON(cmd.OutOrStdout(), summary, render.Style{})
 	} else {
@@ -78,10 +92,10 @@ func (f *keyFlags) summarize(cmd *cobra.Command, verb string, summary redisio.Su
 		if summary.Keys > 0 {
 			line += fmt.Sprintf("; %s, from %s to %s", strings.Join(details, ", "), summary.First, summary.Last)
 		}
+		if summary.Outside > 0 {
+			line += "; " + render.Grouped(summary.Outside) + " outside the range"
+		}
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), line)
-	}
-	if err == nil && summary.Skipped > 0 {
-		return fmt.Errorf("skipped %s of the keys; each is named above", render.Grouped(summary.Skipped))
 	}
 	return err
 }

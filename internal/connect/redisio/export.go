@@ -26,6 +26,7 @@ type Exporter struct {
 	Selection api.Selection
 	Warn      func(warning string)
 
+	skips   skips
 	summary Summary
 	larger  int // keys that had ids which the stream has not
 }
@@ -44,6 +45,8 @@ func CheckExport(p *rediskey.Pattern) error {
 // Run exports.
 func (e *Exporter) Run(ctx context.Context) (Summary, error) {
 	e.summary = Summary{Types: map[string]int64{}}
+	e.skips = skips{warn: e.Warn}
+	defer e.skips.sumUp()
 	query := api.ExportQuery{Selection: e.Selection, By: strings.Join(e.Pattern.Fields, ","), Per: string(e.Pattern.Per)}
 	for cursor := new(""); cursor != nil; {
 		query.Cursor = *cursor
@@ -82,7 +85,7 @@ return 1`
 
 func (e *Exporter) skip(key string, err error) {
 	e.summary.Skipped++
-	e.Warn(fmt.Sprintf("%.300q: skipped: %s", key, err))
+	e.skips.skip(key, err.Error())
 }
 
 func (e *Exporter) write(ctx context.Context, cells []api.Cell) error {

@@ -8,28 +8,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/hll"
-	"github.com/uniques-dev/uniques/internal/connect/retry"
 	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/input/rediskey"
-)
-
-const (
-	// A key is read in pieces, so that no command holds Redis up for long.
-	pieceBytes   = 128 << 10 // of a bitmap, as many ids as one chunk of an exact set
-	pieceMembers = 2000
-
-	// A request is sent once it has this much. A piece more is still within the stream's limits.
-	requestBytes, requestIDs, requestCells = 4 << 20, stream.MaxImportIDs / 4, 2000
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 // Summary is what an import or an export has done.
@@ -41,6 +29,8 @@ type Summary struct {
 	// First and Last are periods, or empty with no keys.
 	First string `json:"first"`
 	Last  string `json:"last"`
+	// Outside is the keys that fit the pattern, but not the range.
+	Outside int64 `json:"outside,omitempty"`
 }
 
 func (s *Summary) add(kind, label string) {
@@ -53,52 +43,63 @@ func (s *Summary) add(kind, label string) {
 type Importer struct {
 	Redis   redis.UniversalClient
 	Pattern *rediskey.Pattern
+	Period  string // that the keys go to, if the pattern has none
 	Type    string // of the keys to take, or empty to find out
-	Offset  int64  // the id of a bitmap's bit 0
+
+	Bit      string // BitID or BitDay, or empty for ids unless the keys look like check-ins
+	Offset   int64  // the id of a bitmap's bit 0
+	FirstDay int    // the day of a check-in bitmap's bit 0
+
+	Serializer rediskey.Serializer // that wrote the ids
+	AsTheyAre  bool                // take ids that seem to be wrapped, with no Serializer
+
+	Since, Until string         // the first and last period to take, or empty
+	Zone         *time.Location // of today and yesterday there; nil is UTC
 
 	// API is nil for a dry run, which reads and checks all the same.
 	API        ops.Operations
 	Stream, ID string
 	Warn       func(warning string)
 
-	keys    []*sourceKey
-	skipped map[string]bool
-
-	cells      []api.Cell
-	cellKeys   []*sourceKey
-	bytes, ids int
+	pass
 }
 
-func (im *Importer) skip(name, reason string) {
-	if im.skipped == nil {
-		im.skipped = map[string]bool{}
-	}
-	if !im.skipped[name] {
-		im.skipped[name] = true
-		im.Warn(fmt.Sprintf("%.300q: skipped: %s", name, reason))
-	}
+// pass is the state of one Scan and its Run.
+type pass struct {
+	skips
+	request
+	within  timeRange
+	keys    []*sourceKey
+	outside int64
+
+	mixed     int64    // cells whose events have become unknown
+	firstBits [3]int64 // how often bit 0, bit 1 and any later bit of a check-in bitmap was set
 }
 
 // Run imports what Scan has found to a stream with these settings.
 func (im *Importer) Run(ctx context.Context, settings api.StreamSettings) (summary Summary, err error) {
+	defer im.sumUp()
 	if err := im.Check(settings); err != nil {
 		return summary, err
 	}
 	im.warnOfMisfits(settings)
-	for rest := im.keys; len(rest) > 0; {
-		n, size := 0, int64(0)
-		for ; n < min(len(rest), pipelineKeys) && size < requestBytes; n++ {
-			size += min(rest[n].size, pieceBytes)
-		}
-		if err := im.read(ctx, rest[:n]); err != nil {
-			return summary, err
-		}
-		rest = rest[n:]
+	if im.Type == Counter {
+		err = im.takeCounters(ctx)
+	} else {
+		err = im.readAll(ctx)
 	}
-	if err := im.flush(ctx); err != nil {
+	if err == nil {
+		err = im.flush(ctx)
+	}
+	if err != nil {
 		return summary, err
 	}
-	summary = Summary{Skipped: int64(len(im.skipped)), Types: map[string]int64{}}
+	im.warnOfUnusedFirstBit()
+	if im.mixed > 0 {
+		im.Warn(fmt.Sprintf("keys with ids that the stream's own events lacked: %s; the events of their periods are now unknown, "+
+			"until --type counter imports them", render.Grouped(im.mixed)))
+	}
+	summary = Summary{Skipped: int64(len(im.skipped)), Types: map[string]int64{}, Outside: im.outside}
 	for _, key := range im.keys {
 		if !im.skipped[key.name] {
 			summary.add(key.kind, key.period)
@@ -109,16 +110,21 @@ func (im *Importer) Run(ctx context.Context, settings api.StreamSettings) (summa
 
 func isSketch(key *sourceKey) bool { return key.kind == Sketch }
 
-func hasIDs(key *sourceKey) bool { return key.kind != Sketch }
+func hasIDs(key *sourceKey) bool { return key.kind == Set || key.kind == Bitmap }
 
-// Check fails if a stream with these settings could take none of the keys.
+// Check fails if a stream with these settings could take none of the keys, or would count their ids twice.
 func (im *Importer) Check(settings api.StreamSettings) error {
-	if len(im.keys) == 0 {
-		return errors.New("every key was skipped; each is named above")
-	} else if settings.Mode == api.ModeExact && !slices.ContainsFunc(im.keys, hasIDs) {
+	hasSketches := slices.ContainsFunc(im.keys, isSketch)
+	switch isExact := settings.Mode == api.ModeExact; {
+	case len(im.keys) == 0:
+		return errors.New("every key was skipped, for the reasons above")
+	case isExact && hasSketches && !slices.ContainsFunc(im.keys, hasIDs):
 		return fmt.Errorf("the keys are HyperLogLogs, which have no ids to give to the exact stream %q; import them to an approx one", im.Stream)
+	case !isExact && hasSketches && settings.Serializer != string(im.Serializer):
+		return fmt.Errorf("the ids in a HyperLogLog cannot be unwrapped: these have the serializer %s, and the stream %q hashes ids with %s, "+
+			"so a visitor in both would count twice; import them to a new stream", cmp.Or(im.Serializer, "none"), im.Stream, cmp.Or(settings.Serializer, "none"))
 	}
-	_, err := stream.CheckImport(settings, im.ID, im.Pattern.Fields)
+	_, err := stream.CheckImport(settings, im.ID, im.Fields())
 	return err
 }
 
@@ -133,118 +139,15 @@ func (im *Importer) warnOfMisfits(settings api.StreamSettings) {
 		im.keys = slices.DeleteFunc(im.keys, isSketch)
 		return
 	}
-	id, _ := stream.CheckImport(settings, im.ID, im.Pattern.Fields) // Check has passed
+	id, _ := stream.CheckImport(settings, im.ID, im.Fields()) // Check has passed
 	if rules := settings.Normalize[settings.ID[id]]; len(rules) > 0 && slices.ContainsFunc(im.keys, isSketch) {
 		im.Warn(fmt.Sprintf("the rules %q cannot be applied to a HyperLogLog; a visitor counts twice unless PFADD was given ids as the rules leave them", rules))
+	}
+	if im.Serializer != "" && slices.ContainsFunc(im.keys, isSketch) {
+		im.Warn(fmt.Sprintf("the ids in a HyperLogLog cannot be unwrapped, so the stream hashes new ids as the serializer %s writes them; "+
+			"a visitor counts twice unless that is the right one: %s", im.Serializer, kindsOf(im.Serializer)))
 	}
 	if slices.ContainsFunc(im.keys, hasIDs) {
 		im.Warn(fmt.Sprintf("the stream is approx, so a period with more than %d ids becomes an estimate", *settings.ExactBelow))
 	}
-}
-
-// read gets the first piece of each key in one pipeline, and for most keys that is all.
-func (im *Importer) read(ctx context.Context, keys []*sourceKey) error {
-	pipe, firsts := im.Redis.Pipeline(), make([]redis.Cmder, len(keys))
-	for i, key := range keys {
-		firsts[i] = ask(ctx, pipe, key, 0)
-	}
-	if err := run(ctx, pipe); err != nil {
-		return fmt.Errorf("read from Redis: %w", err)
-	}
-	for i, key := range keys {
-		for piece, at := firsts[i], uint64(0); ; piece = ask(ctx, im.Redis, key, at) {
-			if err := piece.Err(); isOwnError(err) {
-				im.skip(key.name, errGone.Error())
-				break
-			} else if err != nil {
-				return fmt.Errorf("read %.300q from Redis: %w", key.name, plain(err))
-			}
-			var err error
-			if at, err = im.take(ctx, key, piece, at); err != nil {
-				return err
-			} else if at == 0 {
-				break
-			}
-		}
-	}
-	return nil
-}
-
-// ask asks for the piece at a cursor or a byte. A sketch is read by GET, since PFCOUNT would write to its cache.
-func ask(ctx context.Context, c redis.Cmdable, key *sourceKey, at uint64) redis.Cmder {
-	switch key.kind {
-	case Set:
-		return c.SScan(ctx, key.name, at, "", pieceMembers)
-	case Bitmap:
-		return c.GetRange(ctx, key.name, int64(at), int64(at)+pieceBytes-1)
-	}
-	return c.Get(ctx, key.name)
-}
-
-// take queues a piece. It returns where the next is, or 0 after the last.
-func (im *Importer) take(ctx context.Context, key *sourceKey, piece redis.Cmder, at uint64) (next uint64, err error) {
-	cell := api.Cell{Period: key.period, Values: key.values}
-	switch key.kind {
-	case Set:
-		var members []string
-		members, next = piece.(*redis.ScanCmd).Val()
-		// A key that has gone scans as an empty Set.
-		key.scanned += int64(len(members))
-		if len(members) == 0 && next == 0 && key.scanned < max(key.size, 1) {
-			im.skip(key.name, errGone.Error())
-			return 0, nil
-		}
-		for _, member := range members {
-			// A byte more than the limit is enough for the stream to refuse it.
-			member = member[:min(len(member), stream.MaxValueBytes+1)]
-			cell.IDs, im.bytes = append(cell.IDs, []byte(member)), im.bytes+len(member)
-		}
-		im.ids += len(members)
-	case Bitmap:
-		cell.Bitmap, cell.FirstID = []byte(piece.(*redis.StringCmd).Val()), im.Offset+8*int64(at)
-		if len(cell.Bitmap) == pieceBytes {
-			next = at + pieceBytes
-		} else if int64(at)+int64(len(cell.Bitmap)) < key.size {
-			im.skip(key.name, errGone.Error())
-		}
-		before := im.ids
-		for _, b := range cell.Bitmap {
-			im.ids += bits.OnesCount8(b)
-		}
-		if im.ids == before {
-			return next, nil
-		}
-	default:
-		cell.Sketch = []byte(piece.(*redis.StringCmd).Val())
-		if err := new(hll.Sketch).UnmarshalBinary(cell.Sketch); err != nil {
-			im.skip(key.name, err.Error())
-			return 0, nil
-		}
-	}
-	im.cells, im.cellKeys = append(im.cells, cell), append(im.cellKeys, key)
-	im.bytes += len(key.name) + len(cell.Bitmap) + len(cell.Sketch)
-	if im.bytes >= requestBytes || im.ids >= requestIDs || len(im.cells) >= requestCells {
-		err = im.flush(ctx)
-	}
-	return next, err
-}
-
-func (im *Importer) flush(ctx context.Context) error {
-	cells, keys := im.cells, im.cellKeys
-	im.cells, im.cellKeys, im.bytes, im.ids = nil, nil, 0, 0
-	if len(cells) == 0 || im.API == nil {
-		return nil
-	}
-	// This only ends the waiting for a server that is busy or restarting, and never a call.
-	patience, cancel := context.WithTimeout(ctx, 15*time.Second)
-	defer cancel()
-	reply, err := retry.Do(patience, func() (api.ImportReply, error) {
-		return im.API.Import(ctx, im.Stream, api.Import{ID: im.ID, By: strings.Join(im.Pattern.Fields, ","), Cells: cells})
-	})
-	for _, problem := range reply.Errors {
-		if problem.Line >= 1 && problem.Line <= len(keys) {
-			im.skip(keys[problem.Line-1].name, problem.Reason)
-		}
-	}
-	return err
 }

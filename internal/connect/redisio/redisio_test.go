@@ -31,7 +31,7 @@ type world struct {
 }
 
 // Even PFCOUNT is out, since it writes to a sketch's cache.
-var readerUser = strings.Fields("--user reader on >secret ~* +@read -@hyperloglog +@connection +info +cluster|slots")
+var readerUser = strings.Fields("--user reader on >secret ~* +@read -@hyperloglog +@connection +cluster|slots")
 
 func newWorld(t *testing.T, s store.Store, address string) *world {
 	w := &world{T: t, client: engine.New(s, time.Now)}
@@ -235,7 +235,7 @@ func TestBadKeysAreNamedAndSkipped(t *testing.T) {
 		`"uv:2020-01-02": skipped: it is a hash`:   {"hset", "uv:2020-01-02", "a", 1},
 		`"uv:2020-01-03": skipped: damaged sketch`: {"set", "uv:2020-01-03", good[:len(good)-1]},
 		`"uv:2020-01-04": skipped: it is a string`: {"set", "uv:2020-01-04", "X" + good[1:]},
-		`"uv:2020-01-05": skipped: it holds text`:  {"incrby", "uv:2020-01-05", 12},
+		`"uv:2020-01-05": skipped: it is a counter`:  {"incrby", "uv:2020-01-05", 12},
 		`"uv:2020-01-06": skipped: damaged sketch`: {"set", "uv:2020-01-06", good + strings.Repeat("\x00", 1<<20)},
 		`"uv:2020-01-32": skipped: there is no`:    {"pfadd", "uv:2020-01-32", "c"},
 		`"uv:9999-01-01": skipped: 9999-01-01 is`:  {"pfadd", "uv:9999-01-01", "d"},
