@@ -24,8 +24,11 @@ func peakOf(t *testing.T, args ...string) (peak int64, stderr string) {
 	cmd := exec.Command("uniques", args...)
 	cmd.Stderr = &messages
 	testkit.Must(t, cmd.Start())
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
+	exited := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // a failure shows in the messages
+		close(exited)
+	}()
 	highWater := regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 	for {
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))

@@ -60,7 +60,7 @@ func TestWorkbook(t *testing.T) {
 	if reply := countReply(t, "count", path, "--sheet", "cards"); reply.Total.Uniques != 2 || !strings.Contains(reply.Warnings[0], "book.xlsx:4: skipped: a spreadsheet has destroyed") {
 		t.Errorf("got %+v", reply)
 	}
-	if reply := countReply(t, "count", path); len(reply.Warnings) != 1 || !strings.Contains(reply.Warnings[0], "--sheet") {
+	if reply := countReply(t, "count", "--id", "phone", path); len(reply.Warnings) != 1 || !strings.Contains(reply.Warnings[0], "--sheet") {
 		t.Errorf("got %+v", reply)
 	}
 	failure(t, "the sheets are Sheet1, Cards", "count", path, "--sheet", "other")

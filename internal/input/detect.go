@@ -251,6 +251,12 @@ func (d *detector) asTable(g grid, start int) (detected, error) {
 	return detected{csv.NewTable(g.Dialect, record.Numbered(max(g.width, 1)), false, d.options.Strict), format, start}, nil
 }
 
+// isUnderlined reports whether a rule of dashes follows the first row, as a database client prints it.
+func (d *detector) isUnderlined(g grid) bool {
+	line, _ := record.FirstLine(d.sample[g.ends[0]:])
+	return bytes.Contains(line, []byte("---")) && record.IsClientLine(idrule.Trim(line))
+}
+
 // findHeader returns the header's row, or -1.
 func (d *detector) findHeader(g grid) int {
 	var header int
@@ -258,7 +264,7 @@ func (d *detector) findHeader(g grid) int {
 	switch {
 	case d.options.NoHeader || len(g.rows) == 0:
 		return -1
-	case d.options.Header:
+	case d.options.Header, named <= 0 && d.isUnderlined(g):
 		header = max(named, 0)
 	case g.width > 1 || named >= 0 && len(g.rows[named]) > 1:
 		header = d.findTableHeader(g.rows, g.width)

@@ -46,6 +46,7 @@ func TestEnvelopes(t *testing.T) {
 		{`{"Records":` + two + "}\n" + `{"Records":[{"user":"c"}]}` + "\n", "user", "", `a,b"],c`},
 		{`{"links":[{"href":"x"}],"tags":["t"],"data":` + two + `}`, "user", "", `a,b"]`},
 		{`{"ids":[11,12,11],"next_cursor":0}`, "", "", "11,12,11"},
+		{`{"results":` + two + `}`, "results[].user", "", `f: "results" is an array; to read its elements as the records, pass --records results and name the field user`},
 		{`{"results":[],"next":null}`, "user", "", ""},
 		{`{"user":"u","tags":["a","b"]}`, "user", "", "u"},
 		{`{"user":"u","tags":["a","b"]}`, "tags.1", "", "b"},
@@ -84,11 +85,14 @@ func TestWhatTablesHoldBesidesIDs(t *testing.T) {
 		{"user,n\n----,--\n101,1\n102,2\n\n(2 rows affected)\n", "101,102"},
 		{"+------+---+\n| user | n |\n+------+---+\n|  101 | 1 |\n|  102 | 2 |\n+------+---+\n2 rows in set (0.00 sec)\n", "101,102…"},
 		{"day,user\n1,a\n2,b\nGrand Total,2\n", "a,b,2 | f:4: this looks like a total row…"},
+		{"user,n\na,1\nTotal (1 user),1\n", "a,Total (1 user) | f:3: this looks like a total row…"},
+		{"user,n\na,1\nTotal Recall,1\n", "a,Total Recall"},
 		{"user,n\na,1\n合计,1\n", "a,合计 | f:3: this looks like a total row…"},
 		{"user,page\nu1,/,x\nu2,/a,y\n", "u1,u2 | f: the rows have 3 values and the header 2 names…"},
 		{"user,page\n1,u1,/\n2,u2,/a\n3,u1,/\n", "f: the rows have 3 values and the header 2 names, and the first value may be a row's number…"},
 	} {
 		checkIDs(t, c.text, "user", Options{}, c.want)
 	}
+	checkIDs(t, " who \n-----\n ann\n bo\n(2 rows)\n", "", Options{}, "ann,bo")
 	checkIDs(t, "user\nNULL\n-\na\n", "user", Options{Null: []string{"NULL", "-"}}, ",,a")
 }

@@ -256,7 +256,7 @@ func TestParsingDoesNotAllocatePerRecord(t *testing.T) {
 		}
 		j, _ := reader.next(nil)
 		b := batcher{selection: &c.selection}
-		if allocs := testing.AllocsPerRun(3, func() { b.fill(j.source, j.Chunk) }); allocs > 5 || b.batch.Len != 1000 {
+		if allocs := testing.AllocsPerRun(3, func() { _ = b.fill(j.source, j.Chunk) }); allocs > 5 || b.batch.Len != 1000 {
 			t.Errorf("%s: %v allocations for %d records", c.line, allocs, b.batch.Len)
 		}
 		reader.Close()

@@ -72,9 +72,10 @@ func (k *Keys) AddAll(ids [][]byte) {
 		kind, a, b := pack(ids[0])
 		packed[added] = words{a, b}
 		run := 1
-		if kind == kindText {
+		switch kind {
+		case kindText:
 			run = k.hashTexts(ids, start+added)
-		} else if kind == previous {
+		case previous:
 			run += packRun(kind, ids[1:], packed[added+1:])
 		}
 		fill(kinds[added:added+run], kind)

@@ -106,12 +106,9 @@ func (d Dialect) skipQuoted(data []byte, at int, atEOF bool) (int, error) {
 			end, err = escapedEnd, escapedErr
 		}
 	}
-	switch {
-	case errors.Is(err, errMore):
-		return 0, err
-	case (tabs || isFormula) && err != nil,
-		tabs && bytes.IndexByte(data[open:end], '\n') >= 0 && bytes.IndexByte(data[open:end], '\t') >= 0:
-		return at, nil
+	holdsRecords := tabs && end > open && bytes.IndexByte(data[open:end], '\n') >= 0 && bytes.IndexByte(data[open:end], '\t') >= 0
+	if holdsRecords || (tabs || isFormula) && errors.Is(err, errQuote) {
+		return at, nil // the quote is just a character
 	}
 	return end, err
 }
@@ -140,9 +137,10 @@ func startsEscaped(data []byte, open int) bool {
 // escapedClosingQuote is closingQuote for MySQL's way, in which a backslash escapes the byte after it.
 func escapedClosingQuote(data []byte, open int) int {
 	for at := open + 1; at < len(data); at++ {
-		if data[at] == '\\' {
+		switch data[at] {
+		case '\\':
 			at++
-		} else if data[at] == '"' {
+		case '"':
 			return at
 		}
 	}

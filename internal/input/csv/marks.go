@@ -26,7 +26,7 @@ type marks struct {
 
 // canMark reports whether the dialect's delimiter is one byte with no other meaning.
 func (d Dialect) canMark() bool {
-	return len(d.Delimiter) == 1 && bytes.IndexAny(d.Delimiter, "\"\r\n\x00") < 0
+	return len(d.Delimiter) == 1 && !bytes.ContainsAny(d.Delimiter, "\"\r\n\x00")
 }
 
 // mark marks a window that starts with a record, and reports whether all its quotes are regular.

@@ -49,6 +49,10 @@ func isTotal(cell []byte) bool {
 	if !mayBeTotal(cell) {
 		return false
 	}
-	label := bytes.TrimRight(bytes.TrimPrefix(cell, []byte(`"`)), "\": ：")
+	label := bytes.TrimPrefix(cell, []byte(`"`))
+	if end := bytes.IndexAny(label, `":：(（`); end >= 0 { // as in Total (12 users)
+		label = label[:end]
+	}
+	label = bytes.TrimSpace(label)
 	return slices.ContainsFunc(totalWords, func(word string) bool { return bytes.EqualFold(label, []byte(word)) })
 }

@@ -57,8 +57,14 @@ func FindEnvelope(sample []byte, named []string, isWhole bool) (path, doubt stri
 		})
 	}
 	withNamed := d.pathsOf(func(a array) bool { return hasNamed(a.fields) })
-	isRecord := hasNamed(d.leaves) || slices.ContainsFunc(named, d.isInsideArray) ||
-		len(withNamed) > 0 && hasNamed(NewLayout(text, true, nil).Fields())
+	isRecord := hasNamed(d.leaves) || len(withNamed) > 0 && hasNamed(NewLayout(text, true, nil).Fields())
+	for _, name := range named {
+		array, rest := d.arrayAround(name)
+		if array != "" && isAlone && rest != "" && rest[0]-'0' > 9 {
+			return "", "", fmt.Errorf("%q is an array; to read its elements as the records, pass --records %[1]s and name the field %s", array, rest)
+		}
+		isRecord = isRecord || array != ""
+	}
 	switch {
 	case isRecord && isAlone && len(withNamed) > 0:
 		return "", doubtAbout(withNamed), nil
@@ -115,11 +121,14 @@ func (d *document) pathsOf(holds func(array) bool) (paths []string) {
 	return paths
 }
 
-// isInsideArray reports whether a name such as tags.0 goes by way of one of the arrays.
-func (d *document) isInsideArray(name string) bool {
-	return slices.ContainsFunc(d.arrays, func(a array) bool {
-		return strings.HasPrefix(strings.ToLower(name)+".", strings.ToLower(a.path)+".")
-	})
+// arrayAround returns the array that a name such as tags.0 goes by way of, and the rest of the name.
+func (d *document) arrayAround(name string) (path, rest string) {
+	for _, a := range d.arrays {
+		if n := len(a.path); len(name) >= n && strings.EqualFold(name[:n], a.path) && (len(name) == n || name[n] == '.' || name[n] == '[') {
+			return a.path, strings.TrimLeft(name[n:], ".[*]")
+		}
+	}
+	return "", ""
 }
 
 // read lists the values of the object at an offset, as far as the text goes. It returns the object's end, as Skip does.

@@ -61,7 +61,7 @@ func (w *walker) validate(at int) (end int, valid bool) {
 	}
 	var closer byte // the innermost container's
 	depth, c := 0, text.at(at)
-	keyEnd := 0
+	var keyEnd int
 	w.members = w.members[:0]
 
 value:

@@ -55,7 +55,7 @@ func (p *parser) value(line []byte) (value []byte, isRecord bool) {
 	if text, ok := record.CutFormula(line); ok {
 		return idrule.Trim(text), true
 	}
-	return line, len(line) > 0 && !(p.hasHeader && record.IsClientLine(line))
+	return line, len(line) > 0 && (!p.hasHeader || !record.IsClientLine(line))
 }
 
 func (p *parser) ParseMany(data []byte, rows *record.Rows, _ *record.Row) (done int) {
