@@ -10,6 +10,7 @@ import (
 // gives the same answer for an error of the engine and for one that has crossed the network.
 var (
 	ErrInvalid     = errors.New("invalid")
+	ErrForbidden   = errors.New("forbidden")
 	ErrNotFound    = errors.New("not found")
 	ErrConflict    = errors.New("conflict")
 	ErrTooLarge    = errors.New("too large")

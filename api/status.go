@@ -12,6 +12,7 @@ var statuses = []struct {
 }{
 	{ErrDamaged, 500},
 	{ErrInvalid, 422},
+	{ErrForbidden, 403},
 	{ErrNotFound, 404},
 	{ErrConflict, 409},
 	{ErrTooLarge, 413},

@@ -18,6 +18,7 @@ type StreamSettings struct {
 	MaxValues  *int                `json:"max_values,omitempty" doc:"The most values of a dimension in a day. Default: 100000."`
 	Normalize  map[string][]string `json:"normalize,omitzero" doc:"The rules for each id."`
 	Link       *Link               `json:"link" required:"false"`
+	Web        *Web                `json:"web,omitempty" doc:"Opens the stream to the pages of some websites. Default: closed."`
 	Serializer string              `json:"serializer,omitempty" enum:"jdk,jdk-long,jdk-int,json,json-php,php,php-int" doc:"How a Redis client wraps the ids. An approx stream hashes ids wrapped so, to agree with the client's HyperLogLogs."`
 }
 

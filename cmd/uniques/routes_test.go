@@ -36,6 +36,9 @@ var commandsOfRoutes = []struct{ token, command, routes string }{
 	{"read", "cohorts site --last 1d", "cohorts"},
 	{"read", "lifecycle site", "lifecycle"},
 	{"read", "frequency site", "frequency"},
+	{"admin", "stream update site --origin https://blog.example --counter", "putStream"},
+	{"", "hit site https://blog.example v1", "hit"},
+	{"", "counter site", "counter"},
 	{"read", "sets count --all site", "countSet"},
 	{"read", "sets members --all site", "listSetMembers"},
 	{"read", "redis export site --target REDIS --key uv:{date}", "exportCells"},
@@ -98,6 +101,7 @@ func TestEveryRouteHasItsCommand(t *testing.T) {
 			}
 		}
 	}
+	delete(uncovered, "counterBadge") // counter --badge draws the same image itself, so that it needs no server
 	var called sync.Map
 	handler := httpapi.New(httpapi.Config{
 		Engine: engine.New(storetest.NewMemory(1), time.Now), Log: slog.New(slog.DiscardHandler), Tokens: auth.Tokens{Read: "read", Write: "write", Admin: "admin"},

@@ -26,6 +26,7 @@ type serveCommand struct {
 	listen          string
 	tlsCert, tlsKey string
 	tokens          auth.Tokens
+	web             httpapi.WebConfig
 	demo            bool
 }
 
@@ -58,6 +59,8 @@ opened, and nothing is kept.`,
 	flags.StringVar(&c.tokens.Read, "read-token", "", "the `token` that may ask")
 	flags.StringVar(&c.tokens.Write, "write-token", "", "the `token` that may send events, and take cards and claims")
 	flags.StringVar(&c.tokens.Admin, "admin-token", "", "the `token` that may do anything")
+	flags.IntVar(&c.web.Rate, "web-rate", 0, "let one address make `N` requests a minute to a website's hit and counter (default: 600)")
+	flags.BoolVar(&c.web.TrustProxy, "trust-proxy", false, "for --web-rate, take the address from the end of X-Forwarded-For")
 	return cmd
 }
 
@@ -70,6 +73,9 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	}
 	if (c.tlsCert == "") != (c.tlsKey == "") {
 		return usage.WrongCall("--tls-cert and --tls-key go together")
+	}
+	if err := c.readWebEnvironment(cmd); err != nil {
+		return err
 	}
 	if c.demo && c.store.Given() {
 		return usage.WrongCall("--demo has a throw-away store of its own; name no other")
@@ -99,7 +105,7 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	if c.tlsCert != "" {
 		address = "https://" + listener.Addr().String()
 	}
-	config := httpapi.Config{Tokens: c.tokens, Log: log, Version: cmd.Root().Version}
+	config := httpapi.Config{Tokens: c.tokens, Web: c.web, Log: log, Version: cmd.Root().Version}
 	if c.demo {
 		return serveDemo(cmd, config, listener, address)
 	}
@@ -110,4 +116,20 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 		config.Engine = e
 		return httpapi.New(config).Serve(cmd.Context(), listener)
 	})
+}
+
+// readWebEnvironment takes the web's flags that were left out from their variables, and checks them.
+func (c *serveCommand) readWebEnvironment(cmd *cobra.Command) error {
+	for flag, variable := range map[string]string{"web-rate": "UNIQUES_WEB_RATE", "trust-proxy": "UNIQUES_TRUST_PROXY"} {
+		if os.Getenv(variable) == "" || cmd.Flags().Changed(flag) {
+			continue
+		}
+		if err := cmd.Flags().Set(flag, os.Getenv(variable)); err != nil {
+			return usage.Wrong(fmt.Errorf("%s: %w", variable, err))
+		}
+	}
+	if cmd.Flags().Changed("web-rate") && c.web.Rate < 1 {
+		return usage.WrongCall("--web-rate takes a number from 1")
+	}
+	return nil
 }

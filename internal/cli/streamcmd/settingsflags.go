@@ -20,6 +20,7 @@ type SettingsFlags struct {
 	ID, by, normalize, keep []string
 	mode, link, serializer  string
 	exactBelow, maxValues   int
+	web                     webFlags
 }
 
 // registerChangeable registers those that an existing stream can take.
@@ -90,7 +91,7 @@ func (f *SettingsFlags) Apply(cmd *cobra.Command, s api.StreamSettings) (api.Str
 		anonymous, known, _ := strings.Cut(f.link, "=")
 		s.Link = &api.Link{Anonymous: anonymous, Known: known}
 	}
-	s, err := stream.Complete(s)
+	s, err := stream.Complete(f.web.apply(cmd, s))
 	if err == nil && changed("normalize") {
 		s.Normalize = f.rules(s.ID)
 		s, err = stream.Complete(s)

@@ -1,5 +1,5 @@
 // Package streamcmd has the commands that make streams and ask about them: stream, query,
-// member, cohorts, lifecycle, frequency and sets.
+// member, cohorts, lifecycle, frequency, sets, hit and counter.
 package streamcmd
 
 import (
@@ -44,11 +44,13 @@ func newStreamCreateCommand() *cobra.Command {
 	var base api.StreamSettings
 	return call.Spec{
 		Use: "create STREAM", Short: "Make a stream", Writes: true,
-		Long: "Later, --keep and --max-values may change and --by may grow. The rest is fixed.",
+		Long: "Later, --keep, --max-values, --origin and --counter may change and --by may grow. The rest is fixed.",
 		Example: `  uniques stream create site --id user --id device --by page --by page,channel --tz Asia/Shanghai
-  uniques stream create app --mode exact --id user --id device --link device=user --keep day=400d`,
+  uniques stream create app --mode exact --id user --id device --link device=user --keep day=400d
+  uniques stream create blog --origin https://blog.example --counter`,
 		Flags: func(cmd *cobra.Command) {
 			flags.Register(cmd)
+			flags.web.register(cmd)
 			cmd.Flags().StringVar(&base.Time, "time", "time", "the `field` with an event's time")
 			cmd.Flags().StringVar(&base.TZ, "tz", "UTC", "the `zone` of periods, and of times that carry none")
 		},
@@ -62,7 +64,7 @@ func newStreamCreateCommand() *cobra.Command {
 				return err
 			}
 			// Running it again must not undo an update, least of all by sweeping what a longer keep held.
-			base.Keep, base.MaxValues, base.By = old.Keep, old.MaxValues, old.By
+			base.Keep, base.MaxValues, base.By, base.Web = old.Keep, old.MaxValues, old.By, old.Web
 			return putStream(r, &flags, base)
 		},
 	}.Command()
@@ -71,9 +73,13 @@ func newStreamCreateCommand() *cobra.Command {
 func newStreamUpdateCommand() *cobra.Command {
 	var flags SettingsFlags
 	return call.Spec{
-		Use: "update STREAM", Short: "Change how long a stream keeps periods, its cap on values, or add dimensions", Writes: true,
+		Use: "update STREAM", Short: "Change how long a stream keeps periods, its cap on values or its websites, or add dimensions", Writes: true,
 		Long:    "A new dimension counts only the events that arrive afterwards.",
-		Example: "  uniques stream update site --keep hour=2d --by country", Flags: flags.registerChangeable,
+		Example: "  uniques stream update site --keep hour=2d --by country",
+		Flags: func(cmd *cobra.Command) {
+			flags.registerChangeable(cmd)
+			flags.web.register(cmd)
+		},
 		Run: func(r call.Request) error {
 			old, err := r.StreamSettings(r.Ctx, r.Args[0])
 			if err != nil {

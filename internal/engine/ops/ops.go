@@ -38,6 +38,10 @@ type Operations interface {
 	Members(ctx context.Context, set api.Set, page api.Page) (api.MembersPage, error)
 	Export(ctx context.Context, stream string, q api.ExportQuery) (api.ExportPage, error)
 
+	// What a website's pages may do with no token.
+	Hit(ctx context.Context, stream, origin string, hit api.Hit) error
+	Counter(ctx context.Context, stream, page string) (api.Counter, error)
+
 	// Seen filters.
 	PutSeenFilter(ctx context.Context, name string, settings api.SeenSettings) (api.SeenFilter, error)
 	SeenFilter(ctx context.Context, name string) (api.SeenFilter, error)

@@ -19,6 +19,7 @@ type StreamSettings struct {
 	MaxValues  *int                `json:"max_values"`
 	Normalize  map[string][]string `json:"normalize"`
 	Link       *link               `json:"link"`
+	Web        *web                `json:"web,omitempty"`
 	Serializer string              `json:"serializer,omitempty"`
 }
 
@@ -33,9 +34,14 @@ type link struct {
 	Known     string `json:"known"`
 }
 
+type web struct {
+	Origins []string `json:"origins"`
+	Counter bool     `json:"counter"`
+}
+
 // StreamSettingsOf returns the stored form.
 func StreamSettingsOf(s api.StreamSettings) StreamSettings {
-	return StreamSettings{s.ID, s.By, s.Time, s.TZ, s.Mode, s.ExactBelow, keep(s.Keep), s.MaxValues, s.Normalize, (*link)(s.Link), s.Serializer}
+	return StreamSettings{s.ID, s.By, s.Time, s.TZ, s.Mode, s.ExactBelow, keep(s.Keep), s.MaxValues, s.Normalize, (*link)(s.Link), (*web)(s.Web), s.Serializer}
 }
 
 // API undoes [StreamSettingsOf].
@@ -43,7 +49,7 @@ func (s StreamSettings) API() api.StreamSettings {
 	return api.StreamSettings{
 		ID: s.ID, By: s.By, Time: s.Time, TZ: s.TZ, Mode: s.Mode, ExactBelow: s.ExactBelow,
 		Keep: api.Keep(s.Keep), MaxValues: s.MaxValues, Normalize: s.Normalize, Link: (*api.Link)(s.Link),
-		Serializer: s.Serializer,
+		Web: (*api.Web)(s.Web), Serializer: s.Serializer,
 	}
 }
 

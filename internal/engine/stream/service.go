@@ -33,6 +33,7 @@ type Service struct {
 	dictionary *idset.Dictionary
 	compactor  *store.Compactor
 	lists      Lists
+	totals     recentTotals
 
 	mu      sync.Mutex
 	writers map[string]*writer
@@ -111,6 +112,7 @@ func (v *Service) Put(ctx context.Context, name string, settings api.StreamSetti
 	r, err := v.table.Put(ctx, name, func(old *record, w *store.Write) (next state, err error) {
 		if old.IsNew() {
 			first := period.Always.Start
+			wanted.Web = openWeb(wanted.Web)
 			return state{Settings: stored.StreamSettingsOf(wanted), Horizons: [grainCount]int64{first, first, first}, Since: make([]int64, len(wanted.By))}, nil
 		}
 		s, err := newStream(old)

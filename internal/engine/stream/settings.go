@@ -71,6 +71,9 @@ func Complete(s api.StreamSettings) (_ api.StreamSettings, err error) {
 		return s, api.InvalidSetting("serializer", "%w", err)
 	}
 	s.Serializer = string(serializer)
+	if s.Web, err = completeWeb(s); err != nil {
+		return s, err
+	}
 	s.Link, err = completeLink(s.ID, s.Link)
 	return s, err
 }
@@ -170,6 +173,7 @@ func inherit(complete, given, old api.StreamSettings) api.StreamSettings {
 	complete.Keep = api.Keep{
 		Hour: cmp.Or(given.Keep.Hour, old.Keep.Hour), Day: cmp.Or(given.Keep.Day, old.Keep.Day), Month: cmp.Or(given.Keep.Month, old.Keep.Month),
 	}
+	complete.Web = cmp.Or(complete.Web, old.Web)
 	complete.MaxValues = cmp.Or(given.MaxValues, old.MaxValues)
 	return complete
 }
@@ -178,6 +182,7 @@ func inherit(complete, given, old api.StreamSettings) api.StreamSettings {
 func change(old, wanted api.StreamSettings) (api.StreamSettings, error) {
 	next := old
 	next.Keep, next.MaxValues, next.By = wanted.Keep, wanted.MaxValues, slices.Clone(old.By)
+	next.Web = openWeb(wanted.Web)
 	next.Serializer = cmp.Or(wanted.Serializer, old.Serializer)
 	for _, dimension := range wanted.By {
 		if IndexOf(next.By, dimension) < 0 {
@@ -194,7 +199,7 @@ func change(old, wanted api.StreamSettings) (api.StreamSettings, error) {
 		{"serializer", old.Serializer == next.Serializer || old.Mode == api.ModeExact}, // an exact stream stores no hashes
 	} {
 		if !setting.same {
-			return old, api.Errorf(api.ErrConflict, "the stream exists with another %q; only keep and max_values can change, and by can grow", setting.name)
+			return old, api.Errorf(api.ErrConflict, "the stream exists with another %q; only keep, max_values and web can change, and by can grow", setting.name)
 		}
 	}
 	return next, nil

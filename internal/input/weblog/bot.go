@@ -3,6 +3,7 @@ package weblog
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // botMarks are what crawlers, monitors and scripts put in their agent. Crawlers
@@ -36,4 +37,19 @@ func (d *botDetector) isBot(agent []byte) bool {
 		d.known[string(agent)] = bot
 	}
 	return bot
+}
+
+// Bots tells the agents of crawlers, monitors and scripts from those of people, as the field bot of a log does.
+// It is safe for concurrent use, and the zero value is ready.
+type Bots struct {
+	mu       sync.Mutex
+	detector botDetector
+}
+
+// IsBot takes a User-Agent header.
+func (b *Bots) IsBot(agent string) bool {
+	const maxBytes = 1 << 10 // marks come early, and others wait for the lock
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.detector.isBot([]byte(agent[:min(len(agent), maxBytes)]))
 }

@@ -15,7 +15,7 @@ func (s *Server) routes() []route {
 	e := s.Engine
 	return []route{
 		{"GET /v1/streams", reader, "listStreams", "List the streams", listing(e.Streams, func(all []api.Stream) api.StreamList { return api.StreamList{Streams: all} })},
-		{"PUT " + stream, admin, "putStream", "Make a stream, or change keep, max_values and by", withBody(maxJSONBytes, e.PutStream)},
+		{"PUT " + stream, admin, "putStream", "Make a stream, or change keep, max_values, web and by", takes[api.StreamSettings](replies(s.putStream))},
 		{"GET " + stream, reader, "getStream", "Show a stream's settings and what it stores", byName(e.Stream)},
 		{"DELETE " + stream, admin, "deleteStream", "Delete a stream and its data", deletes(e.DeleteStream)},
 		{"GET " + stream + "/settings", reader | writer, "getStreamSettings", "Show a stream's settings alone", byName(e.StreamSettings)},
@@ -32,6 +32,11 @@ func (s *Server) routes() []route {
 		{"GET " + stream + "/frequency", reader, "frequency", "Count the ids that were active on each number of days", withQuery(e.Frequency)},
 		{"POST /v1/sets/count", reader, "countSet", "Count a set", withBody(maxJSONBytes, s.countSet)},
 		{"POST /v1/sets/members", reader, "listSetMembers", "List a set's ids, a page at a time", withBody(maxJSONBytes, s.members)},
+
+		{"GET /uq.js", anyone, "pageScript", "Show the script that reports a website's page views", serves(serveScript)},
+		{"POST " + hitPath, anyone, "hit", "Count a page view; the Origin header must be in the stream's setting web", s.hitEndpoint()},
+		{"GET " + stream + "/counter", anyone, "counter", "Show a website's totals, if the stream's setting web has counter", s.counter()},
+		{"GET " + stream + "/counter.svg", anyone, "counterBadge", "Show the counter's visitors as an image", s.badge()},
 
 		{"GET /v1/seen", reader, "listSeenFilters", "List the seen filters", listing(e.SeenFilters, func(all []api.SeenFilter) api.SeenFilterList { return api.SeenFilterList{Filters: all} })},
 		{"PUT " + filter, admin, "putSeenFilter", "Make a seen filter, or change its keep", withBody(maxJSONBytes, e.PutSeenFilter)},

@@ -18,6 +18,7 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/input/weblog"
 	"github.com/uniques-dev/uniques/internal/memory"
 	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/serve/urlquery"
@@ -39,6 +40,7 @@ type Config struct {
 	Tokens  auth.Tokens
 	Log     *slog.Logger
 	Version string
+	Web     WebConfig
 }
 
 // Server is an http.Handler.
@@ -47,6 +49,9 @@ type Server struct {
 	mux     *http.ServeMux
 	origins *http.CrossOriginProtection
 	metrics *metrics
+
+	webRates rateLimiter
+	bots     weblog.Bots
 
 	inFlight, readsInFlight, uploadsInFlight atomic.Int64
 	bodies                                   *memory.Budget
@@ -69,6 +74,7 @@ func New(config Config) *Server {
 			writeProblem(w, refusal(http.StatusMethodNotAllowed, "this route takes "+strings.Join(allowed, " or ")))
 		})
 	}
+	s.openToWebsites()
 	s.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		writeProblem(w, refusal(http.StatusNotFound, "there is no such route; /openapi.json lists them"))
 	})

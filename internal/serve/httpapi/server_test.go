@@ -115,6 +115,7 @@ func TestTokens(t *testing.T) {
 		"listCampaigns": "ra", "putCampaign": "a", "getCampaign": "ra", "deleteCampaign": "a", "reach": "ra", "claim": "wa", "release": "wa", "listClaims": "ra", "getClaim": "ra",
 		"backup": "a", "importCells": "a", "exportCells": "ra", "getTopicOffsets": "rwa", "sendMessages": "wa", "asset": "rwax-", "signIn": "rwax-", "signOut": "rwax-",
 		"health": "rwax-", "readiness": "rwax-", "openAPI": "rwax-", "home": "rwax-",
+		"pageScript": "rwax-", "hit": "rwax-", "counter": "rwax-", "counterBadge": "rwax-",
 	}
 	var document struct {
 		Paths map[string]map[string]struct{ OperationID string }
