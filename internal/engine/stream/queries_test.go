@@ -11,6 +11,7 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/store"
+	"github.com/uniques-dev/uniques/internal/store/pebblestore"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
@@ -101,7 +102,7 @@ func TestNoRowPassesItsTotal(t *testing.T) {
 			reader := w.interrupt(int64(read), func() { w.post("s", `,"time":"2026-07-10T10:00:00Z"`, numbers(100*read, 100*read+9)...) })
 			got := reader.count("s", "per=day&from=2026-07-10&to=2026-07-10")
 			total, row, _ := strings.Cut(got, " 2026-07-10=")
-			if total != row {
+			if _, hasMoments := w.store.(*pebblestore.Store); total != row || hasMoments && got != before {
 				w.Errorf("with a write at read %d: %s; before it, %s", read, got, before)
 			}
 		}

@@ -72,22 +72,25 @@ func (s *Store) Read(ctx context.Context, _ int, keys []store.Key, visit func(in
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if snapshot, ok := store.ViewOf(ctx, s.db.NewSnapshot); ok {
+		return search(snapshot, keys, visit)
+	}
 	if len(keys) != 1 {
-		return s.search(keys, visit)
+		return search(s.db, keys, visit)
 	}
 	if value := s.held(keys[0]); value != nil {
 		return visit(0, value)
 	}
 	applied := s.applied.Load()
-	return s.search(keys, func(_ int, value []byte) error {
+	return search(s.db, keys, func(_ int, value []byte) error {
 		s.holdRead(keys[0], value, applied)
 		return visit(0, value)
 	})
 }
 
-func (s *Store) search(keys []store.Key, visit func(int, []byte) error) error {
+func search(from pebble.Reader, keys []store.Key, visit func(int, []byte) error) error {
 	// An iterator sees one moment. The last level has most keys, and so most of the misses that a filter spares.
-	iter, err := s.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+	iter, err := from.NewIter(&pebble.IterOptions{UseL6Filters: true})
 	if err != nil {
 		return err
 	}
@@ -118,7 +121,11 @@ func (s *Store) List(ctx context.Context, _ int, r store.Range, visit func(name,
 		return err
 	}
 	lower, upper := bounds(r)
-	iter, err := s.db.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper})
+	from := pebble.Reader(s.db)
+	if snapshot, ok := store.ViewOf(ctx, s.db.NewSnapshot); ok {
+		from = snapshot
+	}
+	iter, err := from.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper})
 	if err != nil {
 		return err
 	}
