@@ -113,8 +113,12 @@ func (h *History) recentOf(i int) []mark {
 func (h *History) load(wanted []int) error {
 	var unread []*page
 	var keys []store.Key
+	isWanted := make([]bool, len(h.pages)+1) // with no pages, 0 may be wanted
+	for _, i := range wanted {
+		isWanted[i] = true
+	}
 	for i := range h.pages {
-		if p := &h.pages[i]; p.run == nil && slices.Contains(wanted, i) {
+		if p := &h.pages[i]; p.run == nil && isWanted[i] {
 			key := h.pageKey(i)
 			p.run = h.filter.cache.Get(key.Name)
 			if p.run == nil {

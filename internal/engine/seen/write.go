@@ -40,24 +40,37 @@ func (h *History) set(w *store.Write, ordinals []uint64, day int64) error {
 		marks = append(marks, mark{ordinal, day})
 	}
 	h.recent = merge(h.recent, marks, unmarked)
-	return h.save(w, h.fullestPages())
+	return h.save(w, h.fullestPages(len(marks)))
 }
 
+// A large write of scattered items touches every page. Rewriting them all each time would make a long history cost
+// the square of its length. So such a write may leave up to maxBulkRecent marks in the head, and rewrites only the
+// pages that have a worthwhile share of them waiting. The next small write makes the head small again.
+const maxBulkRecent, worthwhileShare = 1 << 16, 8
+
 // fullestPages returns the fewest pages that, by taking their recent marks, leave the head with room.
-func (h *History) fullestPages() []int {
-	if len(h.recent) <= h.maxRecent() {
+func (h *History) fullestPages(written int) []int {
+	room := h.maxRecent()
+	if len(h.recent) <= room {
 		return nil
+	}
+	isBulk := written > room && len(h.pages) > 0
+	if isBulk {
+		room = maxBulkRecent
 	}
 	pages, waiting := make([]int, max(len(h.pages), 1)), make([]int, max(len(h.pages), 1))
 	for i := range pages {
 		pages[i], waiting[i] = i, len(h.recentOf(i))
 	}
 	slices.SortFunc(pages, func(a, b int) int { return cmp.Compare(waiting[b], waiting[a]) })
-	n := 0
-	for left := len(h.recent); left > h.maxRecent(); n++ {
-		left -= waiting[pages[n]]
+	var chosen []int
+	left := len(h.recent)
+	for _, i := range pages {
+		if left > room || isBulk && waiting[i]*worthwhileShare >= h.pages[i].count {
+			chosen, left = append(chosen, i), left-waiting[i]
+		}
 	}
-	return pages[:n]
+	return chosen
 }
 
 // save stores the head, after moving the recent marks of some pages into them.
