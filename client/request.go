@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
 type request struct {
@@ -61,6 +62,9 @@ func callJSON[Reply, Body any](ctx context.Context, c *Client, method, path, ide
 	encoded, err := json.Marshal(body)
 	if err != nil {
 		return reply, err
+	}
+	if jsontext.LostBytes(encoded) {
+		return reply, api.Invalid("the request has text that is not UTF-8, which JSON cannot carry")
 	}
 	return call[Reply](ctx, c, request{method: method, path: path, header: keyedHeader("application/json", idempotencyKey), body: encoded})
 }

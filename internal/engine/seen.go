@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
 func (e *Engine) PutSeenFilter(ctx context.Context, name string, settings api.SeenSettings) (api.SeenFilter, error) {
@@ -69,6 +70,9 @@ func (e *Engine) SendProfiles(ctx context.Context, deck, idempotencyKey string, 
 	text, err := json.Marshal(append([]api.Profile{}, profiles...))
 	if err != nil {
 		return api.EventsReply{}, api.Invalid("%w", err)
+	}
+	if jsontext.LostBytes(text) {
+		return api.EventsReply{}, api.Invalid("a profile has text that is not UTF-8")
 	}
 	return e.SendProfilesJSON(ctx, deck, idempotencyKey, text)
 }

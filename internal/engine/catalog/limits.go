@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"unicode/utf8"
+
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
 )
@@ -13,6 +15,9 @@ func CheckID(field string, id []byte) ([]byte, error) {
 	id = idrule.Trim(id)
 	if len(id) == 0 || len(id) > MaxIDBytes {
 		return nil, api.InvalidSetting(field, "an id has 1 to %d bytes, not %d", MaxIDBytes, len(id))
+	}
+	if !utf8.Valid(id) { // a reply could not tell it from others
+		return nil, api.InvalidSetting(field, "the id %+.40q is not UTF-8", id)
 	}
 	return id, nil
 }

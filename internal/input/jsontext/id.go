@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"unicode/utf8"
 )
 
 // ID is a JSON string or number as text, so that 42 and "42" are one id, and none passes through a float.
@@ -13,6 +14,9 @@ type ID []byte
 func (id *ID) UnmarshalJSON(value []byte) error {
 	switch first := value[0]; {
 	case first == '"':
+		if !utf8.Valid(value) || hasLoneSurrogate(value) {
+			return fmt.Errorf("an id must be Unicode text, with no half of a surrogate pair, not %+.40q", value)
+		}
 		var text string
 		err := json.Unmarshal(value, &text)
 		*id = ID(text)
