@@ -13,6 +13,7 @@ type ChannelSettings struct {
 type Channel struct {
 	Name string `json:"name"`
 	ChannelSettings
+	Warnings []string `json:"warnings,omitempty" doc:"Only in the reply to a PUT."`
 }
 
 // ChannelList is the channels, by name.

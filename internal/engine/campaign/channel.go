@@ -3,6 +3,7 @@ package campaign
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -89,11 +90,16 @@ func (v *Service) PutChannel(ctx context.Context, name string, settings api.Chan
 	if len(wanted.Blocklists) > maxBlocklists {
 		return api.Channel{}, api.InvalidSetting("blocklists", "a channel has at most %d", maxBlocklists)
 	}
+	var warnings []string
 	r, err := v.channels.Put(ctx, name, func(old *channel, _ *store.Write) (channelState, error) {
 		next := wanted
 		next.Spelling = old.State.Spelling
 		if !old.IsNew() && old.State.TZ != next.TZ {
 			return next, api.Errorf(api.ErrConflict, "the channel exists with the tz %s; only once_per and blocklists can change", old.State.TZ)
+		}
+		warnings = nil
+		if settings.Blocklists == nil && len(old.State.Blocklists) > 0 {
+			warnings = append(warnings, fmt.Sprintf("blocklists was left out, so the channel no longer blocks the ids of %q; put it again with them, unless that was meant", old.State.Blocklists))
 		}
 		for _, name := range next.Blocklists {
 			list, err := v.lists.Table.Require(ctx, name)
@@ -106,7 +112,9 @@ func (v *Service) PutChannel(ctx context.Context, name string, settings api.Chan
 		}
 		return next, nil
 	})
-	return showChannel(r), err
+	shown := showChannel(r)
+	shown.Warnings = warnings
+	return shown, err
 }
 
 // Channel returns a channel's settings.

@@ -40,6 +40,9 @@ func (v *Service) funnelOf(ctx context.Context, r *campaign, ch *channel) (*funn
 	if err != nil {
 		return nil, err
 	}
+	if err := v.streams.CheckExclusions(ctx, r.State.Audience.API()); err != nil {
+		return nil, err
+	}
 	// In a store of format 1, a stream may have been deleted and made again with other rules.
 	if err := new(ch.State).adopt(f.audience.Spelling, "the audience"); err != nil {
 		return nil, err

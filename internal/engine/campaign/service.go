@@ -89,6 +89,9 @@ func (v *Service) Put(ctx context.Context, name string, settings api.CampaignSet
 			return state, err
 		}
 		audience, err := v.streams.Bind(ctx, settings.Audience, v.lists.Bind)
+		if err == nil {
+			err = v.streams.CheckExclusions(ctx, settings.Audience)
+		}
 		if errors.Is(err, api.ErrNotFound) || errors.Is(err, api.ErrInvalid) {
 			return state, api.InvalidSetting("audience", "%v", err)
 		} else if err != nil {
