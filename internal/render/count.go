@@ -32,6 +32,10 @@ type Style struct {
 	Format Format
 	// Columns is the terminal's width, or 0 for a file or a pipe.
 	Columns int
+	// JSONLines has a list of ids written as an object on each line, where the format is Table.
+	JSONLines bool
+	// Warn, if it is set, is told of ids that could not be written as they are.
+	Warn func(warning string)
 }
 
 // Count is a count's reply, whose rows come one at a time.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
 // WriteJSON writes a reply on one line.
@@ -123,6 +124,7 @@ type IDs struct {
 	table   *csv.Writer
 	style   Style
 	written bool
+	changed int64 // the ids that were marked or quoted
 }
 
 // NewIDs starts a list of ids.
@@ -141,6 +143,9 @@ func NewIDs(w io.Writer, style Style) *IDs {
 func (l *IDs) Write(id string) (err error) {
 	switch {
 	case l.style.Format == CSV:
+		if Defused(id) != id {
+			l.changed++
+		}
 		return l.table.Write([]string{l.style.csvValue(id)})
 	case l.style.Format == JSON:
 		if l.written {
@@ -148,17 +153,27 @@ func (l *IDs) Write(id string) (err error) {
 		}
 		l.written = true
 		return WriteJSON(l.w, id, l.style)
+	case l.style.JSONLines:
+		id = string(append(jsontext.AppendString([]byte(`{"id":`), id), '}'))
 	case l.style.Columns > 0:
 		id = Printable(id)
 	case strings.ContainsAny(id, "\r\n"):
+		l.changed++
 		id = `"` + strings.ReplaceAll(id, `"`, `""`) + `"`
 	}
 	_, _ = l.w.WriteString(id)
 	return l.w.WriteByte('\n')
 }
 
-// Close ends the list.
+// Close ends the list, and warns if a program would not read every id as it is.
 func (l *IDs) Close() error {
+	switch {
+	case l.changed == 0 || l.style.Warn == nil:
+	case l.style.Format == CSV:
+		l.style.Warn(Grouped(l.changed) + " of the ids got a ' in front, so that a spreadsheet does not run them as formulas; a .txt or .jsonl file has them exactly")
+	default:
+		l.style.Warn(Grouped(l.changed) + " of the ids have a line break, and are quoted as in CSV; a .jsonl file has them exactly")
+	}
 	l.table.Flush()
 	if l.style.Format == JSON {
 		_, _ = l.w.WriteString("]}\n")

@@ -81,7 +81,7 @@ func (m Spec) Command() *cobra.Command {
 // Ask connects and opens the output, in that order, so that nothing is asked whose answer has no place to go.
 func Ask(cmd *cobra.Command, connect *backend.Flags, output *report.Flags, answer func(c ops.Operations, w io.Writer, style render.Style) error) error {
 	return connect.With(cmd, func(c ops.Operations) error {
-		return report.Write(cmd, output.Path, func(w io.Writer) error { return answer(c, w, output.Style(w)) })
+		return report.Write(cmd, output.Path, func(w io.Writer) error { return answer(c, w, output.ReplyStyle(cmd, w)) })
 	})
 }
 

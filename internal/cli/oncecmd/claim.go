@@ -81,7 +81,7 @@ func (c *claimCommand) claimAll(cmd *cobra.Command, campaign string) error {
 		return usage.WrongCall("--all needs -o and a file, so that no claimed id can be lost")
 	}
 	return c.connect.With(cmd, func(server ops.Operations) error {
-		job := drain.Job{API: server, Campaign: campaign, Limit: *cmp.Or(call.Given(cmd, "limit", c.limit), new(10_000)), Path: path, Style: c.output.Style(io.Discard)}
+		job := drain.Job{API: server, Campaign: campaign, Limit: *cmp.Or(call.Given(cmd, "limit", c.limit), new(10_000)), Path: path, Style: c.output.ReplyStyle(cmd, io.Discard)}
 		result, err := job.Run(cmd.Context())
 		switch {
 		case err != nil:

@@ -68,6 +68,14 @@ func (f *Flags) Style(w io.Writer) render.Style {
 	return style
 }
 
+// ReplyStyle is Style for a reply that may be a list of ids.
+func (f *Flags) ReplyStyle(cmd *cobra.Command, w io.Writer) render.Style {
+	style := f.Style(w)
+	style.JSONLines = EndingOf(f.Path) == ".jsonl" || EndingOf(f.Path) == ".ndjson"
+	style.Warn = WarnOnce(cmd.ErrOrStderr())
+	return style
+}
+
 // Write has write fill a file, which appears only if all goes well, or else standard output.
 func Write(cmd *cobra.Command, path string, write func(w io.Writer) error) error {
 	if path == "" || path == "-" {
