@@ -6,6 +6,8 @@ type TopicOffset struct {
 	Partition int32  `json:"partition"`
 	Offset    int64  `json:"offset" doc:"The first that has not been counted."`
 	Rejected  int64  `json:"rejected" doc:"The messages before it that could not be counted."`
+	// LeaderEpoch tells whether the brokers have since lost the records before Offset, and written others in their place.
+	LeaderEpoch *int32 `json:"leader_epoch,omitempty" doc:"That of the last record that was read, where it is known."`
 }
 
 // TopicOffsets is the partitions that a stream has read, of the topics that have had one name.

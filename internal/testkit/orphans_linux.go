@@ -5,5 +5,5 @@ import (
 	"syscall"
 )
 
-// endWithTest ends a process even if the test panics or times out.
-func endWithTest(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
+// EndWithTest ends a process even if the test panics or times out.
+func EndWithTest(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }

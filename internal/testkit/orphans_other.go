@@ -4,4 +4,4 @@ package testkit
 
 import "os/exec"
 
-func endWithTest(*exec.Cmd) {}
+func EndWithTest(*exec.Cmd) {}

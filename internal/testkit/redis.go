@@ -69,7 +69,7 @@ func (s *RedisServer) start() (ready bool) {
 	Must(s.t, err)
 	cmd := exec.Command("redis-server", append([]string{filepath.Join(s.dir, "redis.conf"), "--save", "", "--repl-diskless-sync-delay", "0"}, s.args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, log, log
-	endWithTest(cmd)
+	EndWithTest(cmd)
 	Must(s.t, cmd.Start())
 	Must(s.t, log.Close())
 	ended := make(chan struct{})

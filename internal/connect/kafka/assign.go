@@ -1,12 +1,12 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/uniques-dev/uniques/api"
@@ -41,42 +41,44 @@ func (s *session) assign(ctx context.Context, given map[string]map[int32]kgo.Off
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for _, number := range numbers {
+		s.putOff[number], given[s.Topic][number] = true, kgo.NewOffset().AtEnd()
+	}
 	for _, offset := range offsets {
+		delete(s.putOff, offset.Partition)
 		s.owned[offset.Partition] = &partition{TopicOffset: offset, committed: -1}
-		given[s.Topic][offset.Partition] = kgo.NewOffset().At(offset.Offset).WithEpoch(-1)
+		given[s.Topic][offset.Partition] = kgo.NewOffset().At(offset.Offset).WithEpoch(*cmp.Or(offset.LeaderEpoch, new(int32(-1))))
 	}
 	s.Log.Info("reading", "topic", s.Topic, "group", s.Group, "partitions", slices.Sorted(maps.Keys(s.owned)))
 	return given, nil
 }
 
-// startingOffsets returns an offset for each partition that both the stream and Kafka have.
+// startingOffsets returns an offset that both the stream and Kafka have, for each partition whose leader answers.
 func (s *session) startingOffsets(ctx context.Context, numbers []int32) ([]api.TopicOffset, error) {
 	// The stream comes first: whatever it has counted by then is before the ends.
 	stored, err := s.storedOffsets(ctx)
 	if err != nil {
 		return nil, err
 	}
-	starts, err := s.listOffsets(ctx, (*kadm.Client).ListStartOffsets)
+	t, err := s.describeOwn(ctx)
 	if err != nil {
 		return nil, err
 	}
-	ends, err := s.listOffsets(ctx, (*kadm.Client).ListEndOffsets)
-	if err != nil {
+	starts, ends := s.listOffsets(ctx, t, oldest, false), s.listOffsets(ctx, t, newest, false)
+	truncations := s.findTruncations(ctx, t, stored)
+	if _, err := s.describeOwn(ctx); err != nil {
 		return nil, err
-	}
-	if id, err := describe(ctx, s.kafka, s.Topic); err != nil {
-		return nil, err
-	} else if id != s.topicID {
-		return nil, errMadeAnew
 	}
 	var offsets []api.TopicOffset
 	var steps []api.TopicStep
 	var lost int64
 	for _, number := range numbers {
-		if _, listed := ends[number]; !listed {
-			return nil, errUnlisted
+		start, hasStart := starts[number]
+		end, hasEnd := ends[number]
+		if !hasStart || !hasEnd {
+			continue
 		}
-		step, gap := s.findOffset(stored, number, starts[number], ends[number])
+		step, gap := s.findOffset(stored, number, start, end, truncations)
 		lost += gap
 		offsets = append(offsets, step.To)
 		if step.From != step.To.Offset {
@@ -93,7 +95,7 @@ func (s *session) startingOffsets(ctx context.Context, numbers []int32) ([]api.T
 }
 
 // findOffset returns the step to where a partition goes on, given the offsets that Kafka has of it, and how many were lost.
-func (s *session) findOffset(stored []api.TopicOffset, number int32, start, end int64) (step api.TopicStep, lost int64) {
+func (s *session) findOffset(stored []api.TopicOffset, number int32, start, end int64, truncations map[int32]int64) (step api.TopicStep, lost int64) {
 	step = api.TopicStep{From: -1, To: api.TopicOffset{TopicID: s.topicID, Partition: number, Offset: start}}
 	stored = slices.DeleteFunc(slices.Clone(stored), func(o api.TopicOffset) bool { return o.Partition != number })
 	log := s.Log.With("topic", s.Topic, "partition", number)
@@ -106,16 +108,25 @@ func (s *session) findOffset(stored []api.TopicOffset, number int32, start, end 
 	case len(stored) > 0:
 		log.Error("the topic was made anew, or is another cluster's; reading it from its start, and what was unread of the old one is lost", "topic_id", s.topicID)
 	}
-	switch counted := step.To.Offset; {
-	case counted < start:
-		log.Error("records are lost: retention removed them before they were read", "first", counted, "last", start-1)
-		step.To.Offset, lost = start, start-counted
+	counted := step.To.Offset
+	truncatedAt, isTruncated := truncations[number]
+	switch {
 	case counted > end && s.topicID == "":
 		log.Error("the partition ends before what has been counted, so the topic was made anew; reading it from its start", "counted", counted, "end", end)
 		step.To.Offset = start
+	case isTruncated:
+		log.Error("the brokers have lost records that had been counted; reading those that have taken their place", "first", truncatedAt, "last", counted-1)
+		step.To.Offset = truncatedAt
 	case counted > end:
 		log.Error("the brokers have lost records that had been counted; going on from the partition's end", "counted", counted, "end", end)
 		step.To.Offset = end
+	}
+	if step.To.Offset < start {
+		log.Error("records are lost: retention removed them before they were read", "first", step.To.Offset, "last", start-1)
+		step.To.Offset, lost = start, start-step.To.Offset
+	}
+	if step.To.Offset != counted {
+		step.To.LeaderEpoch = nil
 	}
 	return step, lost
 }

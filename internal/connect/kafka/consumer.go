@@ -31,11 +31,12 @@ type Consumer struct {
 
 	// UntilEnd stops once the group has counted what the topic had at the start.
 	UntilEnd bool
-	// RetryFor is how long Kafka or the store may be away; 0 is for ever.
+	// RetryFor is how long Kafka or the store may be away; 0 is for ever. UntilEnd waits twice that for a partition.
 	RetryFor time.Duration
 	Log      *slog.Logger
 
 	accepted, rejected, empty, lost atomic.Int64
+	goal                            goal
 	warnedOfIDs                     bool
 }
 
@@ -67,8 +68,9 @@ func (c *Consumer) Check(ctx context.Context) error {
 
 // Run consumes until ctx ends, or to the end if that was asked for. It fails only on what waiting cannot mend.
 func (c *Consumer) Run(ctx context.Context) error {
+	c.goal = goal{}
 	for trouble := (outage{Consumer: c}); ; {
-		s := &session{Consumer: c, owned: map[int32]*partition{}}
+		s := &session{Consumer: c, owned: map[int32]*partition{}, putOff: map[int32]bool{}}
 		err := s.run(ctx)
 		if ctx.Err() != nil || err == nil {
 			return nil //nolint:nilerr // a stop is no failure

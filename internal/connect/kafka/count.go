@@ -10,17 +10,10 @@ import (
 	"github.com/uniques-dev/uniques/api"
 )
 
-const (
-	// maxBatchBytes is the values of one request, unless one alone has more.
-	maxBatchBytes = 4 << 20
-	// maxLetterBytes leaves it to the brokers to say what is too large.
-	maxLetterBytes = 64 << 20
-)
+// maxBatchBytes is the values of one request, unless one alone has more.
+const maxBatchBytes = 4 << 20
 
-var (
-	errUnlisted = errors.New("the brokers do not list a new partition yet")
-	errWentBack = errors.New("the stream's offsets have gone back, as after a restore; reading again from there")
-)
+var errWentBack = errors.New("the stream's offsets have gone back, as after a restore; reading again from there")
 
 // count sends records to the stream. Those of a partition are in order, and follow its offset with none left out.
 func (s *session) count(ctx context.Context, records []*kgo.Record) error {
@@ -62,13 +55,17 @@ func newBatch(owned map[int32]*partition, records []*kgo.Record, rejected map[*k
 		if at < 0 {
 			at, b.steps = len(b.steps), append(b.steps, api.TopicStep{From: p.Offset, To: p.TopicOffset})
 		}
-		b.steps[at].To.Offset = r.Offset + 1
+		to := &b.steps[at].To
+		to.Offset = r.Offset + 1
+		if r.LeaderEpoch >= 0 && (to.LeaderEpoch == nil || *to.LeaderEpoch != r.LeaderEpoch) {
+			to.LeaderEpoch = new(r.LeaderEpoch)
+		}
 		switch {
 		case r.Attrs.IsControl():
 		case len(r.Value) == 0:
 			b.empty++
 		case rejected[r]:
-			b.steps[at].To.Rejected++
+			to.Rejected++
 			b.rejected++
 		default:
 			// A record with no timestamp has -1 ms.
@@ -79,10 +76,14 @@ func newBatch(owned map[int32]*partition, records []*kgo.Record, rejected map[*k
 	return b
 }
 
-// withoutSchemaID drops the zero and four-byte id that a schema registry's serializer puts before JSON.
+// schemaIDBytes is the zero and four-byte id that Confluent's serializers put before a value. No JSON starts with a zero.
+const schemaIDBytes = 5
+
+func hasSchemaID(value []byte) bool { return len(value) > schemaIDBytes && value[0] == 0 }
+
 func withoutSchemaID(value []byte) []byte {
-	if len(value) > 5 && value[0] == 0 && value[5] == '{' {
-		return value[5:]
+	if hasSchemaID(value) {
+		return value[schemaIDBytes:]
 	}
 	return value
 }
@@ -126,7 +127,7 @@ func (s *session) send(ctx context.Context, steps []api.TopicStep, messages []ap
 func (s *session) finish(owned map[int32]*partition, b *batch, reply api.MessagesReply) {
 	for _, step := range b.steps {
 		owned[step.To.Partition].TopicOffset = step.To
-		s.reach(step.To.Partition, step.To.Offset)
+		s.goal.reach(step.To.Partition, step.To.Offset)
 	}
 	s.accepted.Add(reply.Accepted)
 	s.rejected.Add(b.rejected)

@@ -47,7 +47,7 @@ func (w *world) startMember(group string) *member {
 		}
 		return conn, err
 	}))
-	if !w.IsReal {
+	if w.IsFake {
 		c.Options = append(c.Options, kgo.SessionTimeout(500*time.Millisecond), kgo.RebalanceTimeout(time.Second))
 	}
 	var calls atomic.Int64

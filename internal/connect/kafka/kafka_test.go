@@ -34,7 +34,9 @@ func TestMessages(t *testing.T) {
 		{"{\"id\":8}\r\n{\"id\":9}", ""},
 		{"{\"id\":10}\n{\"id\":11,\"time\":\"soon\"}", "event 2"},
 		{"\x00\x00\x00\x00\x07" + `{"id":12}`, ""},
-		{"\x00\x00\x00\x00\x07\x02\xff", "JSON"},
+		{"\x00\x00\x00\x00\x07" + `[{"id":14},{"id":15}]`, ""},
+		{"\x00\x00\x00\x00\x07" + "\n {\"id\":16}", ""},
+		{"\x00\x00\x00\x00\x07\x02\xff", "Avro"},
 		{`42`, "bare value"},
 		{strings.Repeat("{}\n", 1000), "413"},
 		{"", ""},
@@ -61,11 +63,11 @@ func TestMessages(t *testing.T) {
 		}
 		return server.RoundTrip(r)
 	})
-	if got, want := w.drain(c), (Summary{Accepted: 8, Rejected: int64(rejected), Empty: 1}); got != want {
+	if got, want := w.drain(c), (Summary{Accepted: 11, Rejected: int64(rejected), Empty: 1}); got != want {
 		t.Errorf("%+v, want %+v", got, want)
 	}
 	day := stamp.Format(time.DateOnly)
-	for query, want := range map[string]string{"": "8/8", day: "7/7", "2020-02-03": "1/1"} {
+	for query, want := range map[string]string{"": "11/11", day: "10/10", "2020-02-03": "1/1"} {
 		if got := w.count(api.CountQuery{Selection: api.Selection{From: query, To: query}}); got != want {
 			t.Errorf("%q: %s, want %s", query, got, want)
 		}
@@ -90,19 +92,6 @@ func TestMessages(t *testing.T) {
 	again := w.consumer()
 	if again.Group += "-other"; w.drain(again) != (Summary{}) {
 		t.Errorf("read again: %+v", again.Summary())
-	}
-}
-
-func TestDeadLettersThatFailDoNotStall(t *testing.T) {
-	w := smallWorld(t)
-	w.Produce(kgo.StringRecord("bad"), kgo.StringRecord(`{"id":1}`))
-	c := w.consumer()
-	c.DeadLetter, c.Options = w.Topic.Name+"-absent", append(c.Options, kgo.UnknownTopicRetries(0))
-	if err := c.Check(t.Context()); err == nil || !strings.Contains(err.Error(), "no Kafka topic") {
-		t.Errorf("the check: %v", err)
-	}
-	if got := w.drain(c); got != (Summary{Accepted: 1, Rejected: 1}) || !strings.Contains(w.logged(), "could not be copied") {
-		t.Errorf("%+v\n%s", got, w.logged())
 	}
 }
 
@@ -170,8 +159,9 @@ func refuseFirstWrite(c *Consumer) {
 	})
 }
 
-func TestTopicMadeAnew(t *testing.T) {
-	w := smallWorld(t)
+func TestTopicMadeAnew(t *testing.T) { smallWorld(t).checkTopicMadeAnew() }
+
+func (w *world) checkTopicMadeAnew() {
 	w.produceIDs(1, 5)
 	stop := w.start(w.consumer())
 	w.await("5/5")
@@ -183,7 +173,7 @@ func TestTopicMadeAnew(t *testing.T) {
 	w.produceIDs(16, 17)
 	w.drain(w.consumer())
 	if got, said := w.count(api.CountQuery{}), strings.Count(w.logged(), `level=ERROR msg="the topic was made anew`); got != "17/17" || said != 2 {
-		t.Errorf("%s\n%s", got, w.logged())
+		w.Errorf("%s\n%s", got, w.logged())
 	}
 }
 

@@ -74,6 +74,7 @@ func (o *outage) end() {
 var finalErrors = []error{
 	kerr.SaslAuthenticationFailed, kerr.UnsupportedSaslMechanism, kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed,
 	kerr.InvalidGroupID, kerr.InconsistentGroupProtocol, kerr.InvalidSessionTimeout,
+	kerr.InvalidRecord, // of a dead letter, as when its topic is compacted and it has no key
 }
 
 func isFinal(err error) bool {

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -29,16 +29,20 @@ const (
 // is gone, since joining again puts every partition where the stream says that it is.
 type session struct {
 	*Consumer
-	kafka     *kgo.Client
-	topicID   string
-	ends      map[int32]int64 // of the partitions that UntilEnd still waits for
-	hasWorked bool
+	kafka      *kgo.Client
+	topicID    string
+	leaderless []int32 // as last logged
+	hasWorked  bool
 
-	mu    sync.Mutex // guards the map; a partition that is in it belongs to the polling goroutine
-	owned map[int32]*partition
+	mu     sync.Mutex // guards the maps; a partition that is owned belongs to the polling goroutine
+	owned  map[int32]*partition
+	putOff map[int32]bool // given to us while they had no leader, and not read
 }
 
-var errMadeAnew = errors.New("the topic has a new id")
+var (
+	errMadeAnew   = errors.New("the topic has a new id")
+	errLeaderBack = errors.New("a partition has a leader again; joining anew to read it")
+)
 
 func (s *session) options() []kgo.Opt {
 	drop := func(_ context.Context, _ *kgo.Client, revoked map[string][]int32) {
@@ -46,6 +50,7 @@ func (s *session) options() []kgo.Opt {
 		defer s.mu.Unlock()
 		for _, number := range revoked[s.Topic] {
 			delete(s.owned, number)
+			delete(s.putOff, number)
 		}
 	}
 	return slices.Concat([]kgo.Opt{
@@ -57,7 +62,8 @@ func (s *session) options() []kgo.Opt {
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 		// These are compressed bytes, and a fetch from each broker is held whole.
 		kgo.FetchMaxBytes(2 << 20), kgo.FetchMaxWait(500 * time.Millisecond),
-		kgo.RecordDeliveryTimeout(30 * time.Second), kgo.ProducerBatchMaxBytes(maxLetterBytes),
+		// An idempotent write never times out once it has been sent, and a dead letter may come twice anyway.
+		kgo.DisableIdempotentWrite(), kgo.RecordDeliveryTimeout(letterTimeout), kgo.ProducerBatchMaxBytes(maxLetterBytes),
 	}, s.Options)
 }
 
@@ -79,7 +85,7 @@ func (s *session) run(ctx context.Context) (err error) {
 		return err
 	}
 	trouble := outage{Consumer: s.Consumer}
-	for due := time.Now().Add(checkEvery); !s.UntilEnd || len(s.ends) > 0; s.kafka.AllowRebalance() {
+	for due := time.Now().Add(checkEvery); !s.UntilEnd || len(s.goal.ends) > 0; s.kafka.AllowRebalance() {
 		polling, cancel := context.WithDeadline(ctx, due)
 		fetches := s.kafka.PollRecords(polling, maxPolled)
 		cancel()
@@ -96,23 +102,14 @@ func (s *session) run(ctx context.Context) (err error) {
 	return nil
 }
 
-func (s *session) join(ctx context.Context) (err error) {
-	if s.topicID, err = describe(ctx, s.kafka, s.Topic); err != nil {
+func (s *session) join(ctx context.Context) error {
+	t, err := describe(ctx, s.kafka, s.Topic)
+	if err != nil {
 		return err
 	}
+	s.topicID = idText(t.id)
 	if s.UntilEnd {
-		starts, err := s.listOffsets(ctx, (*kadm.Client).ListStartOffsets)
-		if err == nil {
-			s.ends, err = s.listOffsets(ctx, (*kadm.Client).ListCommittedOffsets)
-		}
-		if err != nil {
-			return err
-		}
-		for number, end := range s.ends {
-			if end == 0 && starts[number] == 0 {
-				delete(s.ends, number)
-			}
-		}
+		s.setGoal(ctx, t)
 	}
 	s.kafka.AddConsumeTopics(s.Topic)
 	return nil
@@ -128,6 +125,10 @@ func (s *session) take(ctx context.Context, fetches kgo.Fetches) (failure error)
 			}
 			for _, p := range topic.Partitions {
 				records = append(records, p.Records...)
+				_, isTruncated := errors.AsType[*kgo.ErrDataLoss](p.Err)
+				if isTruncated {
+					return fmt.Errorf("read %q: %w", s.Topic, p.Err) // these records may have the offsets of counted ones
+				}
 				if p.Err != nil && failure == nil && !errors.Is(p.Err, context.DeadlineExceeded) && !errors.Is(p.Err, context.Canceled) {
 					failure = fmt.Errorf("read %q: %w", s.Topic, p.Err)
 				}
@@ -141,32 +142,43 @@ func (s *session) take(ctx context.Context, fetches kgo.Fetches) (failure error)
 	return failure
 }
 
-// checkTopic notices a topic that is made anew, brokers that are away, and the progress of other members.
+// checkTopic notices a topic that is made anew, brokers and leaders that are away or back, and the progress of other members.
 func (s *session) checkTopic(ctx context.Context, trouble *outage) error {
-	id, err := describe(ctx, s.kafka, s.Topic)
-	if err != nil {
+	t, err := s.describeOwn(ctx)
+	if errors.Is(err, errMadeAnew) {
+		return err
+	} else if err != nil {
 		return trouble.note(ctx, err)
-	} else if id != s.topicID {
-		return errMadeAnew
 	}
 	trouble.end()
 	s.commit(ctx)
-	if !s.UntilEnd {
-		return nil
+	if err := s.checkLeaders(ctx, t); err != nil || !s.UntilEnd {
+		return err
 	}
-	offsets, err := s.storedOffsets(ctx)
-	for _, offset := range offsets {
-		if offset.TopicID == s.topicID {
-			s.reach(offset.Partition, offset.Offset)
-		}
-	}
-	return err
+	return s.checkGoal(ctx, t)
 }
 
-func (s *session) reach(number int32, offset int64) {
-	if offset >= s.ends[number] {
-		delete(s.ends, number)
+// checkLeaders ends the session once a partition that was put off can be read, since the next one finds where it starts.
+func (s *session) checkLeaders(ctx context.Context, t topic) error {
+	leaderless := slices.DeleteFunc(slices.Clone(t.partitions), func(number int32) bool {
+		_, hasLeader := t.leaders[number]
+		return hasLeader
+	})
+	slices.Sort(leaderless)
+	if len(leaderless) > 0 && !slices.Equal(leaderless, s.leaderless) {
+		s.Log.Warn("some partitions have no leader; reading the others", "topic", s.Topic, "partitions", leaderless)
 	}
+	s.leaderless = leaderless
+
+	s.mu.Lock()
+	t.leaders = maps.Clone(t.leaders)
+	maps.DeleteFunc(t.leaders, func(number, _ int32) bool { return !s.putOff[number] })
+	s.mu.Unlock()
+	if len(t.leaders) > 0 && len(s.listOffsets(ctx, t, newest, false)) > 0 {
+		s.hasWorked = true
+		return errLeaderBack
+	}
+	return nil
 }
 
 // commit tells Kafka the offsets that it has not taken yet. A failure costs nothing, and is tried again.

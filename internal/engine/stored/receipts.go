@@ -31,6 +31,8 @@ type TopicOffset struct {
 	Partition int32  `json:"partition"`
 	Offset    int64  `json:"offset"`
 	Rejected  int64  `json:"rejected"`
+
+	LeaderEpoch *int32 `json:"leader_epoch,omitempty"`
 }
 
 // ClaimSummary is a claim without its ids.

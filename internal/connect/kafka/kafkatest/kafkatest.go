@@ -1,5 +1,6 @@
 // Package kafkatest gives tests a Kafka topic: on the broker that
 // UNIQUES_TEST_KAFKA names as HOST:PORT, or else on kfake, which speaks the protocol on loopback.
+// It also starts Apache Kafka itself, for the tests that need a broker to kill.
 package kafkatest
 
 import (
@@ -23,7 +24,7 @@ type Topic struct {
 	Name       string
 	Brokers    []string
 	Partitions int32
-	IsReal     bool
+	IsFake     bool // set by NewTopic
 	Admin      *kadm.Client
 	producer   *kgo.Client
 }
@@ -41,11 +42,11 @@ func Fake(t *testing.T, options ...kfake.Opt) *kfake.Cluster {
 // NewTopic makes a topic.
 func NewTopic(t *testing.T, partitions int32) *Topic {
 	if address := os.Getenv("UNIQUES_TEST_KAFKA"); address != "" {
-		topic := NewTopicOn(t, []string{address}, partitions)
-		topic.IsReal = true
-		return topic
+		return NewTopicOn(t, []string{address}, partitions)
 	}
-	return NewTopicOn(t, Fake(t).ListenAddrs(), partitions)
+	topic := NewTopicOn(t, Fake(t).ListenAddrs(), partitions)
+	topic.IsFake = true
+	return topic
 }
 
 // NewTopicOn makes a topic on the given brokers.
@@ -65,6 +66,10 @@ func (topic *Topic) create() {
 	testkit.Eventually(topic.t, "the topic is made", func() bool {
 		_, err := topic.Admin.CreateTopic(topic.t.Context(), topic.Partitions, -1, nil, topic.Name)
 		return err == nil
+	})
+	testkit.Eventually(topic.t, "its partitions have leaders", func() bool {
+		ends, err := kadm.NewClient(topic.Client()).ListEndOffsets(topic.t.Context(), topic.Name)
+		return err == nil && ends.Error() == nil && len(ends[topic.Name]) == int(topic.Partitions)
 	})
 	topic.producer = topic.Client()
 }
