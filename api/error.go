@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -34,7 +35,8 @@ type Error struct {
 	// RetryAfter is how long the server asks to be left alone, if it does.
 	RetryAfter time.Duration `json:"-"`
 
-	cause error
+	cause  error
+	reason string
 }
 
 func (e *Error) Error() string { return e.Detail }
@@ -47,7 +49,7 @@ func (e *Error) Unwrap() error { return e.cause }
 
 // Errorf returns an [*Error] of a kind, whose text is the message alone. The format may use %w.
 func Errorf(kind error, format string, args ...any) error {
-	return newError(kind, "", fmt.Errorf(format, args...))
+	return newError(kind, "", fmt.Errorf(format, args...), redact(format, args))
 }
 
 // Invalid returns an [ErrInvalid] for a request that is wrong as a whole.
@@ -56,16 +58,16 @@ func Invalid(format string, args ...any) error { return Errorf(ErrInvalid, forma
 // InvalidSetting returns an [ErrInvalid] about one parameter or field, named as in JSON.
 // Its text is that name, a colon and the message.
 func InvalidSetting(setting, format string, args ...any) error {
-	return newError(ErrInvalid, setting, fmt.Errorf("%s: %w", setting, fmt.Errorf(format, args...)))
+	return newError(ErrInvalid, setting, fmt.Errorf("%s: %w", setting, fmt.Errorf(format, args...)), setting+": "+redact(format, args))
 }
 
 // NotFound returns an [ErrNotFound] for a resource. Its setting is the noun, such as "stream".
 func NotFound(noun, name string) error {
-	return newError(ErrNotFound, noun, fmt.Errorf("there is no %s %.200q", noun, name))
+	return newError(ErrNotFound, noun, fmt.Errorf("there is no %s %.200q", noun, name), "there is no such "+noun)
 }
 
-func newError(kind error, setting string, cause error) error {
-	return &Error{Detail: cause.Error(), Kind: kind, Setting: setting, cause: cause}
+func newError(kind error, setting string, cause error, reason string) error {
+	return &Error{Detail: cause.Error(), Kind: kind, Setting: setting, cause: cause, reason: reason}
 }
 
 // SettingOf returns the setting that an error is about, or "".
@@ -75,3 +77,34 @@ func SettingOf(err error) string {
 	}
 	return ""
 }
+
+// ReasonOf returns an error's text with none of the caller's own in it, and so no id. It is meant for
+// logs, and is empty unless the error was made by this package's functions.
+func ReasonOf(err error) string {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.reason
+	}
+	return ""
+}
+
+// redact formats a message with "…" in place of each argument but counts, limits and the reasons of other errors.
+func redact(format string, args []any) string {
+	safe := make([]any, len(args))
+	for i, arg := range args {
+		safe[i] = redacted("…")
+		switch arg := arg.(type) {
+		case int:
+			safe[i] = arg
+		case *Error:
+			safe[i] = redacted(cmp.Or(arg.reason, "…"))
+		}
+	}
+	return fmt.Errorf(format, safe...).Error()
+}
+
+// redacted prints as it is under any verb. It is an error so that %w takes it.
+type redacted string
+
+func (r redacted) Error() string { return string(r) }
+
+func (r redacted) Format(out fmt.State, _ rune) { fmt.Fprint(out, string(r)) }

@@ -11,6 +11,8 @@ type EventsReply struct {
 	Rejected int64 `json:"rejected"`
 	// Errors has the first 100 rejected events.
 	Errors []EventError `json:"errors"`
+	// Warnings says so if most of the events have no id.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // EventError is why an event was rejected.

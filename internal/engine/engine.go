@@ -8,11 +8,9 @@ package engine
 import (
 	"context"
 	"errors"
-	"io"
 	"sync"
 	"time"
 
-	"github.com/uniques-dev/uniques/internal/engine/backup"
 	"github.com/uniques-dev/uniques/internal/engine/campaign"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/deck"
@@ -21,6 +19,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -28,6 +27,8 @@ import (
 type Engine struct {
 	Store store.Store
 	Now   func() time.Time
+	// Budget is for the servers in front of the engine, which open an account on it for each request.
+	Budget *inflight.Budget
 
 	streams   *stream.Service
 	seen      *seen.Service
@@ -43,7 +44,7 @@ var _ ops.Operations = (*Engine)(nil)
 
 // New returns the engine of a store, with now as its clock.
 func New(s store.Store, now func() time.Time) *Engine {
-	e := &Engine{Store: s, Now: now, catalog: catalog.New(s, now), compactor: store.NewCompactor(s)}
+	e := &Engine{Store: s, Now: now, Budget: inflight.NewBudget(inflight.ServerBytes), catalog: catalog.New(s, now), compactor: store.NewCompactor(s)}
 	dictionary := idset.NewDictionary(s)
 	e.seen = seen.New(e.catalog, dictionary)
 	e.decks = deck.New(e.catalog, dictionary, e.seen)
@@ -75,10 +76,3 @@ func (e *Engine) Run(ctx context.Context, report func(error)) {
 func (e *Engine) Tidy(ctx context.Context) error {
 	return errors.Join(e.compactor.Flush(ctx), e.catalog.Sweep(ctx))
 }
-
-func (e *Engine) Backup(ctx context.Context, w io.Writer) error {
-	return backup.Write(ctx, e.Store, w, e.Now())
-}
-
-// Ping fails unless the store can be read.
-func (e *Engine) Ping(ctx context.Context) error { return store.Ping(ctx, e.Store) }

@@ -22,6 +22,9 @@ var ErrTooManyEvents = fmt.Errorf("the body has more than %d events; send them i
 // EventReader reads requests' bodies: one JSON object, an array, or JSON Lines. It
 // is the files' parser without their detection, and serves one goroutine at a time.
 type EventReader struct {
+	// Grown, if it is set, is shown the batch of a body every so many events. Its error ends the reading.
+	Grown func(*Batch) error
+
 	batcher
 	json   *json.Parser
 	events int // since Begin, with those rejected
@@ -41,6 +44,12 @@ func NewEventReader(selection Selection, timeField string, zone *time.Location) 
 	newParser, _ := layout.Bind(p.names) // any name binds
 	selection.Span = period.Always
 	e := &EventReader{json: newParser().(*json.Parser)}
+	e.json.IsID = make([]bool, len(p.names))
+	for _, id := range p.ids {
+		for _, slot := range id.slots {
+			e.json.IsID[slot] = true
+		}
+	}
 	e.batcher = batcher{selection: &selection, source: &Source{layout: layout, plan: p}, clock: p.clock}
 	e.row.Values = record.Private[[]byte](len(p.names))
 	return e
@@ -84,6 +93,12 @@ func (e *EventReader) Add(body []byte, now int64, reject func(line int, err erro
 		}
 		if e.events++; e.events > MaxEvents {
 			return ErrTooManyEvents
+		}
+		if e.Grown != nil && e.events%1024 == 0 {
+			if err := e.Grown(&e.batch); err != nil {
+				e.events-- // so that a further body ends here too
+				return err
+			}
 		}
 		if err == nil && value[0] != '{' {
 			err = errors.New("an event must be a JSON object")

@@ -23,6 +23,9 @@ func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
 // Limit returns the size of the budget.
 func (b *Budget) Limit() int64 { return b.limit }
 
+// Used returns what has been taken and not returned.
+func (b *Budget) Used() int64 { return b.used.Load() }
+
 // GrantFirst lets the next n requests through whatever their size, so that work
 // can go on even where one item is larger than the budget.
 func (b *Budget) GrantFirst(n int64) { b.granted.Store(n) }

@@ -26,6 +26,9 @@ func Write(ctx context.Context, s store.Store, out io.Writer, now time.Time) err
 	}
 	info := s.Info()
 	add := func(key store.Key, value []byte) error {
+		if key == takenKey {
+			return nil
+		}
 		// A backup that could not be restored must fail now, and not when it is needed.
 		if _, err := shardOf(info, key); err != nil {
 			return err

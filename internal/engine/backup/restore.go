@@ -101,7 +101,10 @@ func (f *File) begin(ctx context.Context, s store.Store) error {
 
 func checkEmpty(ctx context.Context, s store.Store) (err error) {
 	for shard := 0; shard < s.Info().Shards && err == nil; shard++ {
-		err = s.Scan(ctx, shard, func(store.Key, []byte) error {
+		err = s.Scan(ctx, shard, func(key store.Key, _ []byte) error {
+			if key == takenKey {
+				return nil
+			}
 			return api.Errorf(api.ErrConflict, "the store has data, which a restore never overwrites; name an empty one")
 		})
 	}

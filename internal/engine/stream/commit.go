@@ -18,7 +18,7 @@ import (
 //  2. the ids, to their sets in any shard, where a repeat changes nothing;
 //  3. the counts and the receipts together, in the home shard, guarded by the receipts.
 //
-// On one shard, the three are a single write.
+// On one shard, the three are a single write. A batch with very many cells takes the first two steps piece by piece.
 type commit struct {
 	*Service
 	ctx    context.Context
@@ -30,7 +30,8 @@ type commit struct {
 	sets      []store.Write // by shard
 	counts    store.Write
 	importing *importing
-	buckets   int // how many of the changes in counts are to buckets; they come last
+	entries   map[bucket][]byte // what goes to each bucket of counts
+	pastLimit int64
 }
 
 // periodFinders finds periods for a zone.
@@ -60,17 +61,47 @@ func (c *commit) run(group []*request) error {
 	if err != nil {
 		return err
 	}
-	updates := c.sumByHour(live)
+	c.entries = map[bucket][]byte{}
+	var updates []*update
 	if c.importing != nil {
-		if updates, err = c.importUpdates(); err != nil {
-			return err
-		}
+		updates, err = c.importUpdates()
+	} else {
+		updates, err = c.sumByHour(live)
 	}
+	if err == nil {
+		err = c.prepare(updates)
+	}
+	if err != nil {
+		return err
+	}
+	return c.write()
+}
+
+// prepare turns updates into decisions, sets and entries.
+func (c *commit) prepare(updates []*update) error {
 	if err := c.admit(updates); err != nil {
 		return err
 	}
+	for _, b := range updates {
+		if b.label == otherLabel {
+			c.pastLimit += b.events
+		}
+	}
 	c.fillCells(updates)
-	return c.write()
+	return nil
+}
+
+// writePiece takes the first two steps for some updates, so that their memory is free for the next.
+func (c *commit) writePiece(updates []*update) error {
+	if err := c.prepare(updates); err != nil {
+		return err
+	}
+	if err := c.writeAhead(); err != nil {
+		return err
+	}
+	c.noteSets()
+	c.decisions, c.sets = store.Write{}, nil
+	return nil
 }
 
 // updateState stores the stream's state if the commit depends on a change to it: horizons that have moved, since
@@ -93,7 +124,8 @@ func (c *commit) updateState(first *request) (err error) {
 }
 
 func (c *commit) write() error {
-	buckets := c.counts.Changes[len(c.counts.Changes)-c.buckets:]
+	buckets := c.bucketChanges()
+	c.counts.Changes = append(c.counts.Changes, buckets...)
 	if c.info.Shards == 1 {
 		c.counts.Guards = append(c.counts.Guards, c.decisions.Guards...)
 		c.counts.Changes = slices.Concat(c.counts.Changes, c.decisions.Changes, c.sets[0].Changes)
@@ -104,6 +136,13 @@ func (c *commit) write() error {
 	if err := c.table.Commit(c.ctx, c.s.home, &c.counts); err != nil {
 		return err
 	}
+	c.noteSets()
+	c.compactor.Appended(c.s.home, buckets, foldCounts)
+	return nil
+}
+
+// noteSets tells the compactor of the sets that have been written.
+func (c *commit) noteSets() {
 	foldSet := idset.Fold
 	if !c.s.isExact() {
 		foldSet = foldApprox(*c.s.Settings.ExactBelow)
@@ -111,8 +150,6 @@ func (c *commit) write() error {
 	for shard := range c.sets {
 		c.compactor.Appended(shard, c.sets[shard].Changes, foldSet)
 	}
-	c.compactor.Appended(c.s.home, buckets, foldCounts)
-	return nil
 }
 
 func (c *commit) writeAhead() error {

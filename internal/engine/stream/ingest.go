@@ -12,6 +12,7 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/input"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -25,13 +26,15 @@ const (
 
 // request is one batch on its way to the store.
 type request struct {
-	stream  *stream // as it was when the batch was read
+	ctx     context.Context // the caller's, which has its account of memory
+	stream  *stream         // as it was when the batch was read
 	events  input.Batch
 	members [][]uint64      // for each id and event: its hash or its ordinal
 	receipt *catalog.Digest // nil with no idempotency key
 	step    *api.FileStep
 	topic   topicSteps
 	counted api.EventsReply
+	noID    int64
 	// importing is set in place of all the above. Such a request has a write to itself.
 	importing *importing
 
@@ -59,7 +62,7 @@ func (v *Service) Ingest(ctx context.Context, name string, batch api.Batch) (rep
 	r, err := v.submit(ctx, name, func(s *stream) (*request, error) {
 		r := &request{stream: s, step: batch.Step, receipt: digestOf(batch)}
 		r.counted.Errors = []api.EventError{}
-		return r, v.read(r, func(reader *input.EventReader, now int64) error {
+		return r, v.read(ctx, r, func(reader *input.EventReader, now int64) error {
 			if batch.Columns == nil {
 				_, err := reader.Read(batch.JSON, now, s.timeCheck(now), r.reject)
 				return err
@@ -72,6 +75,7 @@ func (v *Service) Ingest(ctx context.Context, name string, batch api.Batch) (rep
 	if err != nil {
 		return reply, false, err
 	}
+	r.reply.Warnings = r.warnings()
 	return r.reply, r.replayed, nil
 }
 
@@ -94,6 +98,12 @@ func (v *Service) submit(ctx context.Context, name string, prepare func(s *strea
 		if err != nil {
 			return nil, err
 		}
+		if r.importing != nil {
+			if err := inflight.Charge(ctx, r.importing.bytes()); err != nil {
+				return nil, err
+			}
+		}
+		r.ctx, r.noID = ctx, countNoID(&r.events)
 		r.members, r.done = make([][]uint64, len(r.events.IDs), len(s.idNames)), make(chan struct{})
 		for i, ids := range r.events.IDs {
 			if r.members[i], err = v.members(ctx, s, ids); err != nil {
@@ -111,21 +121,26 @@ func (v *Service) submit(ctx context.Context, name string, prepare func(s *strea
 }
 
 // read gives a request the events that fill puts in a reader.
-func (v *Service) read(r *request, fill func(reader *input.EventReader, now int64) error) error {
+func (v *Service) read(ctx context.Context, r *request, fill func(reader *input.EventReader, now int64) error) error {
 	s := r.stream
 	reader, _ := s.readers.Get().(*input.EventReader)
 	if reader == nil {
 		reader = input.NewEventReader(input.Selection{IDs: s.ids, Groups: s.dims[1:], MaxValueBytes: MaxValueBytes}, s.Settings.Time, s.zone)
 	}
 	defer s.readers.Put(reader)
-	if err := fill(reader, v.now().Unix()); errors.Is(err, input.ErrTooManyEvents) {
+	cost := meter{ctx: ctx, s: s}
+	reader.Grown = cost.charge
+	switch err := fill(reader, v.now().Unix()); {
+	case cost.err != nil:
+		return cost.err
+	case errors.Is(err, input.ErrTooManyEvents):
 		return api.Errorf(api.ErrTooLarge, "%w", err)
-	} else if err != nil {
+	case err != nil:
 		return api.Invalid("%w", err)
 	}
 	r.events = reader.Batch()
 	r.counted.Accepted = int64(r.events.Len)
-	return nil
+	return cost.charge(&r.events)
 }
 
 func (s *stream) timeCheck(now int64) func(int64) error {

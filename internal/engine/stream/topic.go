@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
@@ -91,8 +90,8 @@ func (v *Service) Consume(ctx context.Context, name, topic string, steps []api.T
 	r, err := v.submit(ctx, name, func(s *stream) (*request, error) {
 		r := &request{stream: s, topic: moves}
 		reply.Errors = []api.EventError{}
-		err := v.read(r, func(reader *input.EventReader, now int64) error {
-			reader.Begin(s.timeCheck(now), len(messages))
+		err := v.read(ctx, r, func(reader *input.EventReader, now int64) error {
+			reader.Begin(s.timeCheck(now), min(len(messages), 4096))
 			for i, m := range messages {
 				if err := readMessage(reader, m.JSON, cmp.Or(m.Time, now)); errors.Is(err, input.ErrTooManyEvents) {
 					return err
@@ -108,16 +107,12 @@ func (v *Service) Consume(ctx context.Context, name, topic string, steps []api.T
 		return r, err
 	})
 	if errors.Is(err, errHeld) {
+		v.writer(name).noteRejected(len(reply.Errors))
 		return reply, nil
 	} else if err != nil {
 		return reply, err
 	}
-	reply.Accepted = int64(r.events.Len)
-	for i := range r.events.Len {
-		if !slices.ContainsFunc(r.events.IDs, func(column [][]byte) bool { return column[i] != nil }) {
-			reply.NoID++
-		}
-	}
+	reply.Accepted, reply.NoID = int64(r.events.Len), r.noID
 	return reply, nil
 }
 

@@ -25,14 +25,22 @@ type update struct {
 	sketches []byte // frames of an approx set
 }
 
-func (c *commit) sumByHour(requests []*request) []*update {
+// sumByHour returns the updates of some requests. Whenever they grow to pieceBytes, it writes them as a piece and goes on.
+func (c *commit) sumByHour(requests []*request) ([]*update, error) {
 	var updates []*update
 	var name []byte
-	ids := len(c.s.idNames)
+	ids, bytes := len(c.s.idNames), 0
 	for dim := range c.s.dims {
 		byName := map[string]*update{}
 		for _, r := range requests {
 			for i, t := range r.events.Times {
+				if bytes > pieceBytes {
+					if err := c.writePiece(updates); err != nil {
+						return nil, err
+					}
+					updates, byName, bytes = nil, map[string]*update{}, 0
+				}
+				bytes += ids * memberBytes
 				hour := c.writer.periods[hours].Start(t)
 				name = append(appendPeriod(name[:0], hour), 'v')
 				if dim > 0 {
@@ -43,6 +51,7 @@ func (c *commit) sumByHour(requests []*request) []*update {
 					key := string(name)
 					b = &update{dim: dim, hour: hour, label: key[periodBytes:], members: make([][]uint64, ids), deltas: make([][]byte, ids)}
 					byName[key], updates = b, append(updates, b)
+					bytes += c.s.updateBytes() + len(key)*(1+ids*grainCount*2)
 				}
 				b.events++
 				for id := range b.members {
@@ -53,7 +62,7 @@ func (c *commit) sumByHour(requests []*request) []*update {
 			}
 		}
 	}
-	return updates
+	return updates, nil
 }
 
 // merge adds the events of another update.
@@ -72,7 +81,6 @@ func (c *commit) fillCells(updates []*update) {
 		label string
 	}
 	c.sets = make([]store.Write, c.info.Shards)
-	before := len(c.counts.Changes)
 	for grain := range grainCount {
 		places := make(map[place]int, len(updates))
 		cells, starts, merged := make([]*update, 0, len(updates)), make([]int64, 0, len(updates)), map[int]bool{}
@@ -95,16 +103,17 @@ func (c *commit) fillCells(updates []*update) {
 		}
 		c.appendCells(grain, cells, starts)
 	}
-	c.buckets = len(c.counts.Changes) - before
+}
+
+// bucket names one key of counts.
+type bucket struct {
+	grain, dim int
+	start      int64
+	number     byte
 }
 
 func (c *commit) appendCells(grain int, cells []*update, starts []int64) {
-	type bucket struct {
-		dim    int
-		start  int64
-		number byte
-	}
-	entries, setGroups := map[bucket][]byte{}, make([]string, len(c.s.dims))
+	setGroups := make([]string, len(c.s.dims))
 	tag := countsTag(c.importing != nil)
 	for dim := range setGroups {
 		setGroups[dim] = c.s.cellGroup(c.s.setKeys(), grain, dim)
@@ -124,13 +133,19 @@ func (c *commit) appendCells(grain int, cells []*update, starts []int64) {
 				c.appendSet(setKey(id), cell, id)
 			}
 		}
-		at := bucket{cell.dim, starts[i], bucketOf(cell.label)}
-		entries[at] = appendEntry(entries[at], tag, len(cell.members), cell.label, &sums)
+		at := bucket{grain, cell.dim, starts[i], bucketOf(cell.label)}
+		c.entries[at] = appendEntry(c.entries[at], tag, len(cell.members), cell.label, &sums)
 	}
-	for at, payload := range entries {
-		key := store.Key{Group: c.s.cellGroup(countKeys, grain, at.dim), Name: string(append(appendPeriod(nil, at.start), at.number))}
-		c.counts.Add(store.Append, key, store.AppendFrame(make([]byte, 0, len(payload)+8), tag, payload))
+}
+
+// bucketChanges returns an append for each bucket that has entries.
+func (c *commit) bucketChanges() []store.Change {
+	var w store.Write
+	for at, payload := range c.entries {
+		key := store.Key{Group: c.s.cellGroup(countKeys, at.grain, at.dim), Name: string(append(appendPeriod(nil, at.start), at.number))}
+		w.Add(store.Append, key, store.AppendFrame(make([]byte, 0, len(payload)+8), countsTag(c.importing != nil), payload))
 	}
+	return w.Changes
 }
 
 func (c *commit) appendSet(key store.Key, cell *update, id int) {

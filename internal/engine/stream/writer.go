@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -17,6 +18,7 @@ type writer struct {
 	mu         sync.Mutex
 	queue      []*request
 	committing bool
+	activity   Activity
 
 	// These belong to the goroutine that is committing.
 	admitted map[dayOfDimension]*admitted
@@ -70,24 +72,35 @@ func (f *writer) nextGroup() (group []*request) {
 }
 
 func (v *Service) commitGroup(f *writer, group []*request) {
-	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(group[0].ctx), commitTimeout)
 	defer cancel()
-	name, load := group[0].stream.Name, v.cached
-	err := store.Retry(ctx, func() error {
-		s, err := load(ctx, name)
-		load = v.load
-		if err == nil {
-			err = (&commit{Service: v, ctx: ctx, writer: f, s: s, now: v.now().Unix()}).run(group)
-		}
-		if err != nil {
-			f.admitted = nil // it may hold values that were not stored
-		}
-		return err
-	})
+	release, err := inflight.Await(ctx, commitBytes(group))
+	if err == nil {
+		err = v.commitUntilStored(ctx, f, group)
+		release()
+	}
 	for _, r := range group {
 		if err != nil {
 			r.err = err
 		}
 		close(r.done)
 	}
+}
+
+func (v *Service) commitUntilStored(ctx context.Context, f *writer, group []*request) error {
+	name, load := group[0].stream.Name, v.cached
+	return store.Retry(ctx, func() error {
+		s, err := load(ctx, name)
+		load = v.load
+		c := &commit{Service: v, ctx: ctx, writer: f, s: s, now: v.now().Unix()}
+		if err == nil {
+			err = c.run(group)
+		}
+		if err != nil {
+			f.admitted = nil // it may hold values that were not stored
+			return err
+		}
+		f.noteCommit(c, group)
+		return nil
+	})
 }

@@ -76,7 +76,7 @@ func (b *body) Read(p []byte) (int, error) {
 	switch {
 	case err == nil || errors.Is(err, io.EOF):
 		return n, err
-	case api.IsRefusal(err): // a server has said what went wrong
+	case api.IsRefusal(err), errors.Is(err, api.ErrUnavailable): // a server has said what went wrong
 		b.failed = err
 	default:
 		// The cause is not wrapped, so that no reader can take it for the end of the file.

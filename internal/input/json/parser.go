@@ -12,8 +12,10 @@ import (
 
 // Parser reads JSON records. Call Begin whenever the bytes that it was last given have changed.
 type Parser struct {
-	Flowing   bool
-	Flow      flow
+	Flowing bool
+	Flow    flow
+	// IsID, if it is set, marks the slots of ids. There false is as null is, since PHP and JavaScript send it for a missing value.
+	IsID      []bool
 	root      *pathNode
 	names     []string
 	seen      *FieldsFound
@@ -135,7 +137,7 @@ func (p *Parser) takeValues(value []byte, r *record.Row) error {
 			p.seen.Add(p.names[slot])
 		}
 		switch {
-		case found == nil || found[0] == 'n':
+		case found == nil || found[0] == 'n' || found[0] == 'f' && p.IsID != nil && p.IsID[slot]:
 			r.Values[slot] = nil
 		case found[0] == '"':
 			text := found[1 : len(found)-1]

@@ -19,7 +19,7 @@ import (
 
 type unscannable struct{ store.Store }
 
-func (unscannable) Scan(context.Context, int, func(store.Key, []byte) error) error {
+func (unscannable) Snapshot(context.Context, func(store.Key, []byte) error) error {
 	return errors.New("the disk has failed")
 }
 

@@ -16,11 +16,21 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 )
 
 // body reads and unzips the request's body. It charges the budget as the bytes
 // come, so a length that is only claimed holds little.
 func (c *call) body(limit int) ([]byte, error) {
+	c.freeSlots()
+	body, err := c.readBody(limit)
+	if err != nil {
+		return nil, err
+	}
+	return body, c.takeSlots()
+}
+
+func (c *call) readBody(limit int) ([]byte, error) {
 	tooLarge := func() error {
 		return api.Errorf(api.ErrTooLarge, "the body is over the limit of %d MiB; send less at a time", limit>>20)
 	}
@@ -28,11 +38,13 @@ func (c *call) body(limit int) ([]byte, error) {
 		return nil, tooLarge()
 	}
 	r, size := io.Reader(http.MaxBytesReader(c.w, c.Body, int64(limit))), 16<<10
+	most := limit + 1 // with room to find the end
 	var err error
 	switch encoding := strings.ToLower(c.Header.Get("Content-Encoding")); encoding {
 	case "", "identity":
 		if c.ContentLength >= 0 {
-			size = min(int(c.ContentLength)+1, 1<<20)
+			most = int(c.ContentLength) + 1
+			size = min(most, 64<<10)
 		}
 	case "gzip", "x-gzip":
 		r, err = gzip.NewReader(r)
@@ -45,11 +57,11 @@ func (c *call) body(limit int) ([]byte, error) {
 	}
 	for err == nil {
 		if len(body) == cap(body) {
-			if !c.server.bodies.Take(int64(size) - c.charged) {
-				return nil, errBusy
+			if err := inflight.Charge(c.ctx, size-cap(body)); err != nil {
+				return nil, err
 			}
 			body = append(make([]byte, 0, size), body...)
-			c.charged, size = int64(size), min(4*size, limit+1)
+			size = min(8*size, most)
 		}
 		var n int
 		n, err = r.Read(body[len(body):cap(body)])
@@ -73,9 +85,23 @@ func (c *call) body(limit int) ([]byte, error) {
 func decode[Body any](c *call, maxBytes int) (decoded Body, receipt engine.Receipt, err error) {
 	body, err := c.body(maxBytes)
 	if err == nil {
+		err = c.chargeValues(body, maxBytes)
+	}
+	if err == nil {
 		decoded, err = parse[Body](body)
 	}
 	return decoded, c.receipt(body), err
+}
+
+// chargeValues charges for what decoding a body makes, which for tiny values is many times their text. The
+// elements of a small body may be sets or other large structs; those of a large one are ids, or objects.
+func (c *call) chargeValues(body []byte, maxBytes int) error {
+	const idBytes, structBytes = 48, 400
+	valueBytes := structBytes
+	if maxBytes > maxJSONBytes {
+		valueBytes = idBytes
+	}
+	return inflight.Charge(c.ctx, 2*len(body)+bytes.Count(body, []byte(","))*valueBytes+bytes.Count(body, []byte("{"))*structBytes)
 }
 
 func parse[Body any](body []byte) (decoded Body, err error) {
@@ -88,6 +114,9 @@ func parse[Body any](body []byte) (decoded Body, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&decoded)
+	if refused, ok := errors.AsType[*api.Error](err); ok { // from a type that decodes itself
+		return decoded, refused
+	}
 	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return decoded, api.Invalid("cannot read the body: %s must be %s, not a JSON %.40s", nameOfField(wrongType.Field), nameOfType(wrongType.Type), wrongType.Value)
 	} else if err != nil {

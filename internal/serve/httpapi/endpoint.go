@@ -43,6 +43,7 @@ func replies[Reply any](handle func(c *call) (Reply, error)) endpoint {
 	return writes[Reply](func(c *call) error {
 		reply, err := handle(c)
 		if err == nil {
+			c.freeSlots()
 			writeJSON(c.w, "application/json", http.StatusOK, reply)
 		}
 		return err

@@ -33,8 +33,21 @@ func (s *Server) openAPI(w http.ResponseWriter, _ *http.Request) {
 	for _, r := range s.routes() {
 		document.AddOperation(describe(r, schemas))
 	}
+	allowNewFields(s.routes(), schemas)
 	schemas.Map()["Error"].Required = []string{"title", "status", "detail"}
 	writeJSON(w, "application/json", http.StatusOK, document)
+}
+
+// allowNewFields lets every object in a reply have more fields, since later releases may add some.
+func allowNewFields(routes []route, schemas huma.Registry) {
+	replies := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	describeBody(reflect.TypeFor[api.Error](), replies)
+	for _, r := range routes {
+		describeBody(r.reply, replies)
+	}
+	for name := range replies.Map() {
+		schemas.Map()[name].AdditionalProperties = true
+	}
 }
 
 func describe(r route, schemas huma.Registry) *huma.Operation {

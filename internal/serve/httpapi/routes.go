@@ -23,7 +23,7 @@ func (s *Server) routes() []route {
 		{"GET " + stream + "/files/{file}", writer, "getFileMarks", "Show how far the files with this first record have been counted", byPart("file", e.FileMarks)},
 		{"GET " + stream + "/topics/{topic}", reader | writer, "getTopicOffsets", "Show how far a Kafka topic has been counted", byPart("topic", s.topicOffsets)},
 		{"POST " + stream + "/topics/{topic}", writer, "sendMessages", "Count a topic's messages and move its offsets, in one write", takes[api.Message](replies(s.sendMessages))},
-		{"POST " + stream + "/import", admin, "importCells", "Unite sketches, bitmaps and ids with a stream's periods", withBody(MaxBodyBytes, e.Import)},
+		{"POST " + stream + "/import", admin, "importCells", "Unite sketches, bitmaps and ids with a stream's periods", s.importCells()},
 		{"GET " + stream + "/export", reader, "exportCells", "List a stream's periods as HyperLogLogs, a page at a time", withQuery(e.Export)},
 		{"GET " + stream + "/count", reader, "count", "Count events and uniques", withQuery(e.Count)},
 		{"GET " + stream + "/member", reader, "member", "Ask whether an id was seen", withQuery(s.member)},
@@ -91,7 +91,7 @@ func (s *Server) routes() []route {
 
 		{"GET /healthz", anyone, "health", "Answer while the process lives", replies(func(*call) (health, error) { return health{"ok"}, nil })},
 		{"GET /readyz", anyone, "readiness", "Answer while the store can be read", replies(s.ready)},
-		{"GET /metrics", reader, "metrics", "Show Prometheus metrics", serves(s.metrics.handler.ServeHTTP)},
+		{metricsPattern, reader, "metrics", "Show Prometheus metrics", serves(s.metrics.handler.ServeHTTP)},
 		{"GET /openapi.json", anyone, "openAPI", "Show this document", serves(s.openAPI)},
 	}
 }

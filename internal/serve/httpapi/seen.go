@@ -1,11 +1,13 @@
 package httpapi
 
 import (
+	"bytes"
 	"context"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/input/jsontext"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 )
 
 // withItems is for an operation on a subject's items.
@@ -13,6 +15,10 @@ func withItems[Reply any](do func(context.Context, string, engine.Items, engine.
 	return replies(func(c *call) (reply Reply, err error) {
 		body, err := c.body(MaxBodyBytes)
 		if err != nil {
+			return reply, err
+		}
+		// Each item is copied on its way through the dictionary.
+		if err := inflight.Charge(c.ctx, len(body)+min(bytes.Count(body, []byte(",")), engine.MaxItems)*250); err != nil {
 			return reply, err
 		}
 		items, ok := scanUnseen(body)
@@ -48,6 +54,9 @@ func (s *Server) seenMembers(c *call, page api.Page) (api.MembersPage, error) {
 
 func (s *Server) sendProfiles(c *call) (api.EventsReply, error) {
 	body, err := c.body(MaxBodyBytes)
+	if err == nil {
+		err = c.chargeValues(body, MaxBodyBytes)
+	}
 	if err != nil {
 		return api.EventsReply{}, err
 	}

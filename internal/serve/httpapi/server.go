@@ -8,7 +8,6 @@ package httpapi
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -16,21 +15,19 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/input/weblog"
-	"github.com/uniques-dev/uniques/internal/memory"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/serve/urlquery"
 )
 
-// Limits. Past those on what is in flight, the answer is 503.
+// Limits. Past those on what is in flight, or the engine's budget of memory, the answer is 503.
 const (
 	MaxBodyBytes     = 32 << 20 // also once unzipped
 	maxJSONBytes     = 1 << 20  // of a body that is not events
 	maxInFlight      = 1024
 	maxReadsInFlight = 64
-	bodyBudgetBytes  = 128 << 20
 	readTimeout      = 5 * time.Minute
 )
 
@@ -53,15 +50,16 @@ type Server struct {
 	webRates rateLimiter
 	bots     weblog.Bots
 
-	inFlight, readsInFlight, uploadsInFlight atomic.Int64
-	bodies                                   *memory.Budget
-	stopping                                 atomic.Bool
+	inFlight atomic.Int64 // requests that may use the store
+	// These count the requests that are at work. One that is waiting for its caller is not.
+	working, reading, uploadsInFlight atomic.Int64
+	stopping                          atomic.Bool
 }
 
 // New returns a server.
 func New(config Config) *Server {
-	s := &Server{Config: config, mux: http.NewServeMux(), origins: http.NewCrossOriginProtection(), bodies: memory.NewBudget(bodyBudgetBytes)}
-	s.metrics = newMetrics(&s.inFlight)
+	s := &Server{Config: config, mux: http.NewServeMux(), origins: http.NewCrossOriginProtection()}
+	s.metrics = newMetrics(s)
 	methods := map[string][]string{}
 	for _, r := range s.routes() {
 		s.mux.Handle(r.pattern, s.handler(r))
@@ -86,11 +84,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.Serve
 // call is one request that has been let in.
 type call struct {
 	*http.Request
-	w       http.ResponseWriter
-	ctx     context.Context
-	query   url.Values
-	server  *Server
-	charged int64 // to the budget for bodies
+	w      http.ResponseWriter
+	ctx    context.Context
+	query  url.Values
+	server *Server
+	slots  []*atomic.Int64 // the counters that it is in
+	role   auth.Role       // that of its limits, or Anyone if it has none
 }
 
 func (c *call) name() string { return c.PathValue("name") }
@@ -106,30 +105,22 @@ func (s *Server) handler(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		start, status := time.Now(), cmp.Or(route.status, http.StatusOK)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		if err := s.serve(&route, &call{Request: r, w: w, ctx: r.Context(), server: s}); err != nil {
+		ctx, account := s.Engine.Budget.Open(r.Context())
+		defer account.Close()
+		c := &call{Request: r, w: w, ctx: ctx, server: s, role: auth.Anyone}
+		if err := s.serve(&route, c); err != nil {
 			problem := problemOf(err)
 			writeProblem(w, problem)
-			// The route stands for the address, and a caller's mistake is not spelled out: both may hold ids.
 			status = problem.Status
-			if status >= 500 && status != http.StatusServiceUnavailable {
-				s.Log.Error("request failed", "route", route.pattern, "status", status, "error", Loggable(err))
-			} else {
-				s.Log.Info("request refused", "route", route.pattern, "status", status)
-			}
+			s.logRefusal(&route, c, status, err)
+		} else {
+			s.logChange(&route, c, time.Since(start))
 		}
 		observe(status, time.Since(start))
 	}
 }
 
-// Loggable returns an error's text, unless that names a key, which may hold an id.
-func Loggable(err error) string {
-	if errors.Is(err, api.ErrDamaged) {
-		return "a stored value is damaged; the reply to a request that reads it names the key"
-	}
-	return err.Error()
-}
-
-var errBusy = api.Errorf(api.ErrUnavailable, "too many requests are in flight; try again shortly")
+var errBusy = inflight.ErrBusy
 
 func (s *Server) serve(route *route, c *call) (err error) {
 	if err := s.admit(route.role, c); err != nil {
@@ -140,8 +131,7 @@ func (s *Server) serve(route *route, c *call) (err error) {
 			return err
 		}
 	}
-	defer func() { s.bodies.Return(c.charged) }()
-	if route.role == auth.Anyone {
+	if route.role == auth.Anyone || route.pattern == metricsPattern { // they matter most when the server is full
 		return route.handle(c)
 	}
 	return s.withinLimits(route.role, c, route.handle)
@@ -149,18 +139,37 @@ func (s *Server) serve(route *route, c *call) (err error) {
 
 // withinLimits runs a handler that uses the store, unless too many are running. Reads have limits of their own.
 func (s *Server) withinLimits(role auth.Role, c *call, handle func(c *call) error) error {
+	s.inFlight.Add(1)
 	defer s.inFlight.Add(-1)
-	if s.inFlight.Add(1) > maxInFlight {
-		return errBusy
+	c.role = role
+	defer c.freeSlots()
+	if err := c.takeSlots(); err != nil {
+		return err
 	}
 	if role == auth.Reader {
-		defer s.readsInFlight.Add(-1)
-		if s.readsInFlight.Add(1) > maxReadsInFlight {
-			return errBusy
-		}
 		var cancel context.CancelFunc
 		c.ctx, cancel = context.WithTimeout(c.ctx, readTimeout)
 		defer cancel()
 	}
 	return handle(c)
+}
+
+// takeSlots counts a call among those at work.
+func (c *call) takeSlots() error {
+	take := func(counter *atomic.Int64, limit int64) bool {
+		c.slots = append(c.slots, counter)
+		return counter.Add(1) <= limit
+	}
+	if c.role != auth.Anyone && !take(&c.server.working, maxInFlight) || c.role == auth.Reader && !take(&c.server.reading, maxReadsInFlight) {
+		return errBusy
+	}
+	return nil
+}
+
+// freeSlots is for a call that ends or waits for its caller, so that slow callers cannot keep others out.
+func (c *call) freeSlots() {
+	for _, counter := range c.slots {
+		counter.Add(-1)
+	}
+	c.slots = c.slots[:0]
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
@@ -162,7 +163,8 @@ func (h *heldStore) Write(ctx context.Context, shard int, w *store.Write) error 
 func TestTooMuchInFlight(t *testing.T) {
 	held := &heldStore{Store: storetest.NewMemory(1)}
 	s := newServer(t, held, auth.Tokens{}, io.Discard)
-	for body, fit := range map[string]int{`{"id":1}`: maxInFlight, "{}" + strings.Repeat(" ", 3<<20): bodyBudgetBytes >> 22} {
+	s.Engine.Budget = inflight.NewBudget(128 << 20)
+	for body, fit := range map[string]int{`{"id":1}`: maxInFlight, "{}" + strings.Repeat(" ", 3<<20): 128 * 3 / 4 / 3} {
 		held.Lock()
 		var requests sync.WaitGroup
 		var refused atomic.Int64

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/input"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 )
 
 func (s *Server) topicOffsets(ctx context.Context, stream, topic string) (api.TopicOffsets, error) {
@@ -28,6 +29,9 @@ func (s *Server) sendMessages(c *call) (reply api.MessagesReply, err error) {
 		return reply, api.Invalid("the first line must be the steps, as a JSON array: %.300s", err.Error())
 	}
 	messages, err := cutMessages(body)
+	if err == nil {
+		err = inflight.Charge(c.ctx, len(messages)*200) // each may be rejected, with a reason of its own
+	}
 	if err != nil {
 		return reply, err
 	}

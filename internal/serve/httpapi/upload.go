@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 )
 
 // A file is read as it arrives, so it may be far larger than other bodies.
@@ -40,7 +41,7 @@ func uploads[Query any](do func(ctx context.Context, name, key string, body io.R
 		_ = connection.SetWriteDeadline(deadline.Add(time.Minute))
 		ctx, cancel := context.WithDeadline(c.ctx, deadline)
 		defer cancel()
-		return do(ctx, c.name(), c.idempotencyKey(), fileBody{http.MaxBytesReader(c.w, c.Body, maxFileBytes)}, q)
+		return do(ctx, c.name(), c.idempotencyKey(), &fileBody{ctx: ctx, Reader: http.MaxBytesReader(c.w, c.Body, maxFileBytes)}, q)
 	}))
 }
 
@@ -53,10 +54,20 @@ func (s *Server) addSends(ctx context.Context, channel, key string, body io.Read
 }
 
 // fileBody turns a body's failures into refusals, which no reader can take for the end of the file.
-type fileBody struct{ io.Reader }
+// It also charges for the reader's buffers, which fill as the bytes come.
+type fileBody struct {
+	io.Reader
+	ctx  context.Context
+	read int
+}
 
-func (b fileBody) Read(p []byte) (int, error) {
+func (b *fileBody) Read(p []byte) (int, error) {
+	const maxReaderBytes, maxGrowth = 48 << 20, 32
 	n, err := b.Reader.Read(p)
+	b.read = min(b.read+n, maxReaderBytes/maxGrowth)
+	if err := inflight.Peak(b.ctx, b.read*maxGrowth); err != nil {
+		return 0, err
+	}
 	switch _, overLimit := errors.AsType[*http.MaxBytesError](err); {
 	case err == nil || errors.Is(err, io.EOF):
 		return n, err
