@@ -54,7 +54,14 @@ func main() {
 		return err
 	})
 	example := flag.Bool("example", false, "print examples/access.log and stop")
+	chart := flag.String("chart", "", "print the first table of this Markdown `page` as a chart in SVG, and stop")
 	flag.Parse()
+	if *chart != "" {
+		if err := writeChart(os.Stdout, *chart); err != nil {
+			log.Fatal("bench: ", err)
+		}
+		return
+	}
 	if *example {
 		writeExampleLog(os.Stdout)
 		return

@@ -36,6 +36,11 @@ type result struct {
 func (b *bench) race(work string, contenders ...contender) ([]result, error) {
 	contenders = slices.DeleteFunc(contenders, func(c contender) bool { return b.skip != nil && b.skip.MatchString(c.name) })
 	runs := make([][]result, len(contenders))
+	if b.runs > 1 { // a run that does not count brings the files into the page cache
+		if _, err := b.measure(contenders[0], false); err != nil {
+			return nil, err
+		}
+	}
 	for round := range b.runs {
 		for i, c := range contenders {
 			if !isInstalled(c.program) || round > 0 && i > 0 && isFarBehind(contenders, runs, i) {
