@@ -150,6 +150,10 @@ func (c *importCommand) announce(cmd *cobra.Command, verb string, s api.StreamSe
 	if c.tz == "" {
 		line += "; if the keys' dates are in another, it needs --tz, since a stream's zone cannot change"
 	}
+	if s.Mode == api.ModeApprox && c.serializer == "" {
+		// No sketch shows whether its ids were wrapped.
+		line += "\nit hashes ids as plain text; if Spring or phpredis serialized those given to PFADD, it needs --serializer"
+	}
 	fmt.Fprintln(cmd.ErrOrStderr(), line)
 }
 

@@ -22,7 +22,7 @@ func isInCluster(ctx context.Context, c *redis.Client) (bool, error) {
 		}
 	}
 	if err == nil || isRefusal(err) {
-		err = c.ClusterSlots(ctx).Err()
+		err = c.Do(ctx, "cluster", "slots").Err()
 	}
 	if isRefusal(err) {
 		return false, nil
