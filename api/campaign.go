@@ -4,15 +4,18 @@ import "time"
 
 // ChannelSettings says how often a channel may reach an id, and whom it never may.
 type ChannelSettings struct {
-	OncePer    string   `json:"once_per,omitempty" doc:"month, the calendar month, or such as 30d, which blocks the day of a claim and 30 more. Default: 30d."`
+	OncePer    string   `json:"once_per,omitempty" doc:"month, the calendar month, or such as 30d, which blocks the day of a send and 30 more. Default: 30d, or none with caps."`
 	Blocklists []string `json:"blocklists,omitzero"`
 	TZ         string   `json:"tz,omitempty" doc:"The zone of days and months. Default: UTC."`
+	Caps       []Cap    `json:"caps,omitzero" doc:"Up to 10 rules, which must all hold. Left out, they stay as they are; an empty array removes them."`
+	Normalize  []string `json:"normalize,omitempty" doc:"The id rules. Default: those of the first blocklist, audience or sends. They cannot change."`
 }
 
-// Channel is a way to reach people, with one cap for all its campaigns.
+// Channel is a way to reach people, with the same rules for all that it sends.
 type Channel struct {
 	Name string `json:"name"`
 	ChannelSettings
+	Rules    string   `json:"rules" doc:"The caps and once_per, in words."`
 	Warnings []string `json:"warnings,omitempty" doc:"Only in the reply to a PUT."`
 }
 

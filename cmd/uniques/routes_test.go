@@ -80,6 +80,9 @@ var commandsOfRoutes = []struct{ token, command, routes string }{
 	{"write", "campaign release spring 1-8254c329", "release"},
 	{"read", "campaign claims spring", "listClaims"},
 	{"read", "campaign claims spring 1-8254c329", "getClaim"},
+	{"write", "channel allow sms a", "allow"},
+	{"read", "channel why sms a", "channelWhy"},
+	{"read", "campaign why spring a", "campaignWhy"},
 	{"admin", "channel sends sms IDS --date TODAY", "addSends"},
 
 	{"admin", "backup -", "backup"},

@@ -35,8 +35,8 @@ var (
 	Uploads = Columns[api.UploadReply]{[]string{"size", "skipped"}, 0, func(u api.UploadReply, s Style) []string {
 		return []string{s.number(u.Size), s.number(u.Skipped)}
 	}}
-	Channels = Columns[api.Channel]{[]string{"name", "once_per", "tz", "blocklists"}, 4, func(c api.Channel, _ Style) []string {
-		return []string{c.Name, c.OncePer, c.TZ, strings.Join(c.Blocklists, " ")}
+	Channels = Columns[api.Channel]{[]string{"name", "once_per", "tz", "blocklists", "rules"}, 5, func(c api.Channel, _ Style) []string {
+		return []string{c.Name, c.OncePer, c.TZ, strings.Join(c.Blocklists, " "), c.Rules}
 	}}
 	Campaigns = Columns[api.Campaign]{[]string{"name", "channel", "audience"}, 3, func(c api.Campaign, _ Style) []string {
 		audience, _ := json.Marshal(c.Audience) // it has only plain values

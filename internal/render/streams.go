@@ -131,9 +131,10 @@ type IDs struct {
 func NewIDs(w io.Writer, style Style) *IDs {
 	list := &IDs{w: bufio.NewWriterSize(w, 64<<10), style: style}
 	list.table = csv.NewWriter(list.w)
-	if style.Format == CSV {
+	switch style.Format {
+	case CSV:
 		_ = list.table.Write([]string{"id"}) // w keeps its first error
-	} else if style.Format == JSON {
+	case JSON:
 		_, _ = list.w.WriteString(`{"ids":[`)
 	}
 	return list

@@ -37,6 +37,7 @@ const (
 	TagHead
 	TagOrdinals
 	TagGaps
+	TagSends
 	TagsEnd // no tag, but what follows the last
 )
 

@@ -27,7 +27,7 @@ func NewCampaignCommand() *cobra.Command {
 		Use: " [EXPRESSION]", Long: "The audience is a set. " + queryflags.SetHelp,
 		Example: "  uniques campaign create spring --channel sms --all list=customers --all site,last=30d --none shop,last=30d",
 		Flags: func(cmd *cobra.Command) {
-			cmd.Flags().StringVar(&channel, "channel", "", "the `channel` whose cap and blocklists hold")
+			cmd.Flags().StringVar(&channel, "channel", "", "the `channel` whose caps and blocklists hold")
 			audience.Register(cmd)
 			cmd.Flags().BoolVar(&strict, "strict", false, "fail if a blocklist or a past send has ids of the audience only in another spelling")
 		},
@@ -50,6 +50,7 @@ func NewCampaignCommand() *cobra.Command {
 			r.Warn(reach.Warnings...)
 			return call.WriteItem(r, render.Reaches, reach, err)
 		}}.Command(),
+		newCampaignWhyCommand(),
 		newClaimCommand(),
 		call.Spec{
 			Use: "release CAMPAIGN CLAIM [ID...]", Short: "Give back ids that were not sent to, and say how many", Keyed: true, Run: release,

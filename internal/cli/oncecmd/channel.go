@@ -21,19 +21,30 @@ func NewChannelCommand() *cobra.Command {
 		Listing: func(all []api.Channel) api.ChannelList { return api.ChannelList{Channels: all} },
 	}
 	var wanted api.ChannelSettings
-	putting := channels.Putting(call.Spec{Example: "  uniques channel create sms --once-per month --blocklists optouts --tz Asia/Shanghai", Flags: func(cmd *cobra.Command) {
-		cmd.Flags().StringVar(&wanted.OncePer, "once-per", "", "the `cap`: month, or such as 30d for the day of a claim and 30 more (default: 30d)")
-		cmd.Flags().StringSliceVar(&wanted.Blocklists, "blocklists", nil, "all the `lists` whose ids are never claimed; '' for none")
-		cmd.Flags().StringVar(&wanted.TZ, "tz", "", "the `zone` of days and months (default: UTC)")
-	}}, "Change a channel's cap or blocklists", func(r call.Request, old api.Channel) (api.Channel, error) {
-		return r.PutChannel(r.Ctx, r.Args[0], api.ChannelSettings{
-			OncePer: cmp.Or(wanted.OncePer, old.OncePer), TZ: cmp.Or(wanted.TZ, old.TZ),
+	var caps []string
+	putting := channels.Putting(call.Spec{Example: "  uniques channel create sms --cap 1/day --cap 3/7d --blocklists optouts --tz Asia/Shanghai", Flags: func(cmd *cobra.Command) {
+		cmd.Flags().StringSliceVar(&caps, "cap", nil, "a `rule` such as 1/60s, 3/7d or 6/month; repeat it for all of them, or '' for none")
+		cmd.Flags().StringVar(&wanted.OncePer, "once-per", "", "one send per `time`: month, or such as 30d for its day and 30 more; '' for none (default with no --cap: 30d)")
+		cmd.Flags().StringSliceVar(&wanted.Blocklists, "blocklists", nil, "all the `lists` whose ids are never sent to; '' for none")
+		cmd.Flags().StringSliceVar(&wanted.Normalize, "normalize", nil, "the id `rules`, such as phone:US (default: those of its first list)")
+		cmd.Flags().StringVar(&wanted.TZ, "tz", "", "the `zone` of days, weeks and months (default: UTC)")
+	}}, "Change a channel's caps or blocklists", func(r call.Request, old api.Channel) (channel api.Channel, err error) {
+		settings := api.ChannelSettings{
+			OncePer: *cmp.Or(call.Given(r.Cmd, "once-per", wanted.OncePer), &old.OncePer), TZ: cmp.Or(wanted.TZ, old.TZ), Normalize: wanted.Normalize,
 			Blocklists: *cmp.Or(call.Given(r.Cmd, "blocklists", wanted.Blocklists), &old.Blocklists),
-		})
+		}
+		if r.Cmd.Flags().Changed("cap") {
+			if settings.Caps, err = parseCaps(caps); err != nil {
+				return old, err
+			}
+		}
+		channel, err = r.PutChannel(r.Ctx, r.Args[0], settings)
+		r.Warn(channel.Warnings...)
+		return channel, err
 	})
 	var date string
 	sends := uploading(call.Spec{
-		Use: "sends CHANNEL [FILE]", Short: "Record past sends, so that the cap holds for them", Keyed: true,
+		Use: "sends CHANNEL [FILE]", Short: "Record past sends, so that the caps hold for them", Keyed: true,
 		Long:    "Each row has an id and a time, unless --date gives the day of them all.",
 		Example: "  uniques channel sends sms sent.csv --id phone\n  uniques channel sends sms july.txt --date 2026-07-01",
 		Flags: func(cmd *cobra.Command) {
@@ -42,5 +53,5 @@ func NewChannelCommand() *cobra.Command {
 	}, func(r call.Request, file io.Reader, u api.Upload) (api.UploadReply, error) {
 		return r.AddSends(r.Ctx, r.Args[0], r.Key, date, file, u)
 	})
-	return usage.NewGroup("channel", "Set how often a channel may reach anyone, and whom it never may", slices.Concat(putting, channels.Commands(), []*cobra.Command{sends})...)
+	return usage.NewGroup("channel", "Set how often a channel may reach anyone, and whom it never may", slices.Concat(putting, channels.Commands(), []*cobra.Command{newAllowCommand(), newChannelWhyCommand(), sends})...)
 }

@@ -18,6 +18,8 @@ import (
 type claim struct {
 	stored.ClaimSummary
 	Day int64 `json:"day"` // of its sends
+	// IsTimed is false for a claim from format 1, whose sends are under byUntimedClaim.
+	IsTimed bool `json:"timed,omitempty"`
 }
 
 const allIDs, releasedIDs = "c", "r"
@@ -41,6 +43,14 @@ func encodeOrdinals(ordinals idset.Sorted) []byte {
 	return store.AppendFrame(nil, store.TagOrdinals, ordinals.Append(make([]byte, 0, 16+2*len(ordinals))))
 }
 
+// decodeOrdinals never returns nil.
+func decodeOrdinals(key store.Key, value []byte) (idset.Sorted, error) {
+	payload, err := store.Payload(key, value, store.TagOrdinals)
+	f := store.Fields{Rest: payload}
+	ordinals := idset.ReadSorted(&f)
+	return ordinals, cmp.Or(err, f.Err(key))
+}
+
 func (v *Service) readClaim(ctx context.Context, r *campaign, name string) (claim, error) {
 	c, err := catalog.Load[claim](ctx, v.Catalog, claimKey(r, numberOf(name)), store.TagClaim, nil)
 	if err == nil && (c.Claim != name || name == "") {
@@ -52,13 +62,11 @@ func (v *Service) readClaim(ctx context.Context, r *campaign, name string) (clai
 // readOrdinals returns all of a claim's ordinals, and those that were released.
 func (v *Service) readOrdinals(ctx context.Context, r *campaign, number int64) (all, released idset.Sorted, err error) {
 	keys, sets := []store.Key{ordinalsKey(r, number, allIDs), ordinalsKey(r, number, releasedIDs)}, []*idset.Sorted{&all, &released}
-	err = v.Store.Read(ctx, v.Shard, keys, func(i int, value []byte) error {
-		payload, err := store.Payload(keys[i], value, store.TagOrdinals)
-		f := store.Fields{Rest: payload}
-		*sets[i] = idset.ReadSorted(&f)
-		return cmp.Or(err, f.Err(keys[i]))
+	err = v.Store.Read(ctx, v.Shard, keys, func(i int, value []byte) (err error) {
+		*sets[i], err = decodeOrdinals(keys[i], value)
+		return err
 	})
-	if err == nil && len(all) == 0 {
+	if err == nil && all == nil {
 		err = store.Damaged(keys[0], errors.New("it is missing"))
 	}
 	return all, released, err

@@ -5,23 +5,15 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
-	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-const (
-	channelNoun = "channel"
-	perMonth    = "month"
-	// MaxCapDays bounds once_per. Sends are kept for as long, so a cap can be made longer at any time.
-	MaxCapDays    = 366
-	maxBlocklists = 64
-)
+const channelNoun, maxBlocklists = "channel", 64
 
 type channelState struct {
 	stored.ChannelSettings
@@ -42,64 +34,59 @@ func (s *channelState) adopt(spelling idrule.Spelling, words string) error {
 	return nil
 }
 
-// calendar is a channel's days, which are numbered from 1970 in its zone.
-type calendar struct {
-	zone    *time.Location
-	capDays int64 // -1 for the month
+// rulesOf reads a channel's rules only if its record has changed.
+func (v *Service) rulesOf(ch *channel) (rules, error) {
+	last := v.lastRules.Load()
+	if last != nil && last.channel == ch {
+		return last.rules, nil
+	}
+	read, err := rulesOf(ch.State.ChannelSettings)
+	if err == nil {
+		v.lastRules.Store(&channelRules{ch, read})
+	}
+	return read, err
 }
 
-func (s *channelState) calendar() (c calendar, err error) {
-	if c.zone, err = period.LoadZone(s.TZ); err != nil {
-		return c, api.InvalidSetting("tz", "%w", err)
-	}
-	length, ok := period.ParseLength(s.OncePer, "d")
-	c.capDays = length.Count
-	if s.OncePer == perMonth {
-		c.capDays = -1
-	} else if !ok || length.Count > MaxCapDays {
-		return c, api.InvalidSetting("once_per", "cannot read %.40q: want month, or up to %d days such as 30d", s.OncePer, MaxCapDays)
-	}
-	return c, nil
-}
-
-func (c calendar) day(t time.Time) int64 {
-	year, month, day := t.In(c.zone).Date()
-	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / period.DaySeconds
-}
-
-// firstCapped returns the first day whose sends still block an id.
-func (c calendar) firstCapped(now time.Time) int64 {
-	if c.capDays < 0 {
-		return c.day(now) - int64(now.In(c.zone).Day()-1)
-	}
-	return c.day(now) - c.capDays
+type channelRules struct {
+	channel *channel
+	rules   rules
 }
 
 func showChannel(r *channel) api.Channel {
-	return api.Channel{Name: r.Name, ChannelSettings: api.ChannelSettings(r.State.ChannelSettings)}
+	s := r.State
+	shown := api.Channel{Name: r.Name, ChannelSettings: api.ChannelSettings{OncePer: s.OncePer, Blocklists: s.Blocklists, TZ: s.TZ}}
+	for _, c := range s.Caps {
+		shown.Caps = append(shown.Caps, api.Cap(c))
+	}
+	if s.Spelling != nil {
+		shown.Normalize = s.Spelling.Rules
+	}
+	if rules, err := rulesOf(s.ChannelSettings); err == nil { // every use of the channel reports the error
+		shown.Rules = rules.String()
+	}
+	return shown
 }
 
-// PutChannel makes a channel, or changes its cap and blocklists.
+// PutChannel makes a channel, or changes its rules and blocklists.
 func (v *Service) PutChannel(ctx context.Context, name string, settings api.ChannelSettings) (api.Channel, error) {
-	wanted := channelState{ChannelSettings: stored.ChannelSettings{OncePer: cmp.Or(settings.OncePer, "30d"), TZ: settings.TZ, Blocklists: append([]string{}, settings.Blocklists...)}}
-	days, err := wanted.calendar()
-	if err != nil {
-		return api.Channel{}, err
-	}
-	wanted.TZ = days.zone.String()
-	if len(wanted.Blocklists) > maxBlocklists {
+	if len(settings.Blocklists) > maxBlocklists {
 		return api.Channel{}, api.InvalidSetting("blocklists", "a channel has at most %d", maxBlocklists)
 	}
 	var warnings []string
 	r, err := v.channels.Put(ctx, name, func(old *channel, _ *store.Write) (channelState, error) {
-		next := wanted
-		next.Spelling = old.State.Spelling
+		next, err := old.State.changedTo(settings)
+		if err != nil {
+			return next, err
+		}
 		if !old.IsNew() && old.State.TZ != next.TZ {
-			return next, api.Errorf(api.ErrConflict, "the channel exists with the tz %s; only once_per and blocklists can change", old.State.TZ)
+			return next, api.Errorf(api.ErrConflict, "the channel exists with the tz %s; only caps, once_per and blocklists can change", old.State.TZ)
 		}
 		warnings = nil
 		if settings.Blocklists == nil && len(old.State.Blocklists) > 0 {
 			warnings = append(warnings, fmt.Sprintf("blocklists was left out, so the channel no longer blocks the ids of %q; put it again with them, unless that was meant", old.State.Blocklists))
+		}
+		if next.OncePer == "" && old.State.OncePer != "" {
+			warnings = append(warnings, fmt.Sprintf("once_per was %s, and no longer holds; only the caps do", old.State.OncePer))
 		}
 		for _, name := range next.Blocklists {
 			list, err := v.lists.Table.Require(ctx, name)
@@ -112,9 +99,41 @@ func (v *Service) PutChannel(ctx context.Context, name string, settings api.Chan
 		}
 		return next, nil
 	})
+	if err != nil {
+		return api.Channel{}, err
+	}
 	shown := showChannel(r)
 	shown.Warnings = warnings
-	return shown, err
+	return shown, nil
+}
+
+// changedTo checks settings and fills in their defaults. Caps that are left out stay, so that a script which knows nothing of them lifts none.
+func (s *channelState) changedTo(settings api.ChannelSettings) (channelState, error) {
+	next := *s
+	next.OncePer, next.TZ, next.Blocklists = settings.OncePer, settings.TZ, append([]string{}, settings.Blocklists...)
+	if settings.Caps != nil {
+		next.Caps = nil
+	}
+	for _, c := range settings.Caps {
+		next.Caps = append(next.Caps, stored.Cap(c))
+	}
+	if len(next.Caps) == 0 {
+		next.OncePer = cmp.Or(next.OncePer, "30d")
+	}
+	rules, err := rulesOf(next.ChannelSettings)
+	if err != nil {
+		return next, err
+	}
+	next.TZ = rules.zone.String()
+	if len(settings.Normalize) == 0 {
+		return next, nil
+	}
+	spelling, err := idrule.Parse(settings.Normalize)
+	if err != nil {
+		return next, api.InvalidSetting("normalize", "%w", err)
+	}
+	err = next.adopt(idrule.Spelling{Rules: spelling.Names()}, "the setting normalize")
+	return next, err
 }
 
 // Channel returns a channel's settings.

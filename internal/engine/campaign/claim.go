@@ -32,7 +32,10 @@ const pastAll = idset.Unknown
 // fingerprint changes with whatever could make an id reachable, except for streams' events.
 func (f *funnel) fingerprint(r *campaign, a *activity) string {
 	text, _ := json.Marshal(r.State.Audience) // it has only plain values
-	text = fmt.Append(text, f.firstCapped, a.Releases)
+	text = fmt.Append(text, a.Releases, " ")
+	for _, w := range f.windows {
+		text = fmt.Append(text, w.count, w.from, " ")
+	}
 	for _, list := range f.audienceLists {
 		text = fmt.Append(text, list.Incarnation, list.State.Changes, " ")
 	}
@@ -126,6 +129,9 @@ func (t *taking) take(ch *channel, a *activity, limit int) error {
 		list.Guard(t.w)
 	}
 	ordinals, done, err := f.next(t.ctx, &at, f.fingerprint(t.campaign, a), limit)
+	if err == nil && a.Allows {
+		err = t.guardAgainstAllow(f, idset.Sort(ordinals))
+	}
 	t.result.Done = done
 	if len(ordinals) > 0 {
 		at.Claims, a.Claims = at.Claims+1, a.Claims+1
@@ -135,17 +141,43 @@ func (t *taking) take(ch *channel, a *activity, limit int) error {
 	return err
 }
 
-func (t *taking) mark(f *funnel, number int64, ordinals idset.Sorted) {
-	first := len(t.w.Changes)
-	for chunk, own := range ordinals.Chunks() {
-		delta := idset.AppendDelta(nil, own)
-		t.w.Add(store.Append, f.claimed.Key(chunk), delta)
-		t.w.Add(store.Append, f.sends.key(chunk, f.today, byClaim), delta)
+// guardAgainstAllow makes the claim fail if allow sends to one of its ids after the funnel has let that id through.
+func (t *taking) guardAgainstAllow(f *funnel, ordinals idset.Sorted) error {
+	histories, err := f.capped.readAllowed(t.ctx, ordinals)
+	if err != nil {
+		return err
 	}
-	t.appended = slices.Clone(t.w.Changes[first:])
+	var doubtful idset.Sorted
+	for i, h := range histories {
+		t.w.Expect(h.key, h.stored)
+		if h.stored != nil {
+			doubtful = append(doubtful, ordinals[i])
+		}
+	}
+	// The guards hold only from now on, so these ids are judged once more.
+	histories, err = f.capped.read(t.ctx, doubtful, f.windows.from())
+	for _, h := range histories {
+		if holding, _ := f.windows.judge(h.sent); holding != nil {
+			return store.GuardError{}
+		}
+	}
+	return err
+}
+
+// claimTag names a claim among its channel's sends.
+func claimTag(r *campaign, number int64) string { return r.Incarnation + catalog.Numbered(number) }
+
+func (t *taking) mark(f *funnel, number int64, ordinals idset.Sorted) {
+	today := f.capped.dayOf(f.now)
+	sent := sendSet{send: send{time: f.now, campaign: t.campaign.Name}, claim: claimTag(t.campaign, number)}
+	for chunk, own := range ordinals.Chunks() {
+		t.w.Add(store.Append, f.claimed.Key(chunk), idset.AppendDelta(nil, own))
+		t.appended = append(t.appended, t.w.Changes[len(t.w.Changes)-1])
+		t.w.Add(store.Append, f.capped.key(chunk, today, byClaim), sent.appendWith(nil, own))
+	}
 	// With the key's hash in it, a claim's name from a deleted campaign cannot be taken for one of this campaign's.
 	t.result.Claim = fmt.Sprintf("%d-%.4x", number, sha256.Sum256([]byte(t.key)))
-	record := claim{Day: f.today, ClaimSummary: stored.ClaimSummary{Claim: t.result.Claim, IdempotencyKey: t.key, Time: t.Now().UTC().Truncate(time.Second), Size: int64(len(ordinals))}}
+	record := claim{Day: today, IsTimed: true, ClaimSummary: stored.ClaimSummary{Claim: t.result.Claim, IdempotencyKey: t.key, Time: time.Unix(f.now/second, 0).UTC(), Size: int64(len(ordinals))}}
 	t.w.Add(store.Put, claimKey(t.campaign, number), catalog.Encode(store.TagClaim, record))
 	t.w.Add(store.Put, ordinalsKey(t.campaign, number, allIDs), encodeOrdinals(ordinals))
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/input/idmatch"
 	"github.com/uniques-dev/uniques/internal/memory/spill"
@@ -146,11 +145,11 @@ func (c *missCheck) stopLists(ctx context.Context, ch *channel) (lists []*stopLi
 		}
 		lists = append(lists, &stopList{name: fmt.Sprintf("the blocklist %q", name), set: c.lists.Set(l)})
 	}
-	days, err := ch.State.calendar()
+	rules, err := c.rulesOf(ch)
 	if err != nil {
 		return nil, err
 	}
-	uploaded, err := c.sendsOf(ch).uploadedSince(ctx, days.firstCapped(c.Now()))
+	uploaded, err := c.sendsOf(ch, rules.calendar).uploadedSince(ctx, rules.dayOf(rules.at(c.Now().UnixMilli()).from()))
 	if len(uploaded.keys) > 0 {
 		lists = append(lists, &stopList{name: "the list of past sends", set: uploaded})
 	}
@@ -217,14 +216,12 @@ type uploadedSends struct {
 func (s sends) uploadedSince(ctx context.Context, day int64) (uploadedSends, error) {
 	u := uploadedSends{sends: s, keys: map[uint64][]store.Key{}}
 	err := store.Walk(ctx, s.Store, s.Shard, store.Range{Group: s.group, NamesOnly: true}, func(name, _ []byte) error {
-		if len(name) <= catalog.ChunkNameBytes || !strings.HasSuffix(string(name), byUpload) {
-			return nil
+		key := store.Key{Group: s.group, Name: string(name)}
+		chunk, sent, source, err := splitKey(key)
+		if sent >= day && (source == byUpload || source == byTimedUpload) {
+			u.keys[chunk] = append(u.keys[chunk], key)
 		}
-		chunk := catalog.ChunkOf(string(name[:catalog.ChunkNameBytes]))
-		if string(name) >= s.key(chunk, day, "").Name {
-			u.keys[chunk] = append(u.keys[chunk], store.Key{Group: s.group, Name: string(name)})
-		}
-		return nil
+		return err
 	})
 	u.chunks = slices.Sorted(maps.Keys(u.keys))
 	return u, err
@@ -242,5 +239,15 @@ func (u uploadedSends) Find(_ context.Context, from uint64, limit int) ([]uint64
 
 // Load implements [idset.Set].
 func (u uploadedSends) Load(ctx context.Context, chunk uint64, into *idset.Chunk) error {
-	return into.Read(ctx, u.Store, u.Shard, u.keys[chunk]...)
+	keys := u.keys[chunk]
+	return u.Store.Read(ctx, u.Shard, keys, func(i int, value []byte) error {
+		if strings.HasSuffix(keys[i].Name, byUpload) {
+			return into.AddStored(keys[i], value)
+		}
+		numbers, err := readNumbers(keys[i], value)
+		for _, number := range numbers {
+			into.Add(idset.Offset(number >> secondBits))
+		}
+		return err
+	})
 }

@@ -20,17 +20,21 @@ type funnel struct {
 	audienceLists, blocklists []*list.Record
 	claimed                   idset.Local
 	blocked                   []string // the blocklists' groups
-	sends                     sends
-	today, firstCapped        int64
+	capped                    cappedSet
+	windows                   windows
+	now                       int64
 }
 
 func (v *Service) funnelOf(ctx context.Context, r *campaign, ch *channel) (*funnel, error) {
-	days, err := ch.State.calendar()
+	rules, err := v.rulesOf(ch)
 	if err != nil {
 		return nil, err
 	}
-	now := v.Now()
-	f := &funnel{claimed: v.claimedBy(r), sends: v.sendsOf(ch), today: days.day(now), firstCapped: days.firstCapped(now)}
+	now := v.Now().UnixMilli()
+	f := &funnel{claimed: v.claimedBy(r), windows: rules.at(now), now: now}
+	if f.capped, err = v.sendsOf(ch, rules.calendar).cappedAt(ctx, f.windows); err != nil {
+		return nil, err
+	}
 	f.audience, err = v.streams.Bind(ctx, r.State.Audience.API(), func(ctx context.Context, name string) (stream.Bound, error) {
 		return catalog.ShowOne(ctx, v.lists.Table, name, func(l *list.Record) stream.Bound {
 			f.audienceLists = append(f.audienceLists, l)
@@ -72,14 +76,10 @@ func (f *funnel) loadBlocked(ctx context.Context, chunk uint64, into *idset.Chun
 	return into.Read(ctx, f.claimed.Store, f.claimed.Shard, keys...)
 }
 
-func (f *funnel) loadCapped(ctx context.Context, chunk uint64, into *idset.Chunk) error {
-	return f.sends.load(ctx, chunk, f.firstCapped, into)
-}
-
 type load func(ctx context.Context, chunk uint64, into *idset.Chunk) error
 
 // steps returns what loads the claimed, the blocked and the capped.
-func (f *funnel) steps() [3]load { return [3]load{f.claimed.Load, f.loadBlocked, f.loadCapped} }
+func (f *funnel) steps() [3]load { return [3]load{f.claimed.Load, f.loadBlocked, f.capped.load} }
 
 // Find implements [idset.Set].
 func (f *funnel) Find(ctx context.Context, from uint64, limit int) ([]uint64, error) {

@@ -42,7 +42,7 @@ func (v *Service) Release(ctx context.Context, name, claimName string, ids [][]b
 		c.Released, a.Releases = c.Released+reply.Released, a.Releases+1
 		w.Add(store.Put, claimKey(r, number), catalog.Encode(store.TagClaim, c))
 		w.Add(store.Put, ordinalsKey(r, number, releasedIDs), encodeOrdinals(idset.Sort(append(released, leaving...))))
-		return reply, v.unmark(ctx, w, r, ch, c.Day, leaving)
+		return reply, v.unmark(ctx, w, r, ch, c, leaving)
 	})
 	return api.ReleaseReply(reply), err
 }
@@ -73,13 +73,17 @@ func (v *Service) chosen(ctx context.Context, ch *channel, all idset.Sorted, ids
 	return idset.Sort(ordinals), warnings, err
 }
 
-// unmark takes ordinals out of the campaign's claimed set and the channel's sends. It needs no guards of its own:
-// only claims and releases change the members of these keys, and those never overlap.
-func (v *Service) unmark(ctx context.Context, w *store.Write, r *campaign, ch *channel, day int64, ordinals idset.Sorted) error {
-	members := idset.NewChunk()
+// unmark takes ordinals out of the campaign's claimed set, and out of the claim's own sends. It needs no guards
+// of its own: whatever else changes the members of these keys is guarded on the channel's activity too.
+func (v *Service) unmark(ctx context.Context, w *store.Write, r *campaign, ch *channel, c claim, ordinals idset.Sorted) error {
+	members, s := idset.NewChunk(), v.sendsOf(ch, calendar{})
 	defer members.Release()
 	for chunk, own := range ordinals.Chunks() {
-		for _, key := range []store.Key{v.claimedBy(r).Key(chunk), v.sendsOf(ch).key(chunk, day, byClaim)} {
+		sets := []store.Key{v.claimedBy(r).Key(chunk)}
+		if !c.IsTimed {
+			sets = append(sets, s.key(chunk, c.Day, byUntimedClaim))
+		}
+		for _, key := range sets {
 			members.Clear()
 			if err := members.Read(ctx, v.Store, v.Shard, key); err != nil {
 				return err
@@ -87,6 +91,26 @@ func (v *Service) unmark(ctx context.Context, w *store.Write, r *campaign, ch *c
 			members.RemoveAll(own)
 			members.Save(w, key)
 		}
+		if !c.IsTimed {
+			continue
+		}
+		key := s.key(chunk, c.Day, byClaim)
+		value, err := store.ReadOne(ctx, v.Store, v.Shard, key)
+		if err == nil {
+			value, err = withoutClaimed(key, value, claimTag(r, numberOf(c.Claim)), own)
+		}
+		if err != nil {
+			return err
+		}
+		putOrDelete(w, key, value)
 	}
 	return nil
+}
+
+func putOrDelete(w *store.Write, key store.Key, value []byte) {
+	if len(value) == 0 {
+		w.Add(store.Delete, key, nil)
+	} else {
+		w.Add(store.Put, key, value)
+	}
 }

@@ -1,6 +1,7 @@
 // Package campaign is the engine's channels and campaigns. A campaign hands out the ids of an audience to senders,
 // a page at a time, and each such page is a claim. It gives each id once, none that is on a blocklist of its
-// channel, and none that the channel has reached too recently. Audiences are set expressions of package stream.
+// channel, and none that the channel's rules hold back. Audiences are set expressions of package stream. A single
+// message outside any campaign goes through [Service.Allow], and counts towards the same rules.
 //
 // Lists, channels, campaigns and claims are all in one shard, so a claim is one guarded write.
 package campaign
@@ -9,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
@@ -21,14 +23,14 @@ import (
 
 // The groups. A number is 4 bytes, and a chunk is as idset names and stores it.
 //
-//	of a channel:   sendsKeys     chunk | day | 'c' for claims or 'p' for past sends    a chunk
+//	of a channel:   sendsKeys and allowedKeys, which sends.go draws
 //	                progressKeys                                                        TagPosition: an activity, as JSON
 //	of a campaign:  claimedKeys   chunk                                                 a chunk
 //	                progressKeys                                                        TagPosition: a position, as JSON
 //	                claimKeys     the claim's number                                    TagClaim: a claim, as JSON
 //	                claimIDsKeys  the claim's number | 'c' or 'r' for the released      TagOrdinals: sorted ordinals
 const (
-	sendsKeys, progressKeys              = catalog.Shared + "s", catalog.Shared + "p"
+	sendsKeys, allowedKeys, progressKeys = catalog.Shared + "s", catalog.Shared + "a", catalog.Shared + "p"
 	claimedKeys, claimKeys, claimIDsKeys = catalog.Shared + "c", catalog.Shared + "k", catalog.Shared + "i"
 )
 
@@ -44,13 +46,14 @@ type Service struct {
 	lists      *list.Service
 	dictionary *idset.Dictionary
 	locks      catalog.Locks // by channel
+	lastRules  atomic.Pointer[channelRules]
 }
 
 // New returns the service of a catalog.
 func New(c *catalog.Catalog, dictionary *idset.Dictionary, compactor *store.Compactor, streams *stream.Service, lists *list.Service) *Service {
 	v := &Service{Catalog: c, streams: streams, lists: lists, dictionary: dictionary, compactor: compactor}
 	v.channels = catalog.NewTable(c, catalog.Kind[channelState]{
-		Noun: channelNoun, Records: catalog.Shared + "h", Groups: catalog.GroupsOf[channelState](sendsKeys, progressKeys), Expire: v.expireSends,
+		Noun: channelNoun, Records: catalog.Shared + "h", Groups: catalog.GroupsOf[channelState](sendsKeys, allowedKeys, progressKeys), Expire: v.expireSends,
 		Refers: func(s channelState, noun, name string) bool {
 			return noun == list.Noun && slices.Contains(s.Blocklists, name)
 		},
@@ -124,7 +127,11 @@ func (v *Service) Delete(ctx context.Context, name string) error {
 type activity struct {
 	Claims   int64 `json:"claims"`
 	Releases int64 `json:"releases"`
+	// Allows is set by the first send by allow. From then on, a claim is also guarded on the keys of the ids that it takes.
+	Allows bool `json:"allows,omitempty"`
 }
+
+func activityKey(ch *channel) store.Key { return store.Key{Group: ch.Group(progressKeys)} }
 
 // change makes one write to a campaign, after any other to its channel has ended.
 func change[Reply any](ctx context.Context, v *Service, name, operation string, receipt catalog.Receipt,
@@ -147,7 +154,7 @@ func change[Reply any](ctx context.Context, v *Service, name, operation string, 
 			}
 			current.Guard(w)
 			ch.Guard(w)
-			key := store.Key{Group: ch.Group(progressKeys)}
+			key := activityKey(ch)
 			before, err := catalog.Load[activity](ctx, v.Catalog, key, store.TagPosition, w)
 			if err != nil {
 				return reply, err

@@ -80,6 +80,9 @@ type Operations interface {
 	Channels(ctx context.Context) ([]api.Channel, error)
 	DeleteChannel(ctx context.Context, name string) error
 	AddSends(ctx context.Context, channel, idempotencyKey, date string, file io.Reader, u api.Upload) (api.UploadReply, error)
+	Allow(ctx context.Context, channel, idempotencyKey string, q api.AllowQuery) (api.AllowReply, error)
+	ChannelWhy(ctx context.Context, channel, id string) (api.ChannelWhy, error)
+	CampaignWhy(ctx context.Context, campaign, id string) (api.CampaignWhy, error)
 	PutCampaign(ctx context.Context, name string, settings api.CampaignSettings) (api.Campaign, error)
 	Campaign(ctx context.Context, name string) (api.Campaign, error)
 	Campaigns(ctx context.Context) ([]api.Campaign, error)

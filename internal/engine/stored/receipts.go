@@ -83,6 +83,16 @@ type (
 		Claim string `json:"claim"`
 		Done  bool   `json:"done"`
 	}
+	// AllowReply has the ids of a request that were refused. It holds no id, since a repeat brings them again.
+	AllowReply struct {
+		Refusals []Refusal `json:"refusals,omitempty"`
+	}
+	// Refusal is about the id at a place in its request. RetryAt is a Unix time, or 0.
+	Refusal struct {
+		Place   int    `json:"place"`
+		Reason  string `json:"reason"`
+		RetryAt int64  `json:"retry_at,omitempty"`
+	}
 	// ReleaseReply answers a release.
 	ReleaseReply struct {
 		Released int64    `json:"released"`

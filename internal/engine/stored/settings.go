@@ -68,6 +68,13 @@ type ChannelSettings struct {
 	OncePer    string   `json:"once_per"`
 	Blocklists []string `json:"blocklists"`
 	TZ         string   `json:"tz"`
+	Caps       []Cap    `json:"caps,omitempty"`
+}
+
+// Cap is one of a channel's rules.
+type Cap struct {
+	Count int    `json:"count"`
+	Per   string `json:"per"`
 }
 
 // CampaignSettings are a campaign's settings.

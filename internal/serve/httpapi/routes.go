@@ -67,9 +67,11 @@ func (s *Server) routes() []route {
 		{"GET " + list + "/members", reader, "listListMembers", "List a list's ids, a page at a time", withQuery(e.ListMembers)},
 
 		{"GET /v1/channels", reader, "listChannels", "List the channels", listing(e.Channels, func(all []api.Channel) api.ChannelList { return api.ChannelList{Channels: all} })},
-		{"PUT " + channel, admin, "putChannel", "Make a channel, or change its cap and blocklists", withBody(maxJSONBytes, e.PutChannel)},
+		{"PUT " + channel, admin, "putChannel", "Make a channel, or change its caps and blocklists", withBody(maxJSONBytes, e.PutChannel)},
 		{"GET " + channel, reader, "getChannel", "Show a channel", byName(e.Channel)},
 		{"DELETE " + channel, admin, "deleteChannel", "Delete a channel that has no campaigns", deletes(e.DeleteChannel)},
+		{"POST " + channel + "/allow", writer, "allow", "Ask whether to send to some ids now, and count the sends", keyed[api.AllowQuery](writes[api.AllowReply](s.allow))},
+		{"GET " + channel + "/ids/{id}", reader, "channelWhy", "Show whether an id may be sent to, and why", byPart("id", e.ChannelWhy)},
 		{"POST " + channel + "/sends", admin, "addSends", "Record past sends from a file", keyed[file](uploads(s.addSends))},
 
 		{"GET /v1/campaigns", reader, "listCampaigns", "List the campaigns", listing(e.Campaigns, func(all []api.Campaign) api.CampaignList { return api.CampaignList{Campaigns: all} })},
@@ -77,6 +79,7 @@ func (s *Server) routes() []route {
 		{"GET " + campaign, reader, "getCampaign", "Show a campaign", byName(e.Campaign)},
 		{"DELETE " + campaign, admin, "deleteCampaign", "Delete a campaign and its claims", deletes(e.DeleteCampaign)},
 		{"GET " + campaign + "/reach", reader, "reach", "Count whom a campaign can reach, and why not the others", byName(e.Reach)},
+		{"GET " + campaign + "/ids/{id}", reader, "campaignWhy", "Show whether a campaign can claim an id, and why not", byPart("id", e.CampaignWhy)},
 		{"POST " + campaign + "/claim", writer, "claim", "Take ids to send to; it needs an Idempotency-Key", keyed[api.ClaimQuery](writes[api.ClaimReply](s.claim))},
 		{"POST " + campaign + "/release", writer, "release", "Give back ids that were not sent to", keyed[api.ReleaseQuery](replies(s.release))},
 		{"GET " + campaign + "/claims", reader, "listClaims", "List a campaign's claims, a page at a time", withQuery(e.Claims)},
