@@ -90,6 +90,7 @@ type Table[State any] struct {
 type anyTable interface {
 	checkUnused(ctx context.Context, noun, name string) error
 	expire(ctx context.Context) ([]store.Range, error)
+	addOwners(ctx context.Context, o *Owners) error
 }
 
 // NewTable adds a kind to a catalog. All kinds must be added before the catalog is used.
