@@ -18,10 +18,30 @@ func (q *scope) earlierSet(warning string) (idset.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if hidden {
-		q.warn(warning)
+	known, err := q.setOf(cells)
+	if err != nil || !hidden {
+		return known, err
 	}
-	return q.setOf(cells)
+	q.warn(warning)
+	inferred, err := q.onlyInExpiredDays()
+	return &idset.Expression{Any: append(inferred, known)}, err
+}
+
+// onlyInExpiredDays returns those who are in the month in which the range starts, and in none of its kept days.
+// They must have come on the days that have expired, which are before the range. It returns no set if there are no such days.
+func (q *scope) onlyInExpiredDays() ([]idset.Set, error) {
+	month := q.s.calendar(months).At(q.span.Start)
+	firstKept := q.horizons[days]
+	if month.Start < q.horizons[months] || firstKept <= month.Start || firstKept > q.span.Start {
+		return nil, nil
+	}
+	keptDays, _ := q.coverKept(period.Span{Start: firstKept, End: month.End}, days)
+	inMonth, err := q.setOf([]cell{{months, month}})
+	if err != nil {
+		return nil, err
+	}
+	inDays, err := q.setOf(keptDays)
+	return []idset.Set{&idset.Expression{All: []idset.Set{inMonth}, None: []idset.Set{inDays}}}, err
 }
 
 // keptCells covers what it can of a span with grains up to coarsest. It reports whether the rest may have had events.
