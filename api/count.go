@@ -20,6 +20,8 @@ type Row struct {
 	By     map[string]string `json:"by,omitempty"`
 	// Other marks the row of the values that came after max_values was reached. It has no By.
 	Other bool `json:"other,omitempty"`
+	// Partial marks a period that the range covers only in part.
+	Partial bool `json:"partial,omitempty"`
 	Count
 }
 

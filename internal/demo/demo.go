@@ -35,7 +35,8 @@ const (
 )
 
 // keep bounds the streams. Neither has links, and users' ids are numbers, which need no dictionary.
-var keep = api.Keep{Hour: "7d", Day: "180d", Month: "180d"}
+// With eight days of hours, a week can be compared with the one before up to the same hour.
+var keep = api.Keep{Hour: "8d", Day: "180d", Month: "180d"}
 
 // OpenStore returns a store in memory, so that nothing is left behind however the process ends.
 func OpenStore(log *slog.Logger) (store.Store, error) {

@@ -44,11 +44,16 @@ type Count struct {
 	HasPeriod bool
 	By        []string
 	EachRow   func(visit func(api.Row) error) error
+	// HasPartial says that the range cuts a period. Only then has the CSV a column that marks it.
+	HasPartial bool
+	// Asked is the range and the periods, for a page that is read without its command.
+	Asked api.CountQuery
 }
 
 // CountOf returns a reply that has its rows in it.
 func CountOf(reply api.CountReply, hasPeriod bool, by []string) *Count {
-	return &Count{Reply: reply, HasPeriod: hasPeriod, By: by, EachRow: func(visit func(api.Row) error) (err error) {
+	hasPartial := slices.ContainsFunc(reply.Rows, func(row api.Row) bool { return row.Partial })
+	return &Count{Reply: reply, HasPeriod: hasPeriod, HasPartial: hasPartial, By: by, EachRow: func(visit func(api.Row) error) (err error) {
 		for i := 0; i < len(reply.Rows) && err == nil; i++ {
 			err = visit(reply.Rows[i])
 		}
@@ -98,14 +103,17 @@ func (c *Count) Write(w io.Writer, style Style) error {
 func (c *Count) writeCSV(w *bufio.Writer, style Style) error {
 	out := csv.NewWriter(w) // which writes straight into w, as that is buffered already
 	cells := append(c.labels(nil, nil, style.csvValue), "events", "uniques", "exact", "low", "high")
+	if c.HasPartial {
+		cells = append(cells, "partial")
+	}
 	err := out.Write(cells)
 	writeRow := func(row api.Row) error {
 		cells = c.labels(cells[:0], &row, style.csvValue)
 		if !slices.ContainsFunc(cells, mayNeedQuotes) {
-			_, err := w.Write(appendPlainRow(w.AvailableBuffer(), cells, row.Count))
+			_, err := w.Write(c.appendPlainRow(w.AvailableBuffer(), cells, &row))
 			return err
 		}
-		numbers := strings.TrimSpace(string(appendPlainRow(nil, nil, row.Count)))
+		numbers := strings.TrimSpace(string(c.appendPlainRow(nil, nil, &row)))
 		return out.Write(append(cells, strings.Split(numbers, ",")...))
 	}
 	if err == nil && c.hasRows() {
@@ -126,7 +134,8 @@ func mayNeedQuotes(cell string) bool {
 }
 
 // appendPlainRow is several times faster than a csv.Writer, which counts where there are a million rows.
-func appendPlainRow(dst []byte, labels []string, count api.Count) []byte {
+func (c *Count) appendPlainRow(dst []byte, labels []string, row *api.Row) []byte {
+	count := &row.Count
 	for _, label := range labels {
 		dst = append(append(dst, label...), ',')
 	}
@@ -138,6 +147,9 @@ func appendPlainRow(dst []byte, labels []string, count api.Count) []byte {
 	dst = append(strconv.AppendInt(append(dst, ','), count.Low, 10), ',')
 	if count.High != nil {
 		dst = strconv.AppendInt(dst, *count.High, 10)
+	}
+	if c.HasPartial {
+		dst = strconv.AppendBool(append(dst, ','), row.Partial)
 	}
 	return append(dst, '\n')
 }

@@ -26,5 +26,10 @@ func writeRows(w io.Writer, style Style, textColumns int, rows [][]string) error
 	return cmp.Or(g.release(), g.w.Flush())
 }
 
+// Rows writes a heading and rows, whose first columns are text, as a table or as CSV.
+func Rows(w io.Writer, style Style, textColumns int, rows [][]string) error {
+	return writeRows(w, style, textColumns, rows)
+}
+
 // Numbers writes a heading and rows with no user's text in them, as CSV or as a table that is aligned on the right.
 func Numbers(w io.Writer, style Style, rows [][]string) error { return writeRows(w, style, 0, rows) }

@@ -62,6 +62,9 @@ func (c *Count) writeTable(w *bufio.Writer, style Style) error {
 	var cells []string
 	err := c.EachRow(func(row api.Row) error {
 		cells = numbers(c.labels(cells[:0], &row, label), row.Count)
+		if row.Partial && style.Columns > 0 { // in a pipe, a program may read the period
+			cells[0] += " (in part)"
+		}
 		return g.add(gridRow{cells, row.Uniques})
 	})
 	if err == nil {

@@ -4,8 +4,11 @@ package filecmd
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"os"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -96,16 +99,32 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 				return err
 			}
 		}
-		count := render.Count{
-			Reply: result.Reply, HasPeriod: per != "", By: by,
-			EachRow: func(visit func(api.Row) error) error { return result.EachRow(cmd.Context(), visit) },
-		}
-		if err := c.page.Write(w, c.output.Style(w), report.PageTitle(cmd, report.NameOfFiles(paths)), &count); err != nil {
+		count := c.rendered(cmd, result, query, work)
+		if err := c.page.Write(w, c.output.Style(w), report.PageTitle(cmd, report.NameOfFiles(paths)), count); err != nil {
 			return err
 		}
 		report.NoteNoID(cmd.ErrOrStderr(), result.Reply)
 		return nil
 	})
+}
+
+// rendered returns a result's rows, with the periods marked that the range covers only in part.
+func (c *countCommand) rendered(cmd *cobra.Command, result *count.Result, query count.Query, work fileWork) *render.Count {
+	var cut []string
+	if query.Per != "" {
+		cut = period.Calendar{Grain: query.Per, Zone: cmp.Or(work.Read.Zone, time.UTC)}.CutBy(work.Span, query.Rolling)
+	}
+	within := api.Selection{From: c.files.Within.From, To: c.files.Within.To, Last: c.files.Within.Last}
+	return &render.Count{
+		Reply: result.Reply, HasPeriod: query.Per != "", HasPartial: len(cut) > 0, By: query.By,
+		Asked: api.CountQuery{Selection: within, Per: string(query.Per), Rolling: query.Rolling},
+		EachRow: func(visit func(api.Row) error) error {
+			return result.EachRow(cmd.Context(), func(row api.Row) error {
+				row.Partial = slices.Contains(cut, row.Period)
+				return visit(row)
+			})
+		},
+	}
 }
 
 // CountFiles runs a query on the files, with a progress bar, and prints its warnings.

@@ -43,7 +43,9 @@ is marked with ~ and its margin.`,
 			}
 			r.Warn(reply.Warnings...)
 			defer report.NoteNoID(r.Cmd.ErrOrStderr(), reply)
-			return page.Write(r.Out, r.Style, report.PageTitle(r.Cmd, r.Args[0]), render.CountOf(reply, per != "", by))
+			count := render.CountOf(reply, per != "", by)
+			count.Asked = query
+			return page.Write(r.Out, r.Style, report.PageTitle(r.Cmd, r.Args[0]), count)
 		},
 	}.Command()
 }

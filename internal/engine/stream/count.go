@@ -126,6 +126,10 @@ func (c *counting) addPeriods(per period.Grain) error {
 			c.reachingBack = len(c.rows)
 		}
 	}
+	cut := calendar.CutBy(c.asked, c.query.Rolling)
+	for i := range c.rows {
+		c.rows[i].Partial = slices.Contains(cut, c.rows[i].Period)
+	}
 	return err
 }
 

@@ -18,6 +18,11 @@ func (c Chart) axis() axis {
 			}
 		}
 	}
+	for i := 0; c.Bars && i < len(c.Labels); i++ {
+		for _, part := range c.stack(i) {
+			least, most = min(least, part.low), max(most, part.high)
+		}
+	}
 	if least == most {
 		most = 1
 	}

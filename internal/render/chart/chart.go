@@ -1,4 +1,4 @@
-// Package chart draws line charts with a band, as SVG that needs no script.
+// Package chart draws lines with a band, or stacked bars, as SVG that needs no script.
 //
 // Across the chart, text is placed in percent and only the lines are stretched.
 // So one drawing fits a phone and a wide screen, with text of the same size.
@@ -40,6 +40,7 @@ type Chart struct {
 	Series []Series
 	Unit   string // follows the numbers on the axis, such as "%"
 	Whole  bool   // the values are counts, so the axis has no fractions
+	Bars   bool   // the series are stacked as bars, with negative values below the line
 }
 
 // Series has a point for each of the chart's labels.
@@ -106,8 +107,8 @@ func escape(text string) string {
 
 // x is a position's place, in percent of the width.
 func (c Chart) x(i int) float64 {
-	if len(c.Labels) == 1 {
-		return 50
+	if c.Bars || len(c.Labels) == 1 {
+		return 100 * (float64(i) + 0.5) / float64(len(c.Labels))
 	}
 	return 100 * float64(i) / float64(len(c.Labels)-1)
 }
@@ -118,6 +119,10 @@ func (c Chart) draw(out *strings.Builder, width int) {
 		fmt.Fprintf(out, `<line class="grid" x2="100%%" y1="%.1f" y2="%.1[1]f"/><text class="tick" x="-10" y="%.1[1]f">%s</text>`, axis.y(tick), escape(short(tick)+c.Unit))
 	}
 	c.drawLabels(out, width)
+	if c.Bars {
+		c.drawBars(out, axis)
+		return
+	}
 	fmt.Fprintf(out, `<svg class="plot" width="100%%" height="%d" viewBox="0 0 100 %[1]d" preserveAspectRatio="none">`, height)
 	for n, series := range slices.Backward(c.Series) {
 		fmt.Fprintf(out, `<g class="series-%d">`, n%MaxSeries)

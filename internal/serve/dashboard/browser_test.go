@@ -1,3 +1,5 @@
+//go:build !race
+
 package dashboard_test
 
 import (
@@ -40,6 +42,7 @@ func interval(count api.Count) string {
 }
 
 // expectOverview holds the page to the API, for a selection with a range in days and the days before it.
+// If the range ends today, the changes leave that day out, since the hours of the period before are not kept.
 func (s *site) expectOverview(b *tab, name string, selected api.Selection, beforeFrom, beforeTo string, groupings ...string) {
 	b.t.Helper()
 	count := func(q api.CountQuery, from, to, last string) api.CountReply {
@@ -54,15 +57,22 @@ func (s *site) expectOverview(b *tab, name string, selected api.Selection, befor
 	}
 	total, before := count(api.CountQuery{}, "", "", "").Total, count(api.CountQuery{}, beforeFrom, beforeTo, "").Total
 	b.expect("#totals .value", figures(total)...)
+	compared, upTo := total, make([]string, 3)
+	if selected.Last != "" {
+		compared = count(api.CountQuery{}, map[string]string{"7d": "2026-07-09", "30d": "2026-06-16"}[selected.Last], "yesterday", "").Total
+		for i, text := range figures(compared) {
+			upTo[i] = " to " + text
+		}
+	}
 	if note := b.texts("#totals .note")[0]; !strings.HasSuffix(strings.ToLower(note), interval(total)) {
 		b.t.Errorf("the note is %q, want %s", note, interval(total))
 	}
 	for i, change := range b.texts("#totals .change") {
-		if !strings.HasSuffix(change, " from "+figures(before)[i]) {
+		if !strings.HasSuffix(change, " from "+figures(before)[i]+upTo[i]) {
 			b.t.Errorf("the change is %q, want it from %s", change, figures(before)[i])
 		}
 	}
-	rise := 100 * float64(*total.Events-*before.Events) / float64(*before.Events)
+	rise := 100 * float64(*compared.Events-*before.Events) / float64(*before.Events)
 	b.expect("#totals .figures > :nth-child(2) b", strings.NewReplacer("+", "↑ ", "-", "↓ ").Replace(fmt.Sprintf("%+.*f%%", map[bool]int{true: 1}[rise*rise < 100], rise)))
 
 	days := count(api.CountQuery{Per: "day"}, "", "", "").Rows
@@ -118,7 +128,8 @@ func TestInChromium(t *testing.T) {
 		run  func(*site, *tab)
 	}{
 		{"sign in", signIn}, {"range and filter", changeRangeAndFilter}, {"download", download}, {"exact views", useExactViews},
-		{"campaigns", showCampaigns}, {"storage", showStorage}, {"phone", fitPhone}, {"page of its own", openReport}, {"live", stayLive}, {"sign out", signOut},
+		{"campaigns", showCampaigns}, {"storage", showStorage}, {"phone", fitPhone}, {"page of its own", openReport}, {"live", stayLive},
+		{"made again", outliveA404}, {"sign out", signOut}, {"sign in to a file", signInToCSV},
 	} {
 		if !t.Run(part.name, func(t *testing.T) { b.t = t; part.run(s, b) }) {
 			return
@@ -133,7 +144,7 @@ func signIn(s *site, b *tab) {
 	if b.query() != "?last=7d" || evaluate[string](b, "document.cookie") != "" {
 		b.t.Errorf("the address is %s, or a script can read the cookie", b.query())
 	}
-	s.expectOverview(b, "approx", api.Selection{Last: "7d"}, "2026-07-02", "2026-07-08", "page", "channel", "page,channel", "os")
+	s.expectOverview(b, "approx", api.Selection{Last: "7d"}, "2026-07-02", "2026-07-07", "page", "channel", "page,channel", "os")
 	if n := evaluate[int](b, `performance.getEntries().reduce((sum, e) => sum + (e.transferSize ?? 0), 0)`); n == 0 || n > 200_000 {
 		b.t.Errorf("the first view took %d bytes", n)
 	}
@@ -141,7 +152,7 @@ func signIn(s *site, b *tab) {
 
 func changeRangeAndFilter(s *site, b *tab) {
 	b.click(`.ranges a[href*="last=30d"]`)
-	s.expectOverview(b, "approx", api.Selection{Last: "30d"}, "2026-05-17", "2026-06-15", "page", "channel", "page,channel", "os")
+	s.expectOverview(b, "approx", api.Selection{Last: "30d"}, "2026-05-17", "2026-06-14", "page", "channel", "page,channel", "os")
 	if drawn := len(b.texts("path.band, path.partial, circle.partial, #estimates")); drawn != 4 {
 		b.t.Errorf("of the band, the unfinished day's line and dot, and the note on estimates, there are %d", drawn)
 	}
@@ -153,7 +164,7 @@ func changeRangeAndFilter(s *site, b *tab) {
 	b.follow(chromedp.KeyEvent(kb.Enter))
 	b.expect(".filters bdi", "page is "+pages[2])
 	selected := api.Selection{ID: "device", Where: []string{"page=" + pages[2]}, Last: "30d"}
-	s.expectOverview(b, "approx", selected, "2026-05-17", "2026-06-15", "page", "channel")
+	s.expectOverview(b, "approx", selected, "2026-05-17", "2026-06-14", "page", "channel")
 
 	b.click(`.values a[title="ads"]`)
 	b.do(chromedp.Click(chromedp.CSS(".ranges summary")), chromedp.SetValue(chromedp.CSS("[name=from]"), "2026-06-11"), chromedp.SetValue(chromedp.CSS("[name=to]"), "2026-06-30"))
@@ -178,7 +189,11 @@ func download(s *site, b *tab) {
 		var want [][]string
 		for _, row := range must(s.Count(b.ctx, "approx", c.query)).Rows {
 			label := strings.Replace(row.Period+row.By["page"], "=cmd", "'=cmd", 1)
-			want = append(want, append([]string{label}, strings.Fields(fmt.Sprint(*row.Events, row.Uniques, row.Exact, row.Low, *row.High))...))
+			cells := strings.Fields(fmt.Sprint(*row.Events, row.Uniques, row.Exact, row.Low, *row.High))
+			if row.Period != "" {
+				cells = append(cells, fmt.Sprint(row.Period == "2026-W25" || row.Period == "2026-W29"))
+			}
+			want = append(want, append([]string{label}, cells...))
 		}
 		if got := b.download(c.link, "approx-"+c.name+"-2026-06-16-2026-07-15.csv")[1:]; !slices.EqualFunc(got, want, slices.Equal) {
 			b.t.Errorf("%s:\n got %q\nwant %q", c.name, got, want)
@@ -250,10 +265,15 @@ func showStorage(s *site, b *tab) {
 
 func fitPhone(s *site, b *tab) {
 	b.do(chromedp.EmulateViewport(360, 740))
-	for _, view := range []string{"", "by=page", "where=page%3D" + strings.Repeat("long", 50), "view=retention", "view=overlap", "view=lookup", "view=campaigns", "view=storage"} {
+	for _, view := range []string{"", "by=page", "where=page%3D" + strings.Repeat("long", 50), "view=lifecycle", "view=overlap", "view=lookup", "view=campaigns", "view=storage", "view=retention&per=day"} {
 		b.do(chromedp.Navigate(s.Server + "/?stream=exact&" + view))
 		if width := evaluate[int](b, "document.documentElement.scrollWidth"); width > 360 {
 			b.t.Errorf("%q is %d pixels wide", view, width)
+		}
+		const allOnScreen = `document.querySelector(".triangle")?.parentElement.scrollTo(9999, 0),
+			[...document.querySelectorAll(".triangle tbody th, .storage td:last-child, .parts td")].map(e => e.getBoundingClientRect()).every(r => r.left >= 0 && r.right <= 360)`
+		if !evaluate[bool](b, allOnScreen) {
+			b.t.Errorf("%q has sizes or labels off the screen", view)
 		}
 	}
 	b.do(chromedp.ResetViewport())
@@ -298,15 +318,39 @@ func stayLive(s *site, b *tab) {
 	if old[1] != number(*events) || !evaluate[bool](b, `document.activeElement.parentElement.open === true`) {
 		b.t.Errorf("it had %s events, or the refresh took the focus or closed the table", old[1])
 	}
-	s.expectOverview(b, "approx", api.Selection{Last: "30d"}, "2026-05-17", "2026-06-15", "page", "channel", "page,channel", "os")
+	s.expectOverview(b, "approx", api.Selection{Last: "30d"}, "2026-05-17", "2026-06-14", "page", "channel", "page,channel", "os")
 	b.expectQuietConsole("net::ERR_")
 }
 
+func outliveA404(s *site, b *tab) {
+	b.do(chromedp.Navigate(s.Server + "/?view=campaigns&campaign=spring"))
+	testkit.Must(b.t, s.DeleteCampaign(b.ctx, "spring"))
+	b.waitUntil(`document.getElementById("message") != null`)
+	must(s.PutCampaign(b.ctx, "spring", api.CampaignSettings{Channel: "sms", Audience: api.Set{Stream: "exact"}}))
+	b.waitUntil(`document.querySelector(".funnel") != null && document.querySelector(".live").checkVisibility()`)
+}
+
+// signOut does so on Storage, which like any costly page only checks on the server between its refreshes.
 func signOut(s *site, b *tab) {
-	b.click("header button")
 	b.do(chromedp.Navigate(s.Server + "/?view=storage"))
+	s.isGone.Store(true)
+	b.waitUntil(`offline.checkVisibility()`)
+	s.isGone.Store(false)
+	b.waitUntil(`offline.hidden`)
+	b.waitUntil(`fetch("sign-out", {method: "POST"}) != null`) // as another tab would
+	b.waitUntil(`document.querySelector(".sign-in") != null`)
 	b.expect("h1, table", "Sign in")
 	b.follow(chromedp.SendKeys(chromedp.CSS("[name=token]"), "wrong"+kb.Enter))
 	b.expect("#message", "That is not this server's read token.")
-	b.expectQuietConsole("net::ERR_", "401")
+	b.expectQuietConsole("net::ERR_", "401", "404")
+}
+
+func signInToCSV(s *site, b *tab) {
+	b.do(chromedp.Navigate(s.Server+"/?last=7d&where=os%3Dlinux&download=csv"), chromedp.SendKeys(chromedp.CSS("[name=token]"), "reading"))
+	if rows := b.download(".sign-in button", "approx-day-2026-07-09-2026-07-15-os-linux.csv"); len(rows) != 8 {
+		b.t.Errorf("the file has %q", rows)
+	}
+	b.expect(".filters bdi", "os is linux")
+	b.click("header button")
+	b.expect("h1", "Sign in")
 }

@@ -2,9 +2,11 @@ package dashboard
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/uniques-dev/uniques/api"
 )
@@ -13,8 +15,9 @@ import (
 const campaignsPerPage = 10
 
 type campaigns struct {
-	Menu    *menu // if they do not all fit
-	Funnels []funnel
+	Menu        *menu // if they do not all fit
+	Funnels     []funnel
+	HasWarnings bool
 }
 
 // funnel is a campaign's reach, or else why that is not known.
@@ -43,9 +46,12 @@ func (v *visit) fillCampaigns() error {
 	for _, c := range all {
 		names = append(names, c.Name)
 	}
+	if err := v.sortByLastClaim(all); err != nil {
+		return err
+	}
 	shown, chosen := all[:min(len(all), campaignsPerPage)], v.address.Get("campaign")
 	if chosen != "" {
-		at := slices.Index(names, chosen)
+		at := slices.IndexFunc(all, func(c api.Campaign) bool { return c.Name == chosen })
 		if at < 0 {
 			return mistake(http.StatusNotFound, "there is no campaign %.200q", chosen)
 		}
@@ -53,7 +59,7 @@ func (v *visit) fillCampaigns() error {
 	}
 	list := &campaigns{}
 	if len(shown) < len(all) {
-		list.Menu = &menu{"Campaign", cmp.Or(chosen, fmt.Sprintf("first %d of %d", len(shown), len(all))), v.address.choices("campaign", chosen, names)}
+		list.Menu = &menu{"Campaign", cmp.Or(chosen, fmt.Sprintf("latest %d of %d", len(shown), len(all))), v.address.choices("campaign", chosen, names)}
 	}
 	for _, c := range shown {
 		r, err := v.API.Reach(v.ctx, c.Name)
@@ -67,8 +73,23 @@ func (v *visit) fillCampaigns() error {
 		} else if err != nil {
 			return err
 		}
+		list.HasWarnings = list.HasWarnings || len(r.Warnings) > 0
 		list.Funnels = append(list.Funnels, f)
 	}
 	v.Campaigns = list
+	return nil
+}
+
+// sortByLastClaim puts first those that are sending, or have sent last.
+func (v *visit) sortByLastClaim(all []api.Campaign) error {
+	claimed := map[string]time.Time{}
+	for _, c := range all {
+		last, err := v.API.LastClaim(v.ctx, c.Name)
+		if err != nil && !errors.Is(err, api.ErrNotFound) { // it may have been deleted since it was listed
+			return err
+		}
+		claimed[c.Name] = last
+	}
+	slices.SortStableFunc(all, func(a, b api.Campaign) int { return claimed[b.Name].Compare(claimed[a.Name]) })
 	return nil
 }

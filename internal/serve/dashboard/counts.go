@@ -24,10 +24,10 @@ type table struct {
 	Rows      []tableRow
 }
 
-const unfinished = "unfinished"
-
 type tableRow struct {
 	api.Row
+	When    string // the period in words
+	Offset  string // from UTC, for an hour that the clocks show twice
 	Value   string
 	Link    string  // may be empty
 	Partial string  // why the period is not whole, if it is not
@@ -41,9 +41,25 @@ func newTable(rows []api.Row, hasPeriod bool, by []string) table {
 		most = max(most, row.Uniques)
 	}
 	for _, row := range rows {
-		t.Rows = append(t.Rows, tableRow{Row: row, Value: valueText(row, by), Bar: share(row.Uniques, most)})
+		t.Rows = append(t.Rows, tableRow{Row: row, When: periodName(row.Period), Value: valueText(row, by), Bar: share(row.Uniques, most)})
 	}
+	t.tellRepeatedHoursApart()
 	return t
+}
+
+// tellRepeatedHoursApart adds the offset to two hours that have one name, because the clocks went back.
+func (t table) tellRepeatedHoursApart() {
+	labels, isRepeated := map[string]string{}, map[string]bool{}
+	for _, row := range t.Rows {
+		labels[row.When] = cmp.Or(labels[row.When], row.Period)
+		isRepeated[row.When] = labels[row.When] != row.Period
+	}
+	for i, row := range t.Rows {
+		if isRepeated[row.When] {
+			t.Rows[i].Offset = " " + row.Period[len("2026-10-25T02:00"):]
+			t.Rows[i].When += t.Rows[i].Offset
+		}
+	}
 }
 
 // Heading names the fields that the rows are grouped by.
@@ -73,7 +89,7 @@ func (t table) Plot() plot {
 			if day, clock, ok := strings.Cut(row.Period, "T"); ok && strings.HasPrefix(t.Rows[0].Period, day) && strings.HasPrefix(t.Rows[len(t.Rows)-1].Period, day) {
 				short = clock[:len("10:00")]
 			}
-			positions[row.Period], c.Labels = len(c.Labels), append(c.Labels, short)
+			positions[row.Period], c.Labels = len(c.Labels), append(c.Labels, short+row.Offset)
 		}
 		peaks[row.Value] = max(peaks[row.Value], row.Uniques)
 	}
@@ -99,7 +115,7 @@ func (t table) Plot() plot {
 
 func (row tableRow) point() chart.Point {
 	const longestValue = 40
-	note := periodName(row.Period)
+	note := row.When
 	if value := []rune(row.Value); len(value) > longestValue {
 		note = string(value[:longestValue]) + "…, " + note
 	} else if row.Value != "" {

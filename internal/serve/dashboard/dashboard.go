@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
@@ -18,9 +20,20 @@ import (
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
+// Engine is the operations, and what only the dashboard asks. Package engine documents both.
+type Engine interface {
+	ops.Operations
+	Storage(ctx context.Context) (api.StorageReport, error)
+	Kept(ctx context.Context, name string) (stream.Kept, error)
+	LastClaim(ctx context.Context, campaign string) (time.Time, error)
+}
+
+// usualPause is the least time between two refreshes of a page.
+const usualPause = 3 * time.Second
+
 // Dashboard serves every view at one path. Its caller decides who may see it.
 type Dashboard struct {
-	API ops.Operations
+	API Engine
 	Now func() time.Time
 	// NeedsToken is whether the server has tokens, so that visitors sign in and out.
 	NeedsToken bool
@@ -29,24 +42,31 @@ type Dashboard struct {
 // page is all that one view shows. Its parts are nil unless the view has them.
 type page struct {
 	Title, Message string
-	Time, Zone     string // when the numbers were read
+	Time, Zone     string        // when the numbers were read
+	Pause          time.Duration // between refreshes; 0 for none
 	IsLive         bool
 	CanSignOut     bool
 	Streams, IDs   *menu
-	Tabs           []choice
+	Tabs, Pers     []choice
 	Range          *rangePicker
 	Filters        []choice
-	Warnings       []string
+	Notes          []string // on what is shown in place of what was asked for
+	CSV            string
+	StartsCSV      bool // the download begins by itself
+	caveats
 
-	SignIn    *signIn
-	Start     *start
-	Overview  *overview
-	Values    *allValues
-	Retention *retention
-	Overlap   *overlap
-	Lookup    *lookup
-	Campaigns *campaigns
-	Storage   []api.StreamDetails
+	SignIn     *signIn
+	Start      *start
+	Overview   *overview
+	Values     *allValues
+	Retention  *retention
+	Lifecycle  *lifecycle
+	Frequency  *frequency
+	Stickiness *stickiness
+	Overlap    *overlap
+	Lookup     *lookup
+	Campaigns  *campaigns
+	Storage    *storage
 }
 
 // visit is one request while its page is made.
@@ -64,8 +84,11 @@ type visit struct {
 	zone      *time.Location
 	id        string
 	where     []string
+	kept      stream.Kept
+	last      string // the preset in force, if any
 	within    timeRange
 	dataStart int64
+	csv       *csvFile
 }
 
 // view is a tab of the dashboard.
@@ -78,7 +101,10 @@ type view struct {
 var views = []view{
 	{"", "Overview", true, false, (*visit).fillOverview},
 	{"retention", "Retention", true, true, (*visit).fillRetention},
-	{"overlap", "Overlap", true, true, (*visit).fillOverlap},
+	{"lifecycle", "Lifecycle", true, true, (*visit).fillLifecycle},
+	{"frequency", "Frequency", true, true, (*visit).fillFrequency},
+	{"stickiness", "Stickiness", true, false, (*visit).fillStickiness},
+	{"overlap", "Overlap", true, false, (*visit).fillOverlap},
 	{"lookup", "Look up", true, true, (*visit).fillLookup},
 	{"campaigns", "Campaigns", false, false, (*visit).fillCampaigns},
 	{"storage", "Storage", false, false, (*visit).fillStorage},
@@ -94,24 +120,55 @@ func isRefusal(err error) bool { return errors.Is(err, api.ErrInvalid) }
 
 func (d *Dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	v := &visit{Dashboard: d, ctx: r.Context(), origin: "http://" + r.Host, now: d.Now(), zone: time.UTC}
+	v.Pause = usualPause
 	if IsHTTPS(r) {
 		v.origin = "https://" + r.Host
 	}
+	v.origin += pathPrefix(r)
+	if r.URL.RawQuery == "check" {
+		v.check(w)
+		return
+	}
 	view, err := v.open(r.URL.RawQuery)
-	if err == nil && view.ofStream && v.Start == nil && v.address.Has("download") {
+	if err == nil && v.Start == nil {
+		err = view.fill(v)
+	}
+	if err == nil && v.Start == nil && v.address.Has("download") {
 		if err = v.download(w); err == nil {
 			return
 		}
 	}
-	if err == nil && v.Start == nil {
-		err = view.fill(v)
-	}
 	status := http.StatusOK
-	if err != nil {
-		status, v.Message, v.IsLive = api.StatusFor(err), err.Error(), false
+	if err != nil && (!errors.Is(err, errNothingKept) || v.address.Has("download")) {
+		status, v.Message, v.IsLive = statusFor(err), err.Error(), false
+	}
+	if v.StartsCSV {
+		w.Header().Set("Refresh", "0; url="+v.CSV)
 	}
 	v.Time, v.Zone, v.CanSignOut = v.now.In(v.zone).Format("2 Jan 15:04:05"), v.zone.String(), d.NeedsToken
 	v.write(w, status)
+}
+
+func statusFor(err error) int {
+	if errors.Is(err, errNothingKept) {
+		return http.StatusUnprocessableEntity
+	}
+	return api.StatusFor(err)
+}
+
+// check tells a page, between two refreshes, that it is still signed in and that the store answers.
+func (v *visit) check(w http.ResponseWriter) {
+	setHeaders(w, "text/plain")
+	if _, err := v.API.Streams(v.ctx); err != nil {
+		w.WriteHeader(api.StatusFor(err))
+		return
+	}
+	w.WriteHeader(http.StatusNoContent)
+}
+
+// pathPrefix returns the path under which a proxy says that it serves the dashboard, for the lines to copy.
+func pathPrefix(r *http.Request) string {
+	return strings.TrimSuffix(path.Join("/", r.Header.Get("X-Forwarded-Prefix")), "/")
 }
 
 // IsHTTPS also believes a proxy, since a false claim harms only the one who makes it.
@@ -137,7 +194,7 @@ func (v *visit) open(query string) (current view, err error) {
 	if v.streams, err = v.API.Streams(v.ctx); err != nil {
 		return current, err
 	}
-	v.address, v.IsLive = address{values}, true
+	v.address, v.IsLive, v.StartsCSV = address{values}.without(thenDownload), true, values.Has(thenDownload)
 	name := v.address.Get("stream")
 	if at := slices.IndexFunc(v.streams, func(s api.Stream) bool { return s.Name == name || name == "" }); at >= 0 {
 		v.stream = v.streams[at]
@@ -146,7 +203,7 @@ func (v *visit) open(query string) (current view, err error) {
 	if at := slices.IndexFunc(views, func(w view) bool { return w.name == v.address.Get("view") }); at >= 0 {
 		current = views[at]
 	}
-	v.Tabs = v.tabs()
+	v.Tabs, v.CSV = v.tabs(), v.address.with("download", "csv").link()
 	v.Title = current.title
 	if current.ofStream && len(v.streams) > 0 {
 		v.Streams = v.streamMenu(current)
@@ -189,7 +246,7 @@ func (v *visit) streamMenu(current view) *menu {
 	m := &menu{Label: "Stream", Current: cmp.Or(v.stream.Name, "Choose a stream")}
 	for _, s := range v.streams {
 		to := v.address.keeping(rangeParameters...).with("stream", s.Name)
-		if s.Mode == api.ModeExact {
+		if s.Mode == api.ModeExact || !current.needsExact {
 			to = to.with("view", current.name)
 		}
 		m.Choices = append(m.Choices, choice{s.Name, to.link(), s.Name == v.stream.Name})
@@ -216,6 +273,9 @@ func (v *visit) openStream() error {
 	}
 	v.where = nonEmpty(v.address.Values["where"])
 	v.Filters = v.filterChips()
+	if v.kept, err = v.API.Kept(v.ctx, v.stream.Name); err != nil {
+		return err
+	}
 	return v.chooseRange()
 }
 
@@ -224,15 +284,16 @@ func (v *visit) selection(within api.Selection) api.Selection {
 	return within
 }
 
+// count also notes the reply's caveats for the page.
 func (v *visit) count(query api.CountQuery) (api.CountReply, error) {
 	query.Selection = v.selection(query.Selection)
-	return v.API.Count(v.ctx, v.stream.Name, query)
+	reply, err := v.API.Count(v.ctx, v.stream.Name, query)
+	if err == nil {
+		v.noteReply(reply)
+	}
+	return reply, err
 }
 
-func (v *visit) warn(warnings ...string) {
-	for _, warning := range warnings {
-		if !slices.Contains(v.Warnings, warning) {
-			v.Warnings = append(v.Warnings, warning)
-		}
-	}
+func (v *visit) countSpan(span period.Span) (api.CountReply, error) {
+	return v.count(api.CountQuery{Selection: v.rangeOf(span, false).selection()})
 }

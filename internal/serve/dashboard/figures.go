@@ -13,7 +13,10 @@ type change struct {
 	Direction string // up, down or level
 	Text      string
 	Before    string
+	After     string // if it is not the figure itself
 }
+
+const noClearChange = "no clear change"
 
 // measure is a number with its 95% interval.
 type measure struct {
@@ -24,53 +27,84 @@ type measure struct {
 
 func (m measure) isEstimate() bool { return m.low < m.high }
 
+func uniquesOf(count api.Count) measure {
+	high := math.Inf(1)
+	if count.High != nil {
+		high = float64(*count.High)
+	}
+	return measure{float64(count.Uniques), float64(count.Low), high, uniquesText(count), true}
+}
+
 // measuresOf returns uniques, events, and events per visitor. The last leaves out events that have no id.
 func measuresOf(reply api.CountReply) (all [3]measure) {
-	total, high := reply.Total, math.Inf(1)
-	if total.High != nil {
-		high = float64(*total.High)
-	}
-	uniques := measure{float64(total.Uniques), float64(total.Low), high, uniquesText(total), true}
+	total, uniques := reply.Total, uniquesOf(reply.Total)
 	all = [3]measure{uniques, {text: eventsText(total)}, {text: "–"}}
 	if total.Events == nil {
 		return all
 	}
 	events := float64(*total.Events)
 	all[1] = measure{events, events, events, eventsText(total), true}
-	events -= float64(reply.NoID)
+	if mayBeTooLow(total) {
+		all[1].high = math.Inf(1)
+	}
 	if total.Uniques > 0 {
-		text := fmt.Sprintf("%.2f", events/uniques.value)
+		withID := events - float64(reply.NoID)
+		text := fmt.Sprintf("%.2f", withID/uniques.value)
 		if !total.Exact {
 			text = "~" + text
 		}
-		all[2] = measure{events / uniques.value, events / uniques.high, events / max(uniques.low, 1), text, true}
+		all[2] = measure{withID / uniques.value, withID / uniques.high, (all[1].high - float64(reply.NoID)) / max(uniques.low, 1), text, true}
 	}
 	return all
 }
 
-// headline returns the large numbers of a count. before may be nil.
-func headline(reply api.CountReply, before *api.CountReply) []figure {
-	figures := []figure{{Name: "Uniques", Note: certainty(reply.Total)}, {Name: "Events", Note: "Exact"}, {Name: "Events per visitor", Note: "Exact"}}
+// noteOn says how far a reply's total can be trusted. A warning may mean that it is exact only of a part.
+func noteOn(reply api.CountReply) string {
+	if reply.Total.Exact {
+		return exactNote(reply)
+	}
+	return certainty(reply.Total)
+}
+
+func exactNote(reply api.CountReply) string {
+	if len(reply.Warnings) > 0 {
+		return "See the notice above"
+	}
+	return "Exact"
+}
+
+// headline returns the large numbers of a count.
+func headline(reply api.CountReply) []figure {
+	measures := measuresOf(reply)
+	uniques := figure{Name: "Uniques", Value: measures[0].text, Note: noteOn(reply)}
+	events := figure{Name: "Events", Value: measures[1].text, Note: exactNote(reply)}
+	each := figure{Name: "Events per visitor", Value: measures[2].text, Note: exactNote(reply)}
+	if reply.Total.Events == nil {
+		events.Note = "Some data came without its events"
+	} else if mayBeTooLow(reply.Total) {
+		events.Note = "May be too low"
+	}
 	if !reply.Total.Exact {
-		figures[2].Note = "Estimate"
+		each.Note = "Estimate"
 	}
 	if reply.NoID > 0 {
-		figures[2].Note += "; leaves out " + render.Grouped(reply.NoID) + " with no id"
-	}
-	if reply.Total.Events == nil {
-		figures[1].Note = "Some data came without its events"
-	}
-	measures := measuresOf(reply)
-	for i, m := range measures {
-		figures[i].Value = m.text
-		if before != nil {
-			figures[i].Change = changeOf(m, measuresOf(*before)[i])
-		}
+		each.Note += "; leaves out " + render.Grouped(reply.NoID) + " with no id"
 	}
 	if !measures[2].isKnown {
-		figures[2].Note = ""
+		each.Note = ""
 	}
-	return figures
+	return []figure{uniques, events, each}
+}
+
+// setChanges compares two counts for a headline. If after is of only a part of the headline's range, each change names it.
+func setChanges(figures []figure, after, before api.CountReply, isPart bool) {
+	for i, m := range measuresOf(after) {
+		c := changeOf(m, measuresOf(before)[i])
+		if c != nil && isPart {
+			c.After = m.text
+		}
+		figures[i].Change = c
+	}
 }
 
 // changeOf claims no rise or fall that the errors of the two estimates could explain.
@@ -82,7 +116,7 @@ func changeOf(now, before measure) *change {
 	isEstimate := now.isEstimate() || before.isEstimate()
 	if now.low <= before.high && before.low <= now.high {
 		if isEstimate {
-			c.Text = "no clear change"
+			c.Text = noClearChange
 		}
 		return c
 	}

@@ -28,16 +28,16 @@ func unfiltered(fields, conditions []string) []string {
 
 // filterChips links each condition to the view without it. If the rest are no dimension by themselves, they go too.
 func (v *visit) filterChips() (chips []choice) {
-	for i, condition := range v.where {
+	for i := range v.where {
 		rest := slices.Delete(slices.Clone(v.where), i, i+1)
 		if stream.IndexOf(v.stream.By, strings.Join(fieldsOf(rest), ",")) < 0 {
 			rest = nil
 		}
-		field, value, _ := strings.Cut(condition, "=")
-		if value == "" {
-			value = "(empty)"
+		name := conditionsText(v.where[i : i+1])
+		if len(unfiltered(fieldsOf(v.where[i:i+1]), v.where[:i])) == 0 {
+			name = "or " + name
 		}
-		chips = append(chips, choice{Name: field + " is " + value, Link: v.address.without("by").with("where", rest...).link()})
+		chips = append(chips, choice{Name: name, Link: v.address.without("by").with("where", rest...).link()})
 	}
 	return chips
 }

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/uniques-dev/uniques/api"
@@ -14,13 +13,12 @@ const topValues, mostValues = 10, 1000 // in a card, and on a dimension's own pa
 
 // overview is a stream's first screen.
 type overview struct {
-	Figures      []figure
-	Comparison   string
-	Chart        timeline
-	Actives      []figure
-	Tops         []top
-	RuledOut     string
-	HasEstimates bool
+	Figures    []figure
+	Comparison string
+	Chart      timeline
+	Actives    []figure
+	Tops       []top
+	RuledOut   string
 }
 
 // top is the values of a dimension with most uniques.
@@ -37,6 +35,9 @@ type allValues struct {
 }
 
 func (v *visit) fillOverview() error {
+	if v.address.Has("download") {
+		return v.offerCounts()
+	}
 	if by := v.address.Get("by"); by != "" {
 		values, err := v.top(stream.Fields(by), mostValues)
 		if err == nil {
@@ -48,13 +49,10 @@ func (v *visit) fillOverview() error {
 	if err != nil {
 		return err
 	}
-	v.warn(total.Warnings...)
-	o := &overview{}
-	before, err := v.countBefore(o)
-	if err != nil {
+	o := &overview{Figures: headline(total)}
+	if o.Comparison, err = v.compare(o.Figures, total); err != nil {
 		return err
 	}
-	o.Figures = headline(total, before)
 	if o.Chart, err = v.timeline(); isRefusal(err) {
 		o.Chart.Obstacle = err.Error()
 	} else if err != nil {
@@ -75,51 +73,8 @@ func (v *visit) fillOverview() error {
 		o.Tops = append(o.Tops, values)
 	}
 	o.RuledOut = strings.Join(ruledOut, "; ")
-	o.HasEstimates = !total.Total.Exact || before != nil && !before.Total.Exact || o.Chart.HasEstimates() ||
-		slices.ContainsFunc(o.Tops, func(t top) bool { return t.HasEstimates() }) ||
-		slices.ContainsFunc(o.Actives, func(f figure) bool { return strings.HasPrefix(f.Value, "~") })
 	v.Overview = o
 	return nil
-}
-
-// countBefore returns nil if there is nothing to compare with. An unfinished range is
-// compared with as much of the one before, as finely as the stream still has it.
-func (v *visit) countBefore(o *overview) (*api.CountReply, error) {
-	whole, ok := v.within.before()
-	if !ok {
-		return nil, nil
-	}
-	tries := []timeRange{whole}
-	if now := v.now.Unix(); v.within.Contains(now) {
-		const longestByHour = 2 // days; beyond that a few hours matter little, and are soon not kept
-		grain := period.Day
-		if v.within.days() <= longestByHour {
-			grain = period.Hour
-		}
-		if end := v.calendar(grain).At(whole.Start + now - v.within.Start).End; end < whole.End && (grain == period.Hour || whole.calendar.Grain == period.Month) {
-			tries = []timeRange{v.rangeOf(period.Span{Start: whole.Start, End: end}, false), whole}
-		}
-	}
-	for _, before := range tries {
-		reply, err := v.count(api.CountQuery{Selection: before.selection()})
-		switch {
-		case isRefusal(err):
-			continue
-		case err != nil:
-			return nil, err
-		case isEmpty(reply.Total):
-			o.Comparison = "with nothing counted in the period before"
-			return nil, nil
-		}
-		v.warn(reply.Warnings...)
-		o.Comparison = "against " + before.String()
-		if before.Start < v.dataStart {
-			o.Comparison += ", of which only a part has data"
-		}
-		return &reply, nil
-	}
-	o.Comparison = "with no comparison, since the period before is not kept"
-	return nil, nil
 }
 
 // actives counts the days that end with the range, or today if that is sooner.
@@ -134,7 +89,7 @@ func (v *visit) actives() (figures []figure, _ error) {
 		}
 		reply, err := v.count(api.CountQuery{Selection: window.selection()})
 		if err == nil {
-			f.Value, f.Note = uniquesText(reply.Total), certainty(reply.Total)
+			f.Value, f.Note = uniquesText(reply.Total), noteOn(reply)
 		} else if !isRefusal(err) {
 			return nil, err
 		}
@@ -146,7 +101,6 @@ func (v *visit) actives() (figures []figure, _ error) {
 func (v *visit) top(fields []string, most int) (top, error) {
 	by := strings.Join(fields, ",")
 	reply, err := v.count(api.CountQuery{Selection: v.within.selection(), By: by, Top: most + 1})
-	v.warn(reply.Warnings...)
 	own := v.address.with("by", by)
 	t := top{table: newTable(reply.Rows[:min(most, len(reply.Rows))], false, fields), CSV: own.with("download", "csv").link()}
 	if len(reply.Rows) > most {

@@ -37,6 +37,14 @@ func (r timeRange) dates() (from, to string) {
 	return days.Label(r.Start), days.Label(r.End - 1)
 }
 
+// ends returns the first and last day, or hour if it is not made of days.
+func (r timeRange) ends() (from, to string) {
+	if r.calendar.Grain == period.Hour {
+		return r.selection().From, r.selection().To
+	}
+	return r.dates()
+}
+
 // String returns such as "26 Nov – 25 Dec 2026".
 func (r timeRange) String() string {
 	first, last := time.Unix(r.Start, 0).In(r.calendar.Zone), time.Unix(r.End-1, 0).In(r.calendar.Zone)
@@ -69,18 +77,23 @@ func (v *visit) calendar(grain period.Grain) period.Calendar {
 	return period.Calendar{Grain: grain, Zone: v.zone}
 }
 
-// rangeOf finds the periods that a span is made of. Months are only taken where they were asked for.
 func (v *visit) rangeOf(span period.Span, inMonths bool) timeRange {
+	return rangeIn(v.zone, span, inMonths)
+}
+
+// rangeIn finds the periods that a span is made of. Months are only taken where they were asked for.
+func rangeIn(zone *time.Location, span period.Span, inMonths bool) timeRange {
 	grains := []period.Grain{period.Month, period.Day}
 	if !inMonths {
 		grains = grains[1:]
 	}
 	for _, grain := range grains {
-		if c := v.calendar(grain); c.At(span.Start).Start == span.Start && c.At(span.End).Start == span.End {
+		c := period.Calendar{Grain: grain, Zone: zone}
+		if c.At(span.Start).Start == span.Start && c.At(span.End).Start == span.End {
 			return timeRange{Span: span, calendar: c}
 		}
 	}
-	return timeRange{Span: span, calendar: v.calendar(period.Hour)}
+	return timeRange{Span: span, calendar: period.Calendar{Grain: period.Hour, Zone: zone}}
 }
 
 // rangePicker is the presets, and a form for any two days.
@@ -94,7 +107,8 @@ type rangePicker struct {
 // chooseRange also finds out whether the stream has no data at all.
 func (v *visit) chooseRange() (err error) {
 	from, to, last := v.address.Get("from"), v.address.Get("to"), v.address.Get("last")
-	defer func() { v.Range = v.rangePicker(last) }()
+	v.last = last
+	v.Range = v.rangePicker() // for a mistake in the range, which is shown as it was typed
 	data, err := v.extent(period.Month, api.Selection{})
 	if err != nil {
 		return err
@@ -107,6 +121,7 @@ func (v *visit) chooseRange() (err error) {
 		if last, err = v.usualLast(data); err != nil {
 			return err
 		}
+		v.last = last
 	}
 	span := period.Always
 	if last != allTime {
@@ -136,17 +151,19 @@ func (v *visit) chooseRange() (err error) {
 	}
 	v.within, v.dataStart = v.rangeOf(span, strings.HasSuffix(last, "mo") || len(from) == len("2026-07")), data.Start
 	v.within.isAll = last == allTime
-	return nil
+	v.Range = v.rangePicker()
+	return v.narrow(v.keptPart(span), v.keptText())
 }
 
 // usualLast is 30 days, unless those are empty, as after reading in an old log, or not all kept.
 func (v *visit) usualLast(data period.Span) (string, error) {
 	days := v.calendar(period.Day)
 	first := days.At(days.Back(v.now.Unix(), 29))
-	if _, err := v.extent(period.Day, timeRange{Span: first, calendar: days}.selection()); isRefusal(err) {
+	if !v.isKept(defaultLast) {
 		return allTime, nil
-	} else if err != nil || data.End > v.now.Unix() {
-		return defaultLast, err
+	}
+	if data.End > v.now.Unix() {
+		return defaultLast, nil
 	}
 	final, err := v.daysWithData(data.End - 1)
 	if final.End <= first.Start {
@@ -179,39 +196,24 @@ func isEmpty(count api.Count) bool {
 	return count.Uniques == 0 && (count.Events == nil || *count.Events == 0)
 }
 
-func (v *visit) rangePicker(last string) *rangePicker {
+// isKept reports whether all of a preset can be answered.
+func (v *visit) isKept(last string) bool {
+	span, err := period.ParseRange("", "", last, v.zone, v.now)
+	return last == allTime || err == nil && v.kept.Covers(span)
+}
+
+func (v *visit) rangePicker() *rangePicker {
 	rest := v.address.without(rangeParameters...).without("per", "download")
-	picker := &rangePicker{IsCustom: true, Kept: rest.Values}
+	picker := &rangePicker{IsCustom: true, Kept: rest.Values, From: v.address.Get("from"), To: v.address.Get("to")}
 	for _, preset := range presets {
-		picker.Presets = append(picker.Presets, choice{preset[1], rest.with("last", preset[0]).link(), preset[0] == last})
-		picker.IsCustom = picker.IsCustom && preset[0] != last
+		if v.isKept(preset[0]) {
+			picker.Presets = append(picker.Presets, choice{preset[1], rest.with("last", preset[0]).link(), preset[0] == v.last})
+			picker.IsCustom = picker.IsCustom && preset[0] != v.last
+		}
 	}
 	if v.within.calendar.Zone != nil {
 		picker.Text = v.within.String()
 		picker.From, picker.To = v.within.dates()
 	}
 	return picker
-}
-
-// checkPer reads a period's name, and refuses a range that has more than most of them.
-func (v *visit) checkPer(name string, most int) (period.Grain, error) {
-	per, err := period.ParseGrain(name)
-	if err != nil {
-		return per, mistake(http.StatusUnprocessableEntity, "%v", err)
-	}
-	if _, err := v.calendar(per).Starts(v.within.Span, most); err != nil {
-		return per, mistake(http.StatusUnprocessableEntity, "%v; choose a shorter range or a longer period", err)
-	}
-	return per, nil
-}
-
-// perChoices has those of the grains that cut the range into two periods or more, and at most so many.
-func (v *visit) perChoices(current period.Grain, most int, grains ...period.Grain) []choice {
-	var names []string
-	for _, grain := range grains {
-		if starts, _ := v.calendar(grain).Starts(v.within.Span, most); grain == current || len(starts) > 1 {
-			names = append(names, string(grain))
-		}
-	}
-	return v.address.choices("per", string(current), names)
 }

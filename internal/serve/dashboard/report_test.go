@@ -61,8 +61,42 @@ func TestChange(t *testing.T) {
 		{estimate(1, 5000), estimate(1, 10_000), "&{down ~50% ~10,000}"},
 		{api.Count{Uniques: 50, Low: 50}, exact(1, 100), "&{level no clear change 100}"},
 	} {
-		if got := fmt.Sprint(headline(api.CountReply{Total: c.now}, &api.CountReply{Total: c.before})[0].Change); got != c.want {
+		figures := headline(api.CountReply{Total: c.now})
+		setChanges(figures, api.CountReply{Total: c.now}, api.CountReply{Total: c.before}, false)
+		if got := strings.Replace(fmt.Sprint(figures[0].Change), " }", "}", 1); got != c.want {
 			t.Errorf("%d after %d: %s, want %s", c.now.Uniques, c.before.Uniques, got, c.want)
+		}
+	}
+}
+
+func TestAPageSaysWhatItCovers(t *testing.T) {
+	weeks := []api.Row{{Period: "2026-W24", Count: exact(12, 12)}, {Period: "2026-W25", Count: exact(80, 80)}}
+	hours := []api.Row{{Period: "2025-10-26T02:00+02:00", Count: exact(1, 1)}, {Period: "2025-10-26T02:00+01:00", Count: exact(1, 1)}}
+	month := api.Selection{Last: "24d"}
+	for _, c := range []struct {
+		rows  []api.Row
+		asked api.CountQuery
+		want  []string
+	}{
+		{weeks, api.CountQuery{Selection: month, Per: "week"}, []string{
+			"14 Jun – 7 Jul 2026.", "Each row covers one week.", "Made on 7 Jul 2026, 02:00. Times are in Europe/Berlin.",
+			"Week of 8 Jun 2026 <small>in part", "Week of 15 Jun 2026</th>",
+		}},
+		{weeks, api.CountQuery{Selection: month, Per: "week", Rolling: 4}, []string{"covers the 4 weeks that end with", "Week of 8 Jun 2026</th>"}},
+		{nil, api.CountQuery{Selection: month}, []string{"14 Jun – 7 Jul 2026.", "Europe/Berlin"}},
+		{hours, api.CountQuery{Per: "hour"}, []string{"02:00 &#43;02:00</th>", "02:00 &#43;01:00</th>"}},
+	} {
+		count := render.CountOf(api.CountReply{Rows: c.rows, TZ: "Europe/Berlin"}, c.asked.Per != "", nil)
+		count.Asked = c.asked
+		var out strings.Builder
+		if err := writePage(&out, "", count, time.Date(2026, 7, 7, 0, 0, 0, 0, time.UTC)); err != nil {
+			t.Fatal(err)
+		}
+		_, body, _ := strings.Cut(out.String(), "<body")
+		for _, want := range c.want {
+			if !strings.Contains(body, want) {
+				t.Errorf("no %q in %.600s", want, body)
+			}
 		}
 	}
 }

@@ -1,12 +1,13 @@
 package dashboard
 
 import (
-	"cmp"
+	"io"
 	"math"
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/period"
+	"github.com/uniques-dev/uniques/internal/render"
 )
 
 // mostCohorts keeps the triangle, which grows with its square, small enough to read.
@@ -14,7 +15,6 @@ const mostCohorts = 62
 
 type retention struct {
 	Per     period.Grain
-	Pers    []choice
 	Later   []int // 1, 2 and so on
 	Cohorts []cohort
 }
@@ -32,14 +32,11 @@ type returned struct {
 }
 
 func (v *visit) fillRetention() (err error) {
-	usual := period.Month
-	if days := v.within.days(); days <= 14 {
-		usual = period.Day
-	} else if days <= 120 {
-		usual = period.Week
+	if err := v.narrowToLast(mostCohorts, period.Month); err != nil {
+		return err
 	}
 	r := &retention{}
-	if r.Per, err = v.checkPer(cmp.Or(v.address.Get("per"), string(usual)), mostCohorts); err != nil {
+	if r.Per, err = v.choosePer(v.usualPer(14, 120), mostCohorts, period.Day, period.Week, period.Month); err != nil {
 		return err
 	}
 	reply, err := v.API.Cohorts(v.ctx, v.stream.Name, v.selection(v.within.selection()), string(r.Per))
@@ -47,7 +44,7 @@ func (v *visit) fillRetention() (err error) {
 		return err
 	}
 	v.warn(reply.Warnings...)
-	cohorts := slices.DeleteFunc(reply.Cohorts, func(c api.Cohort) bool { return v.spanOf(c.Period).Start > v.now.Unix() })
+	cohorts := slices.DeleteFunc(reply.Cohorts, func(c api.Cohort) bool { return !v.hasBegun(c.Period) })
 	var highest float64
 	for i, c := range cohorts {
 		cohorts[i].Returned = c.Returned[:len(cohorts)-1-i]
@@ -63,7 +60,9 @@ func (v *visit) fillRetention() (err error) {
 			r.Later = append(r.Later, i)
 		}
 	}
-	r.Pers = v.perChoices(r.Per, mostCohorts, period.Day, period.Week, period.Month)
+	v.offerCSV("retention-"+string(r.Per), func(w io.Writer, style render.Style) error {
+		return render.Cohorts(w, api.CohortsReply{Cohorts: cohorts}, style)
+	})
 	v.Retention = r
 	return nil
 }

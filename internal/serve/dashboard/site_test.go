@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
+	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
@@ -31,8 +33,11 @@ var pages = []string{
 // site is a server on loopback, with a client that may do anything.
 type site struct {
 	*client.Client
-	t      *testing.T
-	isGone atomic.Bool
+	t       *testing.T
+	engine  *engine.Engine
+	handler http.Handler
+	isGone  atomic.Bool
+	later   atomic.Int64 // how far the clock is past now
 }
 
 func must[T any](value T, err error) T {
@@ -43,18 +48,45 @@ func must[T any](value T, err error) T {
 }
 
 func newSite(t *testing.T, tokens auth.Tokens) *site {
-	e := engine.New(storetest.NewMemory(2), func() time.Time { return now })
-	handler := httpapi.New(httpapi.Config{Engine: e, Tokens: tokens, Log: slog.New(slog.DiscardHandler)})
+	return newSiteOn(t, storetest.NewMemory(2), tokens)
+}
+
+func newSiteOn(t *testing.T, st store.Store, tokens auth.Tokens) *site {
 	s := &site{t: t}
+	s.engine = engine.New(st, func() time.Time { return now.Add(time.Duration(s.later.Load())) })
+	s.handler = httpapi.New(httpapi.Config{Engine: s.engine, Tokens: tokens, Log: slog.New(slog.DiscardHandler)})
 	listening := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.isGone.Load() {
 			panic(http.ErrAbortHandler)
 		}
-		handler.ServeHTTP(w, r)
+		s.handler.ServeHTTP(w, r)
 	}))
 	t.Cleanup(listening.Close)
 	s.Client = client.New(listening.URL, tokens.Admin)
 	return s
+}
+
+// visit stores an event for each of so many ids, from the first on.
+func (s *site) visit(stream string, at time.Time, first, ids int) {
+	var events []api.Event
+	for i := range ids {
+		events = append(events, api.Event{"id": fmt.Sprint(first + i), "page": "/", "time": at.Format(time.RFC3339)})
+	}
+	must(s.engine.Send(s.t.Context(), stream, "", events...))
+}
+
+// expectWords takes the status, and then texts with | between them.
+func (s *site) expectWords(query, want string) {
+	s.t.Helper()
+	response, page := s.get(query)
+	if fmt.Sprint(response.StatusCode) != want[:3] || !strings.HasPrefix(response.Header.Get("Content-Security-Policy"), "default-src 'none';") {
+		s.t.Errorf("%s: %d %v", query, response.StatusCode, response.Header)
+	}
+	for part := range strings.SplitSeq(want[4:], "|") {
+		if !strings.Contains(wordsOf(page), part) {
+			s.t.Errorf("%s: no %q in %.900s", query, part, wordsOf(page))
+		}
+	}
 }
 
 // fill makes the streams "approx" and "exact", with the same 70 days of visits.

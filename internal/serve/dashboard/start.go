@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"html"
 	"net/url"
 	"regexp"
 	"slices"
@@ -29,14 +30,27 @@ func (v *visit) firstSteps() *start {
 	name := v.stream.Name
 	steps := []step{
 		{"Send an event", "uniques stream create site --id user --by page" + server + "\n" + v.curl("site", []string{"user", "page"})},
+		{"Or count a website. Make a stream that is open to it", "uniques stream create blog --id visitor --by page --origin https://blog.example" + server},
+		{"and paste this line into its pages", v.scriptTag("blog")},
 		{"Or count a web server's log", "uniques ingest web access.log --by path" + server},
 		{"Or look around a demo, which has a store of its own", "uniques serve --demo --listen 127.0.0.1:8648"},
 	}
 	if name != "" {
-		steps[0].Commands = v.curl(name, slices.Concat(v.stream.ID, v.stream.By))
-		steps[1] = step{"Or count a file that has those fields", "uniques ingest" + server + " -- " + shellWord(name) + " events.csv"}
+		steps = []step{
+			{"Send an event", v.curl(name, slices.Concat(v.stream.ID, v.stream.By))},
+			{"Or count a file that has those fields", "uniques ingest" + server + " -- " + shellWord(name) + " events.csv"},
+			steps[len(steps)-1],
+		}
+	}
+	if web := v.stream.Web; web != nil && len(web.Origins) > 0 {
+		steps[0].Purpose = "Or send an event"
+		steps = slices.Insert(steps, 0, step{"Paste this line into the pages of " + strings.Join(web.Origins, " and "), v.scriptTag(name)})
 	}
 	return &start{name, v.NeedsToken, steps}
+}
+
+func (v *visit) scriptTag(streamName string) string {
+	return `<script defer src="` + html.EscapeString(v.origin) + `/uq.js" data-stream="` + html.EscapeString(streamName) + `"></script>`
 }
 
 // curl returns the command that sends one event, with the fields of these ids and dimensions.

@@ -2,25 +2,34 @@ package dashboard
 
 import (
 	"errors"
+	"time"
 
 	"github.com/uniques-dev/uniques/api"
 )
 
-// fillStorage reads all that is stored, so its page does not refresh.
+// storage is the whole store, and then each stream by dimension and grain.
+type storage struct {
+	api.StorageReport
+	Streams []api.StreamDetails
+}
+
+// fillStorage reads all that is stored, so its page refreshes seldom.
 func (v *visit) fillStorage() error {
-	v.IsLive = len(v.streams) == 0
-	if v.IsLive {
-		v.Start = v.firstSteps()
+	report, err := v.API.Storage(v.ctx)
+	if err != nil {
+		return err
 	}
-	for _, s := range v.streams {
-		details, err := v.API.Stream(v.ctx, s.Name)
+	s := &storage{StorageReport: report}
+	for _, listed := range v.streams {
+		details, err := v.API.Stream(v.ctx, listed.Name)
 		if errors.Is(err, api.ErrNotFound) {
 			continue // deleted since it was listed
 		} else if err != nil {
 			return err
 		}
-		v.Storage = append(v.Storage, details)
+		s.Streams = append(s.Streams, details)
 	}
+	v.Storage, v.IsLive, v.Pause = s, false, time.Minute
 	return nil
 }
 

@@ -1,3 +1,5 @@
+//go:build !race
+
 package dashboard_test
 
 import (

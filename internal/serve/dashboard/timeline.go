@@ -12,34 +12,33 @@ const mostPoints = 400
 // timeline is the chart with its table, or else why there is none.
 type timeline struct {
 	table
-	Per           period.Grain
-	Pers          []choice
-	CSV, Obstacle string
+	Per      period.Grain
+	Obstacle string
+}
+
+// usualPer is days for a range of up to so many days, then weeks, and then months.
+func (v *visit) usualPer(longestByDay, longestByWeek int64) period.Grain {
+	switch days := v.within.days(); {
+	case days <= longestByDay:
+		return period.Day
+	case days <= longestByWeek:
+		return period.Week
+	}
+	return period.Month
 }
 
 // countPeriods counts by the period in the address, or else by the finest that suits the range and is kept.
 func (v *visit) countPeriods() (reply api.CountReply, per period.Grain, err error) {
-	tries := []string{"hour", "day", "week", "month"}
-	switch days := v.within.days(); {
-	case v.address.Get("per") != "":
-		tries = []string{v.address.Get("per")}
-	case days > 300:
-		tries = tries[3:]
-	case days > 120:
-		tries = tries[2:]
-	case days > 2:
-		tries = tries[1:]
+	usual := v.usualPer(120, 300)
+	if v.within.days() <= 2 {
+		usual = period.Hour
 	}
-	for _, name := range tries {
-		if per, err = v.checkPer(name, mostPoints); err == nil {
-			reply, err = v.count(api.CountQuery{Selection: v.within.selection(), Per: string(per)})
-		}
-		if !isRefusal(err) {
-			break
-		}
+	if per, err = v.choosePer(usual, mostPoints, period.Hour, period.Day, period.Week, period.Month); err != nil {
+		return reply, per, err
 	}
+	reply, err = v.count(api.CountQuery{Selection: v.within.selection(), Per: string(per)})
 	// A period that has not begun is not one in which nobody came.
-	reply.Rows = slices.DeleteFunc(reply.Rows, func(row api.Row) bool { return isEmpty(row.Count) && v.spanOf(row.Period).Start > v.now.Unix() })
+	reply.Rows = slices.DeleteFunc(reply.Rows, func(row api.Row) bool { return isEmpty(row.Count) && !v.hasBegun(row.Period) })
 	return reply, per, err
 }
 
@@ -48,12 +47,19 @@ func (v *visit) spanOf(label string) period.Span {
 	return span
 }
 
-// partial says why a period is not whole, if it is not.
+func (v *visit) hasBegun(label string) bool { return v.spanOf(label).Start <= v.now.Unix() }
+
 func (v *visit) partial(label string) string {
-	switch span := v.spanOf(label); {
-	case min(span.End, v.within.End) > v.now.Unix():
-		return unfinished
-	case span.Start < v.within.Start || span.End > v.within.End:
+	span := v.spanOf(label)
+	return whyPartial(span, v.within.Span, v.now.Unix())
+}
+
+// whyPartial says why a period is not whole within a range, if it is not.
+func whyPartial(span, within period.Span, now int64) string {
+	switch {
+	case min(span.End, within.End) > now:
+		return "unfinished"
+	case span.Clip(within) != span:
 		return "in part"
 	}
 	return ""
@@ -61,11 +67,7 @@ func (v *visit) partial(label string) string {
 
 func (v *visit) timeline() (timeline, error) {
 	reply, per, err := v.countPeriods()
-	v.warn(reply.Warnings...)
-	t := timeline{
-		table: newTable(reply.Rows, true, nil), Per: per, CSV: v.address.with("download", "csv").link(),
-		Pers: v.perChoices(per, mostPoints, period.Hour, period.Day, period.Week, period.Month),
-	}
+	t := timeline{table: newTable(reply.Rows, true, nil), Per: per}
 	for i, row := range t.Rows {
 		t.Rows[i].Partial = v.partial(row.Period)
 		if per != period.Hour {

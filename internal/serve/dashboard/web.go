@@ -1,5 +1,5 @@
 // Package dashboard renders the dashboard's pages on the server, and a count as a page of its own
-// for --html. It asks through [ops.Operations], so its numbers are the API's. Package httpapi
+// for --html. It asks the [Engine] what the API would, so its numbers are the API's. Package httpapi
 // decides who may see it.
 package dashboard
 
@@ -19,6 +19,7 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"uniques": uniquesText, "events": eventsText, "interval": intervalText, "certainty": certainty, "period": periodName,
 		"number": render.Grouped, "text": render.Printable, "percent": percent, "share": share, "bytes": bytesText, "stored": storedInAll,
-		"asset": func(name string) string { return "assets/" + assetVersion() + "/" + name },
+		"inputType": inputType,
+		"asset":     func(name string) string { return "assets/" + assetVersion() + "/" + name },
 	}).ParseFS(templateFiles, "templates/*.html"))
 })

@@ -1,11 +1,13 @@
 package dashboard
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/stream"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/render"
 )
@@ -25,6 +27,9 @@ func uniquesText(count api.Count) string {
 func eventsText(count api.Count) string {
 	if count.Events == nil {
 		return "unknown"
+	}
+	if mayBeTooLow(count) {
+		return render.Grouped(*count.Events) + "+"
 	}
 	return render.Grouped(*count.Events)
 }
@@ -118,4 +123,20 @@ func periodNames(label string) (short, full string) {
 func periodName(label string) string {
 	_, full := periodNames(label)
 	return full
+}
+
+// conditionsText returns such as "page is /a or /b, and channel is ads", which is how a stream reads them.
+func conditionsText(conditions []string) string {
+	var fields, parts []string
+	for _, condition := range conditions {
+		field, value, _ := strings.Cut(condition, "=")
+		value = cmp.Or(value, "(empty)")
+		at := stream.IndexOf(fields, field)
+		if at >= 0 {
+			parts[at] += " or " + value
+		} else {
+			fields, parts = append(fields, field), append(parts, field+" is "+value)
+		}
+	}
+	return strings.Join(parts, ", and ")
 }

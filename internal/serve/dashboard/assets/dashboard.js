@@ -1,7 +1,10 @@
 // @ts-check
 // The server renders every view. This keeps one fresh, and says so when it cannot.
 
-const pauseMs = 3000;
+// Every beat asks the server something: for the page if that is due, and otherwise only whether all is well.
+const beatMs = 3000;
+// Numbers that are older than this are not called live.
+const liveMs = 10_000;
 const page = /** @type {HTMLElement} */ (document.getElementById("page"));
 const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
 
@@ -40,6 +43,25 @@ function show(state, cause) {
   if (offline.textContent !== text) offline.textContent = text; // or a screen reader would say it again
 }
 
+let ageing = 0;
+
+/** Says that the numbers have just been read, and takes that back once they are old. */
+function showFresh() {
+  show("live" in page.dataset ? "live" : "still");
+  clearTimeout(ageing);
+  ageing = setTimeout(() => offline.hidden && show("still"), liveMs);
+}
+
+/** @returns {Promise<boolean>} whether the server and its store answer, and this browser is still signed in */
+async function isWell() {
+  try {
+    const response = await fetch("./?check", { signal: AbortSignal.timeout(beatMs) });
+    return response.status === 204;
+  } catch {
+    return false;
+  }
+}
+
 /**
  * @param {number} patienceMs
  * @returns {Promise<void>}
@@ -57,7 +79,7 @@ async function refresh(patienceMs) {
     }
     patch(page, freshPage);
     document.title = fresh.title;
-    show("live" in page.dataset ? "live" : "still");
+    showFresh();
   } catch {
     show("offline", "The server cannot be reached.");
   } finally {
@@ -66,7 +88,7 @@ async function refresh(patienceMs) {
 }
 
 /**
- * Waits until the next refresh is due. A tab that nobody looks at makes none, and stops saying that it is live.
+ * Waits for the next beat. A tab that nobody looks at makes none, and stops saying that it is live.
  * @param {number} ms
  * @returns {Promise<void>}
  */
@@ -80,14 +102,23 @@ async function pause(ms) {
 
 /** @returns {Promise<void>} */
 async function keepFresh() {
-  let tookMs = 0;
-  if ("live" in page.dataset) show("live");
-  while ("live" in page.dataset) {
-    // A costly view refreshes less often, so that a page left open keeps the server busy a tenth of the time at most.
-    await pause(Math.max(pauseMs, 10 * tookMs));
+  let readAt = performance.now();
+  let lastMs = 0;
+  let costMs = 0; // the lesser of the last two refreshes, so that one slow reply does not slow the page down
+  showFresh();
+  while (page.dataset.pause) {
+    await pause(beatMs);
     const start = performance.now();
-    await refresh(Math.max(10_000, 3 * tookMs));
-    if (offline.hidden) tookMs = performance.now() - start;
+    // A costly view refreshes less often, so that a page left open keeps the server busy a tenth of the time at most.
+    const pauseMs = Math.max(Number(page.dataset.pause), 10 * costMs);
+    const isDue = pauseMs <= beatMs || start - readAt >= pauseMs || !offline.hidden;
+    if (!isDue && (await isWell())) continue;
+    await refresh(Math.max(liveMs, 3 * lastMs));
+    if (offline.hidden) {
+      readAt = performance.now();
+      costMs = Math.min(lastMs, readAt - start);
+      lastMs = readAt - start;
+    }
   }
 }
 
