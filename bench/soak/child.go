@@ -9,9 +9,13 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -24,17 +28,22 @@ import (
 type childSettings struct {
 	Address, Dir, Redis string
 	Now                 int64
+	Faults              bool
 }
 
-func (c childSettings) open(ctx context.Context) (store.Store, error) {
+func (c childSettings) open(ctx context.Context, disk vfs.FS, log *slog.Logger) (store.Store, error) {
 	if c.Redis == "" {
-		return pebblestore.Open(c.Dir, pebblestore.Options{})
+		return pebblestore.Open(c.Dir, pebblestore.Options{FS: disk, Log: log})
 	}
 	where, err := redisurl.Parse(c.Redis)
 	if err != nil {
 		return nil, err
 	}
-	return redisstore.Open(ctx, where, redisstore.Options{})
+	var options redisstore.Options
+	if c.Faults {
+		options.Replicas = 1
+	}
+	return redisstore.Open(ctx, where, options)
 }
 
 // serve is the product's server, with a clock that is set from outside. It never stops cleanly.
@@ -47,16 +56,20 @@ func serve(ctx context.Context, encoded string) error {
 	if err := json.Unmarshal([]byte(encoded), &settings); err != nil {
 		return err
 	}
-	s, err := settings.open(ctx)
+	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	if settings.Faults {
+		log = slog.New(slog.DiscardHandler) // failures are expected, and the parent judges them
+	}
+	disk := newFaultyDisk()
+	s, err := settings.open(ctx, disk, log)
 	if err != nil {
 		return err
 	}
 	var now atomic.Int64
 	now.Store(settings.Now)
 	e := engine.New(s, func() time.Time { return time.Unix(now.Load(), 0) })
-	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	go e.Run(ctx, func(err error) {
-		if ctx.Err() == nil {
+		if ctx.Err() == nil && !settings.Faults {
 			log.Error("upkeep failed", "error", err)
 			os.Exit(1)
 		}
@@ -67,7 +80,11 @@ func serve(ctx context.Context, encoded string) error {
 		moment, err := strconv.ParseInt(r.FormValue("now"), 10, 64)
 		var reply sample
 		switch action := r.PathValue("action"); {
-		case err != nil:
+		case err != nil, action == "ready":
+		case strings.HasPrefix(action, "disk-"):
+			disk.state.Store(&action)
+			// The load may have ended, and only a write meets the fault.
+			time.AfterFunc(2*time.Second, func() { _ = s.Write(ctx, 0, &store.Write{}) })
 		case action == "clock":
 			now.Store(moment)
 		case action == "tidy":
@@ -76,7 +93,7 @@ func serve(ctx context.Context, encoded string) error {
 			reply, err = sampleOf(r.Context(), s)
 		}
 		if err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
+			http.Error(w, err.Error(), api.StatusFor(err))
 			return
 		}
 		_ = json.NewEncoder(w).Encode(reply) // it fails only if the parent has gone

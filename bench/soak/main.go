@@ -1,5 +1,6 @@
 // Command soak runs mixed load on a server whose clock is fast, kills it at random, and checks every
 // answer against plain maps. It then lets one server live on, and checks that its size levels off.
+// With -faults it also breaks the disk or fails Redis over, for the whole run.
 //
 //	go run ./bench/soak -store redis
 package main
@@ -23,6 +24,7 @@ type options struct {
 	length, round    time.Duration
 	killEvery, pause time.Duration
 	seed             uint64
+	faults           bool
 }
 
 const (
@@ -37,8 +39,9 @@ func main() {
 	flag.StringVar(&o.store, "store", "pebble", "pebble, or redis for a redis-server of its own")
 	flag.DurationVar(&o.length, "for", 15*time.Minute, "how long to run")
 	flag.DurationVar(&o.round, "round", time.Second, "the real time for each 11 hours of the server's clock")
-	flag.DurationVar(&o.killEvery, "kill-every", 5*time.Second, "the mean time between kills")
-	flag.Uint64Var(&o.seed, "seed", rand.Uint64(), "the seed of the load")
+	flag.DurationVar(&o.killEvery, "kill-every", 5*time.Second, "the mean time between kills, or other faults")
+	flag.BoolVar(&o.faults, "faults", false, "besides kills, fill, fail and damage the disk, or fail Redis over; sizes are then not judged")
+	flag.Uint64Var(&o.seed, "seed", rand.Uint64(), "the seed of the load and the faults")
 	rate := flag.Float64("rate", 50, "the most calls a second of each kind of load; 0 is no limit")
 	child := flag.String("child", "", "used by the run itself, to start its server")
 	flag.Parse()
@@ -72,7 +75,7 @@ type load interface {
 
 func soak(ctx context.Context, o options) (err error) {
 	fmt.Printf("%s for %s, seed %d\n", o.store, o.length, o.seed)
-	t, err := startTarget(ctx, o.store)
+	t, err := startTarget(ctx, o)
 	if err != nil {
 		return err
 	}
@@ -83,9 +86,13 @@ func soak(ctx context.Context, o options) (err error) {
 			return err
 		}
 	}
-	began, group := time.Now(), new(errgroup.Group)
-	killing, stopKilling := context.WithTimeout(ctx, time.Duration(killingShare*float64(o.length)))
-	group.Go(func() error { return t.killAtRandom(killing, o.killEvery) })
+	began, faultsFor := time.Now(), time.Duration(killingShare*float64(o.length))
+	if o.faults {
+		faultsFor = o.length
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	killing, stopKilling := context.WithTimeout(ctx, faultsFor)
+	group.Go(func() error { return t.injectFaults(ctx, killing, o) })
 	defer func() { stopKilling(); err = errors.Join(err, group.Wait()) }()
 	var calm []sample
 	for lastShown := (time.Time{}); time.Since(began) < o.length; t.advance(clockStep) {
@@ -96,13 +103,15 @@ func soak(ctx context.Context, o options) (err error) {
 		if killing.Err() != nil {
 			calm = append(calm, s)
 		}
-		if time.Since(lastShown) > o.length/15 {
+		if !o.faults && time.Since(lastShown) > o.length/15 {
 			fmt.Printf("%6s  %s  %s\n", time.Since(began).Round(time.Second), t.now().Format(time.DateOnly), s)
 			lastShown = time.Now()
 		}
 	}
-	fmt.Printf("%d calls and %d kills in %.0f days of the server's clock: every answer was the model's\n",
-		t.calls.Load(), t.kills.Load(), t.now().Sub(clockStart).Hours()/24)
+	fmt.Printf("%d calls in %.0f days of the server's clock: every answer was the model's\n%s\n", t.calls.Load(), t.now().Sub(clockStart).Hours()/24, t.counted())
+	if o.faults {
+		return nil
+	}
 	return judge(os.Stdout, calm)
 }
 

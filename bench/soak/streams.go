@@ -66,6 +66,7 @@ func (l *streamLoad) step(ctx context.Context) error {
 		l.model.add(at.Format(time.DateOnly), page, events[i]["id"])
 	}
 	reply, err := ask(ctx, l.target, func() (client.EventsReply, error) { return l.Send(ctx, l.name, key, events...) })
+	l.count("batches of events")
 	if err == nil && reply.Accepted != int64(len(events)) {
 		err = fmt.Errorf("stream %s: sent %d events, and got %+v", l.name, len(events), reply)
 	}

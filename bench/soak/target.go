@@ -7,17 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/redis/go-redis/v9"
 
 	"github.com/uniques-dev/uniques/client"
 	"github.com/uniques-dev/uniques/internal/period"
@@ -28,13 +26,15 @@ var clockStart = time.Date(2030, 1, 20, 0, 0, 0, 0, time.UTC)
 // target is the server under test, with its store and its clock.
 type target struct {
 	*client.Client
-	settings     childSettings
-	clock        atomic.Int64
-	calls, kills atomic.Int64
+	settings childSettings
+	clock    atomic.Int64
+	calls    atomic.Int64
 
-	child       *exec.Cmd
-	redisServer *exec.Cmd
-	redis       *redis.Client
+	mu     sync.Mutex
+	counts map[string]int // of faults, and of what they have cost
+
+	child *exec.Cmd
+	redis redisService
 }
 
 func freeAddress() (string, error) {
@@ -45,13 +45,13 @@ func freeAddress() (string, error) {
 	return listener.Addr().String(), listener.Close()
 }
 
-func startTarget(ctx context.Context, kind string) (t *target, err error) {
-	t = &target{}
+func startTarget(ctx context.Context, o options) (t *target, err error) {
+	t = &target{counts: map[string]int{}, settings: childSettings{Faults: o.faults}}
 	t.clock.Store(clockStart.Unix())
 	if t.settings.Dir, err = os.MkdirTemp("", "uniques-soak-"); err != nil {
 		return nil, err
 	}
-	if kind == "redis" {
+	if o.store == "redis" {
 		err = t.startRedis(ctx)
 	}
 	if err == nil {
@@ -65,26 +65,6 @@ func startTarget(ctx context.Context, kind string) (t *target, err error) {
 		return nil, errors.Join(err, t.close())
 	}
 	return t, nil
-}
-
-func (t *target) startRedis(ctx context.Context) error {
-	address, err := freeAddress()
-	if err != nil {
-		return err
-	}
-	host, port, _ := net.SplitHostPort(address)
-	cmd := exec.Command("redis-server", "--bind", host, "--port", port, "--save", "", "--dir", t.settings.Dir)
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	t.redisServer, t.redis, t.settings.Redis = cmd, redis.NewClient(&redis.Options{Addr: address}), "redis://"+address
-	return t.retry(ctx, func() error {
-		conn, err := net.Dial("tcp", address)
-		if err != nil {
-			return err
-		}
-		return conn.Close()
-	})
 }
 
 func (t *target) startChild() error {
@@ -117,25 +97,8 @@ func kill(cmd *exec.Cmd) error {
 	return nil
 }
 
-func (t *target) killAtRandom(ctx context.Context, every time.Duration) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(rand.N(2 * every)):
-		}
-		t.kills.Add(1)
-		if err := errors.Join(kill(t.child), t.startChild()); err != nil {
-			return err
-		}
-	}
-}
-
-func (t *target) close() (err error) {
-	if t.redis != nil {
-		err = t.redis.Close()
-	}
-	return errors.Join(err, kill(t.child), kill(t.redisServer), os.RemoveAll(t.settings.Dir))
+func (t *target) close() error {
+	return errors.Join(kill(t.child), t.redis.stop(), os.RemoveAll(t.settings.Dir))
 }
 
 func (t *target) now() time.Time { return time.Unix(t.clock.Load(), 0).UTC() }
@@ -145,11 +108,11 @@ func (t *target) today() int64 { return t.clock.Load() / period.DaySeconds }
 
 func (t *target) advance(by time.Duration) { t.clock.Add(int64(by.Seconds())) }
 
-// retry makes a call until it is answered. Any refusal is a failure, since a kill gives no answer at all.
+// retry makes a call until it is answered. A refusal that no fault excuses is a failure.
 func (t *target) retry(ctx context.Context, call func() error) error {
 	t.calls.Add(1)
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
-		if err := call(); err == nil || client.StatusOf(err) != 0 || ctx.Err() != nil || time.Now().After(deadline) {
+		if err := call(); err == nil || !t.isExcused(err) || ctx.Err() != nil || time.Now().After(deadline) {
 			return err
 		}
 	}
@@ -164,7 +127,7 @@ func ask[Reply any](ctx context.Context, t *target, call func() (Reply, error)) 
 	return reply, err
 }
 
-// control sets the server's clock, has it tidy, or samples it.
+// control sets the server's clock, has it tidy, samples it, breaks its disk, or waits until it is ready.
 func (t *target) control(ctx context.Context, action string, into *sample) error {
 	return t.retry(ctx, func() error {
 		response, err := t.HTTP.Post(fmt.Sprintf("%s/soak/%s?now=%d", t.Server, action, t.clock.Load()), "", nil)
@@ -183,11 +146,14 @@ func (t *target) control(ctx context.Context, action string, into *sample) error
 }
 
 func (t *target) sample(ctx context.Context) (s sample, err error) {
+	if t.settings.Faults {
+		return s, nil // sizes are not judged
+	}
 	if err := t.control(ctx, "sample", &s); err != nil {
 		return s, err
 	}
-	if t.redis != nil {
-		info := t.redis.InfoMap(ctx, "memory")
+	if t.settings.Redis != "" {
+		info := t.redis.primary.Load().InfoMap(ctx, "memory")
 		used, err := strconv.ParseFloat(info.Item("Memory", "used_memory"), 64)
 		s[diskMB] = used / 1e6
 		return s, cmp.Or(info.Err(), err)

@@ -41,6 +41,9 @@ type batcher struct {
 func (b *batcher) fill(s *Source, c record.Chunk) error {
 	if b.source != s {
 		b.source, b.parser, b.clock = s, s.plan.newParser(), s.plan.clock
+		if b.selection.FalseIsNoID {
+			s.plan.markIDs(b.parser)
+		}
 		b.row.Values = record.Private[[]byte](len(s.plan.names))
 		b.rows = record.Rows{Values: record.Private[[][]byte](len(s.plan.names)), WantText: b.selection.Text}
 	}

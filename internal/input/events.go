@@ -44,12 +44,7 @@ func NewEventReader(selection Selection, timeField string, zone *time.Location) 
 	newParser, _ := layout.Bind(p.names) // any name binds
 	selection.Span = period.Always
 	e := &EventReader{json: newParser().(*json.Parser)}
-	e.json.IsID = make([]bool, len(p.names))
-	for _, id := range p.ids {
-		for _, slot := range id.slots {
-			e.json.IsID[slot] = true
-		}
-	}
+	p.markIDs(e.json)
 	e.batcher = batcher{selection: &selection, source: &Source{layout: layout, plan: p}, clock: p.clock}
 	e.row.Values = record.Private[[]byte](len(p.names))
 	return e

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/input/json"
 	"github.com/uniques-dev/uniques/internal/input/record"
 )
 
@@ -65,3 +66,17 @@ var nullRemarks = sync.OnceValue(func() (remarks []string) {
 	}
 	return remarks
 })
+
+// markIDs has a JSON parser read false as no id. In an id of several fields it stays a value, as that of a flag.
+func (p *plan) markIDs(parser record.Parser) {
+	objects, isJSON := parser.(*json.Parser)
+	if !isJSON {
+		return
+	}
+	objects.IsID = make([]bool, len(p.names))
+	for _, id := range p.ids {
+		if len(id.slots) == 1 {
+			objects.IsID[id.slots[0]] = true
+		}
+	}
+}

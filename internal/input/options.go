@@ -126,6 +126,7 @@ type Selection struct {
 
 	// These are for streams, whose fields are named before any file is seen.
 	MaxValueBytes int    // a longer id or value makes its record unreadable; 0 is no limit
+	FalseIsNoID   bool   // JSON's false is as null is, in an id of one field
 	SoleColumn    string // a name that stands for the column of a file with just one
 	TimeHint      string // the time field, in a file that has it
 	TimeOptional  bool   // a file with no time field gives batches with no times

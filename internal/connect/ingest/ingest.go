@@ -69,7 +69,7 @@ func (j *Job) Summary() Summary {
 // Selection returns what a stream needs of each record: its ids, only to check
 // them, and each field as it is, since the stream applies the id rules itself.
 func Selection(settings api.StreamSettings) (selection input.Selection, fields []string) {
-	selection = input.Selection{Times: true, Span: period.Always, TimeHint: settings.Time, TimeOptional: true, MaxValueBytes: stream.MaxValueBytes}
+	selection = input.Selection{Times: true, Span: period.Always, TimeHint: settings.Time, TimeOptional: true, FalseIsNoID: true, MaxValueBytes: stream.MaxValueBytes}
 	for _, name := range settings.ID {
 		rules, _ := idrule.Parse(settings.Normalize[name]) // the stream has checked them
 		selection.IDs = append(selection.IDs, input.ID{Fields: stream.Fields(name), Rules: rules})

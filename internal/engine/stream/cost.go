@@ -20,6 +20,7 @@ const (
 	ordinalBytes = 200 // an id on its way through the dictionary
 	changeBytes  = 300 // one append to a set, with its key, in a write and in the store's batch
 	memberBytes  = 32  // an id in an update, and again in those of the coarser grains
+	valueBytes   = 200 // a value that a query has gathered
 	// pieceBytes lets a group of maxGroupEvents events with one id and a few dimensions be one write.
 	pieceBytes = 48 << 20
 )

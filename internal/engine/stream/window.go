@@ -10,6 +10,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/parallel"
 	"github.com/uniques-dev/uniques/internal/input"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -151,7 +152,11 @@ func (l *bucketReader) add(at int, key store.Key, stored []byte) error {
 	if len(l.byLabel) > l.maxLabels {
 		return api.Invalid("%s has more than %d values in the range; ask for a shorter one", l.s.Settings.By[l.dim-1], MaxWindowValues)
 	}
-	return err
+	if err != nil || len(l.byLabel) < 1000 {
+		return err
+	}
+	// The other readers of the window gather about as many.
+	return inflight.Peak(l.ctx, len(l.byLabel)*(MaxWindowValues/l.maxLabels)*valueBytes)
 }
 
 // readBuckets reads only the buckets that the labels are in.
