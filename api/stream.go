@@ -19,6 +19,7 @@ type StreamSettings struct {
 	Normalize  map[string][]string `json:"normalize,omitzero" doc:"The rules for each id."`
 	Link       *Link               `json:"link" required:"false"`
 	Web        *Web                `json:"web,omitempty" doc:"Opens the stream to the pages of some websites. Default: closed."`
+	Feed       []string            `json:"feed,omitzero" doc:"Patterns of Redis keys, such as uv:{page}:{date}. An id that is added to such a key is also an event. Left out, it stays as it is."`
 	Serializer string              `json:"serializer,omitempty" enum:"jdk,jdk-long,jdk-int,json,json-php,php,php-int" doc:"How a Redis client wraps the ids. An approx stream hashes ids wrapped so, to agree with the client's HyperLogLogs."`
 }
 

@@ -38,6 +38,7 @@ const (
 	TagOrdinals
 	TagGaps
 	TagSends
+	TagKeyspace
 	TagsEnd // no tag, but what follows the last
 )
 

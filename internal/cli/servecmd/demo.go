@@ -17,7 +17,7 @@ import (
 )
 
 // serveDemo serves a store of its own. Callers wait in the listener's queue until it is filled.
-func serveDemo(cmd *cobra.Command, config httpapi.Config, listener net.Listener, address string) (err error) {
+func serveDemo(cmd *cobra.Command, resp *respFlags, config httpapi.Config, listener net.Listener, address string) (err error) {
 	s, err := demo.OpenStore(config.Log)
 	if err != nil {
 		return err
@@ -42,5 +42,5 @@ func serveDemo(cmd *cobra.Command, config httpapi.Config, listener net.Listener,
 	background.Go(func() { e.Run(ctx, note) })
 	background.Go(func() { note(filled.Run(ctx)) })
 	fmt.Fprintf(cmd.OutOrStdout(), "Open %s to see the demo. Its data is made up, and is gone when you press Ctrl-C.\n", address)
-	return httpapi.New(config).Serve(ctx, listener)
+	return resp.serveAll(ctx, config, listener)
 }

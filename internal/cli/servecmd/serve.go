@@ -28,6 +28,7 @@ type serveCommand struct {
 	tokens          auth.Tokens
 	web             httpapi.WebConfig
 	demo            bool
+	resp            respFlags
 }
 
 func NewServeCommand() *cobra.Command {
@@ -45,6 +46,7 @@ With --demo it serves made-up data from memory, with live traffic. No store is
 opened, and nothing is kept.`,
 		Example: `  uniques serve
   uniques serve --demo
+  uniques serve --resp 127.0.0.1:6380
   uniques serve --data /var/lib/uniques --listen :8647 --tls-cert cert.pem --tls-key key.pem`,
 		Args: usage.ArgsOfUse,
 		RunE: c.run,
@@ -54,6 +56,7 @@ opened, and nothing is kept.`,
 	flags.BoolVar(&c.demo, "demo", false, "serve a throw-away store with 90 days of made-up traffic")
 	c.store.Register(cmd, "the store's `folder` (default: ./uniques-data)")
 	flags.StringVar(&c.listen, "listen", "", "the `address` to listen on (default: 127.0.0.1:8647)")
+	c.resp.register(cmd)
 	flags.StringVar(&c.tlsCert, "tls-cert", "", "serve HTTPS with the certificate chain in this `file`")
 	flags.StringVar(&c.tlsKey, "tls-key", "", "the `file` with the certificate's key")
 	flags.StringVar(&c.tokens.Read, "read-token", "", "the `token` that may ask")
@@ -94,6 +97,10 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer func() { _ = listener.Close() }() // closed already, unless the store would not open
+	if err := c.resp.listen(c.tokens, c.tlsCert, c.tlsKey); err != nil {
+		return err
+	}
+	defer c.resp.close()
 	// The heap starts so small that it would be collected all the time, and with cgo the store's caches never add to it.
 	// This is never touched, and so takes no memory.
 	defer runtime.KeepAlive(make([]byte, 48<<20))
@@ -107,14 +114,14 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	}
 	config := httpapi.Config{Tokens: c.tokens, Web: c.web, Log: log, Version: cmd.Root().Version}
 	if c.demo {
-		return serveDemo(cmd, config, listener, address)
+		return serveDemo(cmd, &c.resp, config, listener, address)
 	}
 	c.store.ReadEnvironment()
 	return backend.WithEngine(cmd.Context(), &c.store, log, true, func(e *engine.Engine) error {
 		log.Info("listening", "url", address, "store", c.store.String(), "version", config.Version)
 		defer log.Info("stopping")
 		config.Engine = e
-		return httpapi.New(config).Serve(cmd.Context(), listener)
+		return c.resp.serveAll(cmd.Context(), config, listener)
 	})
 }
 

@@ -17,10 +17,10 @@ import (
 
 // SettingsFlags are a stream's settings. The time field and the zone are the caller's to register.
 type SettingsFlags struct {
-	ID, by, normalize, keep []string
-	mode, link, serializer  string
-	exactBelow, maxValues   int
-	web                     webFlags
+	ID, by, normalize, keep, feed []string
+	mode, link, serializer        string
+	exactBelow, maxValues         int
+	web                           webFlags
 }
 
 // registerChangeable registers those that an existing stream can take.
@@ -29,6 +29,7 @@ func (f *SettingsFlags) registerChangeable(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.by, "by", nil, "a dimension's `fields`; repeat it for several dimensions")
 	flags.StringSliceVar(&f.keep, "keep", nil, "how long to keep each grain, as `GRAIN=TIME` (default: hour=7d,day=forever,month=forever)")
 	flags.StringVar(&f.serializer, "serializer", "", "the `kind` of wrapping that a Redis client gives ids: jdk, jdk-long, jdk-int, json, json-php, php or php-int")
+	flags.StringArrayVar(&f.feed, "feed", nil, "count what Redis clients add to the keys of this `pattern`, such as 'uv:{page}:{date}'; repeat it for several, or give '' for none")
 	flags.IntVar(&f.maxValues, "max-values", 0, "cap a dimension at `N` values a day (default: 100000)")
 }
 
@@ -74,6 +75,9 @@ func (f *SettingsFlags) Apply(cmd *cobra.Command, s api.StreamSettings) (api.Str
 			return s, usage.WrongFlag("keep", fmt.Errorf("cannot read %q: want such as hour=7d, day=400d or month=forever", entry))
 		}
 		*setting = length
+	}
+	if changed("feed") {
+		s.Feed = slices.DeleteFunc(slices.Clone(f.feed), func(pattern string) bool { return pattern == "" })
 	}
 	if changed("max-values") {
 		s.MaxValues = &f.maxValues

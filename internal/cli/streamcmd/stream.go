@@ -44,7 +44,7 @@ func newStreamCreateCommand() *cobra.Command {
 	var base api.StreamSettings
 	return call.Spec{
 		Use: "create STREAM", Short: "Make a stream", Writes: true,
-		Long: "Later, --keep, --max-values, --origin and --counter may change and --by may grow. The rest is fixed.",
+		Long: "Later, --keep, --feed, --max-values, --origin and --counter may change and --by may grow. The rest is fixed.",
 		Example: `  uniques stream create site --id user --id device --by page --by page,channel --tz Asia/Shanghai
   uniques stream create app --mode exact --id user --id device --link device=user --keep day=400d
   uniques stream create blog --origin https://blog.example --counter`,

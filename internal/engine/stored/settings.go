@@ -20,6 +20,7 @@ type StreamSettings struct {
 	Normalize  map[string][]string `json:"normalize"`
 	Link       *link               `json:"link"`
 	Web        *web                `json:"web,omitempty"`
+	Feed       []string            `json:"feed,omitempty"`
 	Serializer string              `json:"serializer,omitempty"`
 }
 
@@ -41,7 +42,7 @@ type web struct {
 
 // StreamSettingsOf returns the stored form.
 func StreamSettingsOf(s api.StreamSettings) StreamSettings {
-	return StreamSettings{s.ID, s.By, s.Time, s.TZ, s.Mode, s.ExactBelow, keep(s.Keep), s.MaxValues, s.Normalize, (*link)(s.Link), (*web)(s.Web), s.Serializer}
+	return StreamSettings{s.ID, s.By, s.Time, s.TZ, s.Mode, s.ExactBelow, keep(s.Keep), s.MaxValues, s.Normalize, (*link)(s.Link), (*web)(s.Web), append([]string(nil), s.Feed...), s.Serializer}
 }
 
 // API undoes [StreamSettingsOf].
@@ -49,7 +50,7 @@ func (s StreamSettings) API() api.StreamSettings {
 	return api.StreamSettings{
 		ID: s.ID, By: s.By, Time: s.Time, TZ: s.TZ, Mode: s.Mode, ExactBelow: s.ExactBelow,
 		Keep: api.Keep(s.Keep), MaxValues: s.MaxValues, Normalize: s.Normalize, Link: (*api.Link)(s.Link),
-		Web: (*api.Web)(s.Web), Serializer: s.Serializer,
+		Web: (*api.Web)(s.Web), Feed: s.Feed, Serializer: s.Serializer,
 	}
 }
 

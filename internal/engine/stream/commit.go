@@ -32,6 +32,8 @@ type commit struct {
 	importing *importing
 	entries   map[bucket][]byte // what goes to each bucket of counts
 	pastLimit int64
+	// joint, if it is set, takes the write in place of the store. It is only for one shard.
+	joint *jointWrite
 }
 
 // periodFinders finds periods for a zone.
@@ -133,7 +135,9 @@ func (c *commit) write() error {
 		return err
 	}
 	// The write is made even if it has no changes, because a reply from an earlier receipt must wait until that is stored for good.
-	if err := c.table.Commit(c.ctx, c.s.home, &c.counts); err != nil {
+	if c.joint != nil {
+		c.joint.add(&c.counts)
+	} else if err := c.table.Commit(c.ctx, c.s.home, &c.counts); err != nil {
 		return err
 	}
 	c.noteSets()

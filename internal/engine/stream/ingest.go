@@ -104,12 +104,10 @@ func (v *Service) submit(ctx context.Context, name string, prepare func(s *strea
 			}
 		}
 		r.ctx, r.noID = ctx, countNoID(&r.events)
-		r.members, r.done = make([][]uint64, len(r.events.IDs), len(s.idNames)), make(chan struct{})
-		for i, ids := range r.events.IDs {
-			if r.members[i], err = v.members(ctx, s, ids); err != nil {
-				return nil, err
-			}
+		if err := v.findMembers(ctx, r); err != nil {
+			return nil, err
 		}
+		r.done = make(chan struct{})
 		v.enqueue(r)
 		// The write goes on even if the caller has gone, so it must hold its place until then.
 		<-r.done
@@ -156,6 +154,16 @@ func (s *stream) timeCheck(now int64) func(int64) error {
 		}
 		return fmt.Errorf("the time %s is more than 24 hours ahead", text(t))
 	}
+}
+
+func (v *Service) findMembers(ctx context.Context, r *request) (err error) {
+	r.members = make([][]uint64, len(r.events.IDs), len(r.stream.idNames))
+	for i, ids := range r.events.IDs {
+		if r.members[i], err = v.members(ctx, r.stream, ids); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // members returns what stands for each id in the stream's sets.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
@@ -34,6 +35,7 @@ type Service struct {
 	compactor  *store.Compactor
 	lists      Lists
 	totals     recentTotals
+	changes    atomic.Uint64 // of settings, by this process
 
 	mu      sync.Mutex
 	writers map[string]*writer
@@ -105,6 +107,7 @@ func (v *Service) replace(ctx context.Context, s *stream, next state) error {
 
 // Put makes a stream, or changes what may be changed. It returns the settings in force.
 func (v *Service) Put(ctx context.Context, name string, settings api.StreamSettings) (api.StreamSettings, error) {
+	defer v.changes.Add(1)
 	wanted, err := Complete(settings)
 	if err != nil {
 		return settings, err
@@ -153,6 +156,7 @@ func (v *Service) List(ctx context.Context) ([]api.Stream, error) {
 
 // Delete removes a stream that no campaign uses. The next sweep gives its space back.
 func (v *Service) Delete(ctx context.Context, name string) error {
+	defer v.changes.Add(1)
 	defer v.forget(name)
 	return v.table.Delete(ctx, name)
 }

@@ -74,6 +74,9 @@ func Complete(s api.StreamSettings) (_ api.StreamSettings, err error) {
 	if s.Web, err = completeWeb(s); err != nil {
 		return s, err
 	}
+	if err := completeFeeds(&s); err != nil {
+		return s, err
+	}
 	s.Link, err = completeLink(s.ID, s.Link)
 	return s, err
 }
@@ -175,6 +178,10 @@ func inherit(complete, given, old api.StreamSettings) api.StreamSettings {
 	}
 	complete.Web = cmp.Or(complete.Web, old.Web)
 	complete.MaxValues = cmp.Or(given.MaxValues, old.MaxValues)
+	if given.Feed == nil {
+		complete.Feed = old.Feed
+		_ = completeFeeds(&complete) // if they do not fit, some fixed setting differs, which change refuses
+	}
 	return complete
 }
 
@@ -183,6 +190,7 @@ func change(old, wanted api.StreamSettings) (api.StreamSettings, error) {
 	next := old
 	next.Keep, next.MaxValues, next.By = wanted.Keep, wanted.MaxValues, slices.Clone(old.By)
 	next.Web = openWeb(wanted.Web)
+	next.Feed = wanted.Feed
 	next.Serializer = cmp.Or(wanted.Serializer, old.Serializer)
 	for _, dimension := range wanted.By {
 		if IndexOf(next.By, dimension) < 0 {

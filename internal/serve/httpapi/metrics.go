@@ -26,6 +26,7 @@ type metrics struct {
 func newMetrics(s *Server) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(s.Collectors...)
 	in := promauto.With(registry)
 	in.NewGaugeFunc(prometheus.GaugeOpts{Name: "uniques_requests_in_flight", Help: "Requests being served."}, func() float64 { return float64(s.inFlight.Load()) })
 	in.NewGaugeFunc(prometheus.GaugeOpts{Name: "uniques_requests_bytes", Help: "Memory charged to the requests in flight."}, func() float64 { return float64(s.Engine.Budget.Used()) })

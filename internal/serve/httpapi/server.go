@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/input/weblog"
 	"github.com/uniques-dev/uniques/internal/memory/inflight"
@@ -38,6 +40,8 @@ type Config struct {
 	Log     *slog.Logger
 	Version string
 	Web     WebConfig
+	// Collectors are more metrics to show, such as another server's.
+	Collectors []prometheus.Collector
 }
 
 // Server is an http.Handler.

@@ -145,4 +145,3 @@ func (s *Server) putStream(c *call) (api.StreamSettings, error) {
 	}
 	return s.Engine.PutStream(c.ctx, c.name(), settings)
 }
-

@@ -174,7 +174,7 @@ func TestFrozenStoreHasEveryTag(t *testing.T) {
 	}))
 	// TagStream, the first, is only in format 1.
 	for tag := store.TagCounts; tag < store.TagsEnd; tag += 1 << 3 {
-		if !found[tag] {
+		if !found[tag] && tag != store.TagKeyspace { // which no store on Redis has; serve/resp keeps its sample
 			t.Errorf("nothing has the tag %#x", tag)
 		}
 	}

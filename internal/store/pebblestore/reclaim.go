@@ -1,0 +1,16 @@
+package pebblestore
+
+import (
+	"context"
+
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// Reclaim implements [store.Reclaimer].
+func (s *Store) Reclaim(ctx context.Context, r store.Range) error {
+	if err := s.checkRoom(&store.Write{Frees: true}, 0); err != nil {
+		return err
+	}
+	lower, upper := bounds(r)
+	return s.db.Compact(ctx, lower, upper, false)
+}
