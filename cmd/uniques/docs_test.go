@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"flag"
 	"maps"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -60,6 +61,16 @@ type terminal struct {
 func (t *terminal) run(command string) string {
 	if command == "uniques serve &" {
 		startServer(t.T, t.TempDir(), t.server)
+		return ""
+	}
+	if command == "uniques serve --resp localhost:6380 &" {
+		address := freeAddress(t.T)
+		t.local = append(t.local, "localhost:6380", address)
+		startServer(t.T, t.TempDir(), t.server, "--resp", address)
+		testkit.Eventually(t, "the Redis port listens", func() bool {
+			conn, err := net.Dial("tcp", address)
+			return err == nil && conn.Close() == nil
+		})
 		return ""
 	}
 	if program, _, _ := strings.Cut(command, " "); program == "curl" || program == "redis-cli" {

@@ -77,6 +77,9 @@ func Settings(w io.Writer, s api.StreamSettings) error {
 			add("normalize", id+"="+strings.Join(rules, ","))
 		}
 	}
+	for _, pattern := range s.Feed {
+		add("feed", pattern)
+	}
 	add("serializer", s.Serializer)
 	if s.Link != nil {
 		add("link", s.Link.Anonymous+"="+s.Link.Known)

@@ -121,8 +121,8 @@ func (d *drawer) words(shape string) (args []string) {
 func (d *drawer) command() []string {
 	d.step++
 	args := d.words(d.shapes[d.IntN(len(d.shapes))])
-	if slices.Contains([]string{"SPOP", "SRANDMEMBER", "SCAN", "SSCAN"}, args[0]) {
-		return args // a spoiled one could have a random reply
+	if slices.Contains([]string{"SPOP", "SRANDMEMBER", "SCAN", "SSCAN", "MEMORY"}, args[0]) {
+		return args // a spoiled one could have a reply that rightly differs
 	}
 	switch d.IntN(24) {
 	case 0:
