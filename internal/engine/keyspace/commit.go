@@ -12,13 +12,14 @@ import (
 
 // group is the changes that go to the store in one write. Its heads and pages stay in the cache until it is done.
 type group struct {
-	number uint64
-	heads  []*head
-	pages  []*page
-	others store.Write
-	fed    fedKeys
-	bytes  int  // roughly
-	adds   bool // it is not made only of commands that free space
+	number  uint64
+	heads   []*head
+	pages   []*page
+	others  store.Write
+	fed     fedKeys
+	bytes   int  // roughly
+	adds    bool // it is not made only of commands that free space
+	waiters int  // sessions
 
 	done chan struct{}
 	err  error // set before done is closed
@@ -74,6 +75,9 @@ func (k *Keyspace) commitUntil(ctx context.Context) {
 			return
 		case <-k.wake:
 			unsynced = k.options.SyncEverySecond
+			if !unsynced {
+				k.gather()
+			}
 			err = k.commit(ctx, !unsynced)
 		case <-second.C:
 			err = k.commit(ctx, true)
@@ -86,6 +90,37 @@ func (k *Keyspace) commitUntil(ctx context.Context) {
 			k.options.Report(err)
 		}
 	}
+}
+
+// gather waits a moment for the clients that the last write has released. Most send their next command at once.
+// Without this they would split into two halves that take turns, and each would wait for two syncs.
+func (k *Keyspace) gather() {
+	const longest = 2 * time.Millisecond
+	deadline := k.lastWrite.endedAt.Add(min(k.lastWrite.took/2, longest))
+	var timeout <-chan time.Time
+	for {
+		k.mu.Lock()
+		isWhole := k.open.waiters >= k.lastWrite.clients || k.open.bytes > largeGroupBytes
+		k.mu.Unlock()
+		if isWhole || time.Now().After(deadline) {
+			return
+		}
+		if timeout == nil {
+			timeout = time.After(time.Until(deadline))
+		}
+		select {
+		case <-k.wake:
+		case <-timeout:
+			return
+		}
+	}
+}
+
+// writeTiming is what a write tells of the next.
+type writeTiming struct {
+	endedAt time.Time
+	took    time.Duration
+	clients int // that waited for it, or for the next, as it ended
 }
 
 // commit writes the open group. It tries again after a failure until ctx ends.
@@ -101,9 +136,11 @@ func (k *Keyspace) commit(ctx context.Context, sync bool) error {
 	k.mu.Unlock()
 
 	w.Lazy, w.Frees = !sync, !g.adds
+	began := time.Now()
 	g.err = k.write(ctx, w, g.fed.all)
 
 	k.mu.Lock()
+	k.lastWrite = writeTiming{time.Now(), time.Since(began), g.waiters + k.open.waiters}
 	k.writing = nil
 	k.trimHeads(math.MaxInt)
 	k.trimPages(math.MaxInt)

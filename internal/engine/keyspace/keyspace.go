@@ -55,9 +55,10 @@ type Keyspace struct {
 	now     func() time.Time
 	options Options
 
-	wake    chan struct{}
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	wake      chan struct{}
+	stop      context.CancelFunc
+	running   sync.WaitGroup
+	lastWrite writeTiming // only the goroutine that commits uses it
 
 	mu        sync.Mutex
 	databases [Databases]*database

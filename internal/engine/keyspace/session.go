@@ -157,6 +157,7 @@ func (s *Session) restOn(number uint64) {
 		return
 	}
 	s.awaited = append(s.awaited, g)
+	g.waiters++
 }
 
 // restOnAll is for a reply that rests on every key.
