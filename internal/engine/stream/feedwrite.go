@@ -24,6 +24,8 @@ type fedBatch struct {
 	ids    int64
 
 	outcome FeedOutcome
+	// noteStored adds its joint commit to the stream's activity. It is nil if there was none.
+	noteStored func()
 }
 
 // Write implements keyspace.Feeder. Calls must not overlap.
@@ -41,6 +43,9 @@ func (f *Feeds) Write(ctx context.Context, w *store.Write, fed []*keyspace.Fed) 
 	}
 	for _, b := range batches {
 		f.note(b.outcome)
+		if b.noteStored != nil {
+			b.noteStored()
+		}
 	}
 	for _, outcome := range unreadable {
 		f.note(outcome)
@@ -169,6 +174,7 @@ func (f *Feeds) writeEach(ctx context.Context, batches []*fedBatch) error {
 func (f *Feeds) writeTogether(ctx context.Context, keys *store.Write, batches []*fedBatch) error {
 	var joint jointWrite
 	for _, b := range batches {
+		b.noteStored = nil
 		err := f.join(ctx, &joint, b)
 		if store.IsGuardError(err) {
 			f.writers = nil // they may hold values that were not stored
@@ -206,7 +212,11 @@ func (f *Feeds) join(ctx context.Context, joint *jointWrite, b *fedBatch) error 
 		f.writers[s.Name] = &writer{}
 	}
 	c := commit{Service: f.Service, ctx: ctx, writer: f.writers[s.Name], s: s, now: f.now().Unix(), joint: joint}
-	return cmp.Or(c.run([]*request{r}), r.err)
+	if err := c.run([]*request{r}); err != nil {
+		return err
+	}
+	b.noteStored = func() { f.writer(s.Name).noteCommit(&c, []*request{r}) }
+	return r.err
 }
 
 // jointWrite gathers several commits, each made as if the earlier ones had been stored, into one write.

@@ -34,7 +34,7 @@ func (c *commit) sumByHour(requests []*request) ([]*update, error) {
 		byName := map[string]*update{}
 		for _, r := range requests {
 			for i, t := range r.events.Times {
-				if bytes > pieceBytes {
+				if bytes > pieceBytes && c.joint == nil {
 					if err := c.writePiece(updates); err != nil {
 						return nil, err
 					}
