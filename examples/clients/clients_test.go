@@ -143,8 +143,8 @@ func TestExamplesCountAsOnRedisAndFeedTheDashboard(t *testing.T) {
 				page := httptest.NewRecorder()
 				server := httpapi.New(httpapi.Config{Engine: e, Log: slog.New(slog.DiscardHandler)})
 				server.ServeHTTP(page, httptest.NewRequest("GET", "http://localhost/?stream="+stream, nil))
-				if err != nil || reply.Total.Uniques != 300 || !strings.Contains(page.Body.String(), ">300<") {
-					t.Errorf("%s has %d visitors (%v), and its page is %d:\n%s", stream, reply.Total.Uniques, err, page.Code, page.Body)
+				if err != nil || reply.Total.Uniques != 300 || !strings.Contains(page.Body.String(), `"value">300<`) {
+					t.Errorf("%s has %d visitors (%v), or its page, with the status %d, does not show 300", stream, reply.Total.Uniques, err, page.Code)
 				}
 			}
 		})

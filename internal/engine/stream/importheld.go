@@ -113,14 +113,15 @@ func (h *heldCells) hasHashes(key store.Key, b *update, id int, most int64) (boo
 	if err := u.addStored(key, stored, *h.s.Settings.ExactBelow); err != nil {
 		return false, err
 	}
-	before, isExact := u.count()
-	if isExact && before.Count > most || u.hasImported && most != unbounded {
+	u.hashes = u.withoutRepeats(u.hashes) // count would spoil them
+	before, isExact := len(u.hashes), u.sketch == nil
+	if isExact && int64(before) > most || u.hasImported && most != unbounded {
 		return false, nil
 	}
 	if isExact && len(b.sketches) == 0 {
 		u.hashes = append(u.hashes, b.members[id]...)
 		after, _ := u.count()
-		return after.Count == before.Count, nil
+		return after.Count == int64(before), nil
 	}
 	u.becomeEstimate()
 	u.shrink()

@@ -74,6 +74,16 @@ func TestFeeds(t *testing.T) {
 	}
 }
 
+func TestIdsThatComeOneByOneToAPastDayAllCount(t *testing.T) {
+	server := start(t)
+	server.putStream("site", api.StreamSettings{Feed: []string{"dau:{date}"}})
+	c := server.dial()
+	for n := range 40 {
+		c.do("SETBIT", "dau:2026-07-14", fmt.Sprint(n%30), "1")
+	}
+	c.says("UQ.COUNT site", ":30")
+}
+
 func TestFeedUnwrapsWhatSpringWrites(t *testing.T) {
 	server := start(t)
 	server.putStream("site", api.StreamSettings{Mode: api.ModeExact, Serializer: "jdk", Feed: []string{"uv:{date}"}})
