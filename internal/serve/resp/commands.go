@@ -167,6 +167,7 @@ func commands() []*command {
 		onEngine("uq.add", -4, auth.Writer, (*conn).uqAdd),
 		onEngine("uq.count", -2, auth.Reader, (*conn).uqCount),
 		onEngine("uq.unseen", -5, auth.Writer, (*conn).uqUnseen),
+		onEngine("uq.allow", -3, auth.Writer, (*conn).uqAllow),
 		onEngine("uq.once", -3, anyToken, (*conn).uqOnce), // the command inside it has its own check
 	}
 }

@@ -85,7 +85,7 @@ func unknownCommand(name []byte) error {
 	advice := "uniques has only Redis's commands for counting: sketches, bits, strings and sets. Keep other data in Redis; COMMAND LIST names all that are here"
 	for _, scripting := range []string{"eval", "evalsha", "eval_ro", "evalsha_ro", "script", "fcall", "fcall_ro", "function"} {
 		if is(name, scripting) {
-			advice = "uniques runs no scripts. To check and mark in one step use UQ.UNSEEN, and to make a write safe to repeat use UQ.ONCE"
+			advice = "uniques runs no scripts. To check and mark in one step use UQ.UNSEEN or UQ.ALLOW, and to make a write safe to repeat use UQ.ONCE"
 		}
 	}
 	return redisError(fmt.Sprintf("ERR unknown command '%s': %s", shown(name), advice))

@@ -111,7 +111,10 @@ func TestOurCommands(t *testing.T) {
 	server.putStream("site", api.StreamSettings{ID: []string{"user"}, By: []string{"page"}})
 	_, err := server.Engine.PutSeenFilter(t.Context(), "cards", api.SeenSettings{})
 	testkit.Must(t, err)
+	_, err = server.Engine.PutChannel(t.Context(), "sms", api.ChannelSettings{})
+	testkit.Must(t, err)
 	server.dial().says(
+		"UQ.ONCE k0 UQ.ALLOW sms ann bob", "*[:1 :1]", "UQ.ONCE k0 UQ.ALLOW sms ann bob", "*[:1 :1]", "UQ.ALLOW sms cy ann", "*[:1 :0]",
 		"UQ.ADD site user ann page /a", ":1", "UQ.ADD site user bob page /a user ann page /b", ":2", "UQ.ADD site user", "-ERR wrong number…",
 		"UQ.ADD site user x time never", "-ERR every event was rejected…", "UQ.ADD none user x", "-ERR there is no stream…",
 		"UQ.ONCE k1 UQ.ADD site user cy", ":1", "UQ.ONCE k1 UQ.ADD site user cy", ":1", "UQ.ONCE k1 UQ.ADD site user dee", "-ERR this Idempotency-Key…",

@@ -126,3 +126,13 @@ func (c *conn) uqUnseen(args [][]byte) error {
 	c.bulks(reply.Items...)
 	return err
 }
+
+// uqAllow is UQ.ALLOW channel id …
+func (c *conn) uqAllow(args [][]byte) error {
+	reply, err := c.server.Engine.AllowRaw(c.ctx, string(args[0]), args[1:], true, c.receipt(args))
+	c.array(len(reply.Results))
+	for _, result := range reply.Results {
+		c.boolean(result.Allowed)
+	}
+	return err
+}
