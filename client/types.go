@@ -21,6 +21,9 @@ type (
 	ClaimsPage       = api.ClaimsPage
 	ClaimDetails     = api.ClaimDetails
 
+	StorageReport = api.StorageReport
+	StoragePart   = api.StoragePart
+
 	Count      = api.Count
 	Row        = api.Row
 	CountReply = api.CountReply

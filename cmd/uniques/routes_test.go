@@ -85,6 +85,7 @@ var commandsOfRoutes = []struct{ token, command, routes string }{
 	{"read", "campaign why spring a", "campaignWhy"},
 	{"admin", "channel sends sms IDS --date TODAY", "addSends"},
 
+	{"read", "storage", "storage"},
 	{"admin", "backup -", "backup"},
 	{"admin", "campaign delete spring", "deleteCampaign"},
 	{"admin", "channel delete sms", "deleteChannel"},

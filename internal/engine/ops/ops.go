@@ -95,4 +95,5 @@ type Operations interface {
 
 	// The whole store.
 	Backup(ctx context.Context, w io.Writer) error
+	Storage(ctx context.Context) (api.StorageReport, error)
 }

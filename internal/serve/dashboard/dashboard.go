@@ -23,7 +23,6 @@ import (
 // Engine is the operations, and what only the dashboard asks. Package engine documents both.
 type Engine interface {
 	ops.Operations
-	Storage(ctx context.Context) (api.StorageReport, error)
 	Kept(ctx context.Context, name string) (stream.Kept, error)
 	LastClaim(ctx context.Context, campaign string) (time.Time, error)
 }
@@ -47,6 +46,7 @@ type page struct {
 	IsLive         bool
 	CanSignOut     bool
 	Streams, IDs   *menu
+	Places         []choice // to look an id up in
 	Tabs, Pers     []choice
 	Range          *rangePicker
 	Filters        []choice
@@ -64,6 +64,7 @@ type page struct {
 	Frequency  *frequency
 	Stickiness *stickiness
 	Overlap    *overlap
+	Why        *why
 	Lookup     *lookup
 	Campaigns  *campaigns
 	Storage    *storage
@@ -73,11 +74,12 @@ type page struct {
 type visit struct {
 	*Dashboard
 	page
-	ctx     context.Context
-	origin  string
-	address address
-	now     time.Time
-	streams []api.Stream
+	ctx      context.Context
+	origin   string
+	address  address
+	now      time.Time
+	streams  []api.Stream
+	channels []api.Channel
 
 	// These are set in the views of a stream.
 	stream    api.Stream
@@ -194,6 +196,9 @@ func (v *visit) open(query string) (current view, err error) {
 	if v.streams, err = v.API.Streams(v.ctx); err != nil {
 		return current, err
 	}
+	if v.channels, err = v.API.Channels(v.ctx); err != nil {
+		return current, err
+	}
 	v.address, v.IsLive, v.StartsCSV = address{values}.without(thenDownload), true, values.Has(thenDownload)
 	name := v.address.Get("stream")
 	if at := slices.IndexFunc(v.streams, func(s api.Stream) bool { return s.Name == name || name == "" }); at >= 0 {
@@ -202,6 +207,12 @@ func (v *visit) open(query string) (current view, err error) {
 	}
 	if at := slices.IndexFunc(views, func(w view) bool { return w.name == v.address.Get("view") }); at >= 0 {
 		current = views[at]
+	}
+	if current.name == whyView.name && v.address.Has("channel") {
+		current = whyView
+	}
+	if current.name == whyView.name && len(v.channels) > 0 {
+		v.Places = v.lookupPlaces()
 	}
 	v.Tabs, v.CSV = v.tabs(), v.address.with("download", "csv").link()
 	v.Title = current.title
@@ -226,16 +237,19 @@ func (v *visit) open(query string) (current view, err error) {
 	return current, v.openStream()
 }
 
-// tabs leads to the first exact stream from those views that this one cannot have.
+// tabs leads to the first exact stream from those views that this one cannot have. With none, Look up leads to a channel.
 func (v *visit) tabs() (tabs []choice) {
 	exact := slices.IndexFunc(v.streams, func(s api.Stream) bool { return s.Mode == api.ModeExact })
 	for _, view := range views {
 		to := v.address.keeping("stream", "id", "where", "last", "from", "to")
-		if view.needsExact && v.stream.Mode != api.ModeExact {
-			if exact < 0 {
-				continue
-			}
+		switch {
+		case !view.needsExact || v.stream.Mode == api.ModeExact:
+		case exact >= 0:
 			to = to.keeping(rangeParameters...).with("stream", v.streams[exact].Name)
+		case view.name == whyView.name && len(v.channels) > 0:
+			to = to.with("channel", v.channels[0].Name)
+		default:
+			continue
 		}
 		tabs = append(tabs, choice{view.title, to.with("view", view.name).link(), view.name == v.address.Get("view")})
 	}

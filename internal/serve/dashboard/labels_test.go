@@ -82,3 +82,22 @@ func TestTheEmptyDashboardHasTheLineToPaste(t *testing.T) {
 	testkit.Must(t, err)
 	s.expectWords("", `200 into the pages of https://a.example|data-stream="a&#34;b"`)
 }
+
+func TestLookUpSaysWhyAnIDGotNothing(t *testing.T) {
+	s, ctx := newSite(t, auth.Tokens{}), t.Context()
+	must(s.PutList(ctx, "all", strings.NewReader("1\n2\n"), api.Upload{}))
+	must(s.PutList(ctx, "stop", strings.NewReader("2\n"), api.Upload{}))
+	must(s.PutChannel(ctx, "sms", api.ChannelSettings{TZ: "Asia/Shanghai", Blocklists: []string{"stop"}, Caps: []api.Cap{{Count: 1, Per: "24h"}}}))
+	for _, name := range []string{"autumn", "spring"} {
+		must(s.PutCampaign(ctx, name, api.CampaignSettings{Channel: "sms", Audience: api.Set{List: "all"}}))
+	}
+	claim := must(s.Claim(ctx, "spring", "key", api.ClaimQuery{})).Claim
+	if _, page := s.get(""); !strings.Contains(page, "channel=sms&amp;view=lookup") {
+		t.Error("with no stream, no tab leads to Look up")
+	}
+	const ask = "view=lookup&channel=sms&value="
+	s.expectWords(ask+"1", "200 No 1 is capped.|again from 16 Jul 2026, 14:30:0|15 Jul 2026, 14:30:00 claim by spring|spring claimed in "+claim+" autumn capped by")
+	s.expectWords(ask+"2", "200 No 2 is blocked.|on the blocklist stop|spring blocked by stop")
+	s.expectWords(ask+"%3Cb%3E3", "200 Yes <b>3 may be sent to now.|spring outside the audience")
+	s.expectWords("view=lookup&channel=mail", "404 there is no channel|Sends on sms")
+}

@@ -86,11 +86,13 @@ func (s *Server) routes() []route {
 		{"GET " + campaign + "/claims/{claim}", reader, "getClaim", "Fetch a claim's ids again", byPart("claim", e.ClaimDetails)},
 
 		{"GET /v1/backup", admin, "backup", "Download the whole store as one file, for uniques restore", writes[file](s.backup)},
+		{"GET /v1/storage", reader, "storage", "Show what takes the store's space; it reads the whole store", replies(func(c *call) (api.StorageReport, error) { return e.Storage(c.ctx) })},
 
 		{homePattern, anyone, "home", "Show the dashboard, or where tokens are set a form to sign in to it", endpoint{handle: s.home}},
 		{"GET /assets/{version}/{file}", anyone, "asset", "Show the dashboard's styles, script or icon", endpoint{handle: asset}},
+		{"GET /sign-in", anyone, "signInForm", "Lead to the dashboard, which has the form", endpoint{handle: toHome, status: http.StatusSeeOther}},
 		{"POST /sign-in", anyone, "signIn", "Trade a token, sent in a form, for a cookie that opens the dashboard", endpoint{handle: s.signIn, status: http.StatusSeeOther}},
-		{"POST /sign-out", anyone, "signOut", "Drop the dashboard's cookie", endpoint{handle: signOut, status: http.StatusSeeOther}},
+		{"POST /sign-out", anyone, "signOut", "Drop the dashboard's cookie", endpoint{handle: s.signOut, status: http.StatusSeeOther}},
 
 		{"GET /healthz", anyone, "health", "Answer while the process lives", replies(func(*call) (health, error) { return health{"ok"}, nil })},
 		{"GET /readyz", anyone, "readiness", "Answer while the store can be read", replies(s.ready)},
