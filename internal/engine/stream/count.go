@@ -1,14 +1,11 @@
 package stream
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/uniques-dev/uniques/api"
-	"github.com/uniques-dev/uniques/internal/engine/parallel"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -146,92 +143,5 @@ func (c *counting) addRows(span period.Span, label string) error {
 	}
 	count, err := c.count(w, w.values, c.where)
 	c.rows = append(c.rows, api.Row{Period: label, Count: count})
-	return err
-}
-
-// group is the values that make one row.
-type group struct {
-	parts  []string // the row's value for each field of by; nil for the other row
-	values []*value
-	events int64
-	count  api.Count
-}
-
-func (c *counting) groupsOf(w *window) []*group {
-	var groups []*group
-	byParts := map[string]*group{}
-	for _, v := range w.values {
-		all, parts := w.parts(v), make([]string, len(c.by))
-		for i, at := range c.by {
-			parts[i] = all[at]
-		}
-		name := v.label
-		if len(c.by) < len(all) {
-			name = fmt.Sprintf("%q", parts)
-		}
-		g := byParts[name]
-		if g == nil {
-			g = &group{parts: parts}
-			byParts[name], groups = g, append(groups, g)
-		}
-		g.values, g.events = append(g.values, v), g.events+v.events
-	}
-	if w.other != nil && !c.isFiltered() {
-		groups = append(groups, &group{values: []*value{w.other}, events: w.other.events})
-	}
-	return groups
-}
-
-func compareGroups(a, b *group) int {
-	order := cmp.Or(cmp.Compare(b.count.Uniques, a.count.Uniques), cmp.Compare(b.events, a.events), len(b.parts)-len(a.parts))
-	return cmp.Or(order, slices.CompareFunc(a.parts, b.parts, strings.Compare))
-}
-
-// topGroups counts groups by falling events. Uniques are never more than events,
-// so it can stop at a group that could not make the top even if all its events were by different ids.
-// A group with imports has no such bound, so it is always counted.
-func (w *window) topGroups(groups []*group, top int) ([]*group, error) {
-	for _, g := range groups {
-		g.count.Uniques = mostUniques(g.values)
-	}
-	slices.SortFunc(groups, compareGroups)
-	var best []*group
-	for next := top; next > 0; {
-		wave := groups[:next]
-		err := parallel.Each(next, 2, func(i int) (err error) {
-			wave[i].count, err = w.count(wave[i].values)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		best, groups = append(best, wave...), groups[next:]
-		slices.SortFunc(best, compareGroups)
-		best = best[:top]
-		rivals, _ := slices.BinarySearchFunc(groups, best[top-1], compareGroups)
-		next = min(rivals, max(top, 8))
-	}
-	return best, nil
-}
-
-func (c *counting) addGroups(w *window, label string) error {
-	groups := c.groupsOf(w)
-	top := min(cmp.Or(c.query.Top, len(groups)), len(groups))
-	if len(c.rows)+top > MaxRows {
-		return api.Invalid("the reply would have more than %d rows; ask for the top ones, or a shorter range", MaxRows)
-	}
-	best, err := w.topGroups(groups, top)
-	for i := 0; i < len(best) && err == nil; i++ {
-		row := api.Row{Period: label, Other: best[i].parts == nil, Count: best[i].count}
-		if !row.Other {
-			choices := slices.Clone(c.where)
-			row.By = make(map[string]string, len(c.by))
-			for j, part := range best[i].parts {
-				row.By[c.names[j]], choices[c.by[j]] = part, []string{part}
-			}
-			err = c.markPartial(w, &row.Count, choices)
-		}
-		c.rows = append(c.rows, row)
-	}
 	return err
 }

@@ -146,3 +146,20 @@ func TestAValueThatNeverOccurred(t *testing.T) {
 		}
 	}
 }
+
+// Each value has two events by one id, so each could win and must be counted, but only once.
+func TestATopCountsEachTiedValueOnce(t *testing.T) {
+	const values = 6000
+	w := newWorld(t, storetest.NewMemory(1))
+	w.must(w.put("s", `{"by":["page"]}`))
+	var body strings.Builder
+	for i := range 2 * values {
+		fmt.Fprintf(&body, `{"id":"a","page":"/articles/%d","time":"2026-07-01T00:00:00Z"}`+"\n", i/2)
+	}
+	w.postJSON("s", body.String())
+	reader := w.interrupt(0, nil)
+	reader.expect("s", "by=page&top=2", "12000/1 /articles/0=2/1 /articles/1=2/1")
+	if reads := -reader.store.(*interrupted).readsLeft.Load(); reads > values+20 {
+		t.Errorf("it took %d reads", reads)
+	}
+}

@@ -15,17 +15,21 @@ import (
 // as usual. For a closed slot it only adds up the events. No value has more uniques than its slot has events, so a
 // slot whose sum is below the Nth best count cannot hold a winner.
 type topFilter struct {
-	// held has each slot's sum, or openSlot. Each bucket has slots of its own, so buckets can be read in parallel.
+	// held has each slot's sum, or its state. Each bucket has slots of its own, so buckets can be read in parallel.
 	held []int64
 }
 
-const openSlot = -1
+// The states of a slot whose values pass, and of one whose values have been counted in an earlier reading.
+const openSlot, doneSlot = -1, -2
 
 func (s *topFilter) passes(label []byte, c *counts) bool {
 	hash, run := xxh3.Hash(label), uint64(len(s.held)/countBuckets)
 	slot := &s.held[hash%countBuckets*run+hash/countBuckets&(run-1)]
 	if *slot == openSlot || string(label) == otherLabel {
 		return true
+	}
+	if *slot == doneSlot {
+		return false
 	}
 	*slot += c[0]
 	if c[importsColumn] > 0 {
@@ -34,12 +38,16 @@ func (s *topFilter) passes(label []byte, c *counts) bool {
 	return false
 }
 
-// openFrom opens the slots that hold so many events or more, and empties the others. It reports whether it opened any.
+// openFrom is for after a reading. It opens the closed slots that hold so many events or more, and empties the others.
+// It reports whether it opened any.
 func (s *topFilter) openFrom(events int64) (opened bool) {
 	for i, held := range s.held {
-		if held >= events {
+		switch {
+		case held < 0:
+			s.held[i] = doneSlot
+		case held >= events:
 			s.held[i], opened = openSlot, true
-		} else if held != openSlot {
+		default:
 			s.held[i] = 0
 		}
 	}
@@ -83,28 +91,40 @@ func (q *scope) newTopFilter(cells []cell, top int) (*topFilter, error) {
 }
 
 // addTop adds the top rows of a span, for a query with no conditions. If a closed slot turns out to have enough
-// events for a winner, it opens that slot and reads again. More values can only raise the count of the last row,
+// events for a winner, it reads again for the values of such slots. More values can only raise the count of the last row,
 // so a second reading is always enough.
 func (c *counting) addTop(span period.Span, label string) error {
 	cells, err := c.cover(span)
 	if err != nil {
 		return err
 	}
-	rows, warnings := c.rows, c.warnings
-	s, err := c.newTopFilter(cells, c.query.Top)
-	for try := 0; try < 2 && err == nil; try++ {
-		c.rows, c.warnings = rows, warnings
-		var w *window
-		if w, err = c.readFiltered(c.dim, cells, s); err == nil {
-			err = c.addGroups(w, label)
+	filter, err := c.newTopFilter(cells, c.query.Top)
+	if err != nil {
+		return err
+	}
+	var w *window
+	var best []*group
+	for reading := range 2 {
+		if w, err = c.readFiltered(c.dim, cells, filter); err != nil {
+			return err
+		}
+		groups := c.groupsOf(w)
+		if reading > 0 { // the other row passes each time
+			groups = slices.DeleteFunc(groups, func(g *group) bool { return g.parts == nil })
+		}
+		if len(c.rows)+min(c.query.Top, len(best)+len(groups)) > MaxRows {
+			return errTooManyRows()
+		}
+		if best, err = w.topGroups(groups, c.query.Top, best); err != nil {
+			return err
 		}
 		var least int64
-		if len(c.rows)-len(rows) == c.query.Top {
-			least = c.rows[len(c.rows)-1].Uniques
+		if len(best) == c.query.Top {
+			least = best[len(best)-1].count.Uniques
 		}
-		if s == nil || !s.openFrom(least) {
+		if filter == nil || !filter.openFrom(least) {
 			break
 		}
 	}
-	return err
+	return c.addBest(w, best, label)
 }
