@@ -25,10 +25,11 @@ const (
 )
 
 type accuracyCommand struct {
-	study  accuracy.Study
-	svg    string
-	output report.Flags
-	files  filecmd.Flags
+	study   accuracy.Study
+	svg     string
+	overlap bool
+	output  report.Flags
+	files   filecmd.Flags
 }
 
 func NewAccuracyCommand() *cobra.Command {
@@ -41,6 +42,10 @@ func NewAccuracyCommand() *cobra.Command {
 With no file it runs seeded trials from 10 to 100 million ids, which takes some
 seconds. It shows the mean error (bias), the typical error (RMS), how often the 95%
 interval held the truth, and the sketch's bytes beside an exact set's at 8 an id.
+
+With --overlap it tries the estimated overlap of two sets, for sizes from 1,000 to 10
+million, ratios of size up to 1,000, and overlaps from none to all. That takes about a
+minute.
 
 With files, or - for standard input, it counts their ids both ways, with the flags
 of count.`,
@@ -57,6 +62,10 @@ of count.`,
 	flags.BoolVar(&c.study.HashAll, "hash-all", false, "hash every id of the large sizes too, which is far slower")
 	flags.BoolVar(&c.study.Sequential, "sequential", false, "use ids that count up, not random ones; all are hashed, by default up to 100,000")
 	flags.StringVar(&c.svg, "svg", "", "also plot the trials in this `file`")
+	flags.BoolVar(&c.overlap, "overlap", false, "try the overlap of two sets; --sizes are then those of the smaller")
+	cmd.MarkFlagsMutuallyExclusive("overlap", "union")
+	cmd.MarkFlagsMutuallyExclusive("overlap", "svg")
+	cmd.MarkFlagsMutuallyExclusive("overlap", "sequential")
 	c.output.Register(cmd)
 	c.files.ID.Register(cmd, "ip in a web log, else the whole record")
 	c.files.Register(cmd)
@@ -65,7 +74,7 @@ of count.`,
 
 func (c *accuracyCommand) run(cmd *cobra.Command, paths []string) (err error) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		switch forTrials := slices.Contains([]string{"sizes", "trials", "seed", "union", "hash-all", "sequential", "svg"}, flag.Name); {
+		switch forTrials := slices.Contains([]string{"sizes", "trials", "seed", "union", "hash-all", "sequential", "svg", "overlap"}, flag.Name); {
 		case slices.Contains([]string{"json", "csv", "output"}, flag.Name):
 		case forTrials && len(paths) > 0:
 			err = usage.WrongCall("--" + flag.Name + " is for the seeded trials, which take no file")
@@ -99,13 +108,18 @@ func (c *accuracyCommand) runTrials(cmd *cobra.Command) error {
 		}
 	}
 	var result accuracy.Result
+	var overlaps accuracy.OverlapResult
 	measure := func() (err error) {
 		if stderr := cmd.ErrOrStderr(); report.TerminalColumns(stderr) > 0 {
 			bar := progressbar.NewOptions(s.Trials, progressbar.OptionSetWriter(stderr), progressbar.OptionSetWidth(24),
 				progressbar.OptionSetDescription("trials"), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 			s.TrialDone = func() { _ = bar.Add(1) } // a bar is not worth a failure
 		}
-		result, err = accuracy.Run(cmd.Context(), s)
+		if c.overlap {
+			overlaps, err = accuracy.RunOverlaps(cmd.Context(), s)
+		} else {
+			result, err = accuracy.Run(cmd.Context(), s)
+		}
 		return err
 	}
 	// Both files are opened first, so that a slip in a path does not waste the trials.
@@ -122,6 +136,9 @@ func (c *accuracyCommand) runTrials(cmd *cobra.Command) error {
 		}
 		if err != nil || c.svg == "-" {
 			return err
+		}
+		if c.overlap {
+			return overlaps.Write(w, c.output.Style(w))
 		}
 		return result.Write(w, c.output.Style(w))
 	})

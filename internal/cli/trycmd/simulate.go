@@ -41,8 +41,9 @@ type simulateCommand struct {
 	rate         float64
 	duration     time.Duration
 
-	id   string
-	rows queryflags.Rows // only by and per
+	id       string
+	rows     queryflags.Rows // only by and per
+	audience audienceFlags
 
 	output  report.Flags // its path is for the events, and its format for the counts
 	connect backend.Flags
@@ -79,6 +80,7 @@ country. The true counts take about 40 bytes of memory for each different id.`,
 	flags.StringVar(&c.id, "id", simulate.IDs[0], "the `name` of the id to count: device or user")
 	flags.StringArrayVar(&c.rows.By, "by", nil, "count each value of these `fields`")
 	flags.StringVar(&c.rows.Per, "per", "", "count each `period`: hour, day, week or month (default: day, without --by)")
+	c.audience.register(cmd)
 	flags.BoolVar(&c.output.JSON, "json", false, "write the counts as JSON")
 	flags.BoolVar(&c.output.CSV, "csv", false, "write the counts as CSV")
 	flags.StringVarP(&c.output.Path, "output", "o", "", "write the events to this `file` as JSON Lines; .gz and .zst compress")
@@ -152,7 +154,14 @@ func (c *simulateCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return usage.Wrong(err)
 	}
-	traffic := func(send simulate.Sink) error { return c.send(cmd, zone, history, truth.Counting(send)) }
+	if err := c.audience.check(per); err != nil {
+		return err
+	}
+	audience, counting := simulate.NewAudience(c.id, period.Calendar{Zone: zone}), truth.Counting
+	if c.audience.given() {
+		counting = audience.Counting
+	}
+	traffic := func(send simulate.Sink) error { return c.send(cmd, zone, history, counting(send)) }
 	counts := cmd.OutOrStdout()
 	switch {
 	case len(args) > 0:
@@ -168,6 +177,9 @@ func (c *simulateCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	if err != nil {
 		return err
+	}
+	if c.audience.given() {
+		return c.audience.write(counts, audience, per, c.output.Style(counts))
 	}
 	return render.CountOf(truth.Reply(), per != "", by).Write(counts, c.output.Style(counts))
 }

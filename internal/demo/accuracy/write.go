@@ -42,6 +42,36 @@ func (r Result) Write(w io.Writer, style render.Style) error {
 	return err
 }
 
+// Write writes the result. A table ends with how it was measured.
+func (r OverlapResult) Write(w io.Writer, style render.Style) error {
+	if style.Format == render.JSON {
+		return render.WriteJSON(w, r, style)
+	}
+	if style.Format == render.CSV {
+		rows := [][]string{{"smaller", "larger", "overlap", "bias", "rms_error", "subtracting_rms_error", "held"}}
+		for _, row := range r.Rows {
+			rows = append(rows, []string{
+				fmt.Sprint(row.Smaller), fmt.Sprint(row.Larger), fmt.Sprint(row.Overlap),
+				decimal(row.Bias), decimal(row.RMSError), decimal(row.SubtractingRMSError), decimal(row.Held),
+			})
+		}
+		return render.Numbers(w, style, rows)
+	}
+	rows := [][]string{{"smaller", "larger", "overlap", "bias", "rms error", "by subtracting", "interval held"}}
+	for _, row := range r.Rows {
+		rows = append(rows, []string{
+			render.Grouped(row.Smaller), render.Grouped(row.Larger), render.Grouped(row.Overlap), fmt.Sprintf("%+.2f%%", 100*row.Bias),
+			fmt.Sprintf("%.2f%%", 100*row.RMSError), fmt.Sprintf("%.2f%%", 100*row.SubtractingRMSError), fmt.Sprintf("%.1f%%", 100*row.Held),
+		})
+	}
+	if err := render.Numbers(w, style, rows); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "\nTrials: %s, with seed %d. Errors are shares of the smaller set. Over all rows, the interval held %.1f%% of the time.\n",
+		render.Grouped(int64(r.Trials)), r.Seed, 100*r.Held)
+	return err
+}
+
 func decimal(fraction float64) string { return strconv.FormatFloat(fraction, 'f', 6, 64) }
 
 func (r Result) method() string {

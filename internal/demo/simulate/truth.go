@@ -60,10 +60,7 @@ func (t *Truth) Counting(send Sink) Sink {
 }
 
 func (t *Truth) add(e *Event) {
-	id, hasID := e.Device, true
-	if t.byUser {
-		id, hasID = uint64(e.User), e.User != 0
-	}
+	id, hasID := e.id(t.byUser)
 	t.total.add(id, hasID)
 	if !hasID {
 		t.noID++
