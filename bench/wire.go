@@ -7,7 +7,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"net"
+	"net/http/httputil"
 	"slices"
 	"strconv"
 	"sync"
@@ -67,11 +69,20 @@ func (c *connection) exchange(m message) error {
 func (c *connection) readHTTP() error {
 	line, err := c.r.ReadSlice('\n')
 	ok, length := bytes.HasPrefix(line, []byte("HTTP/1.1 200")), -1
+	if bytes.HasPrefix(line, []byte("HTTP/1.1 204")) {
+		ok, length = true, 0
+	}
+	isChunked := false
 	for err == nil && len(line) > len("\r\n") {
 		line, err = c.r.ReadSlice('\n')
+		isChunked = isChunked || bytes.HasPrefix(line, []byte("Transfer-Encoding: chunked"))
 		if digits, found := bytes.CutPrefix(line, []byte("Content-Length: ")); found {
 			length, err = strconv.Atoi(string(bytes.TrimSpace(digits)))
 		}
+	}
+	if err == nil && ok && isChunked { // as a long reply is
+		_, err = io.Copy(io.Discard, httputil.NewChunkedReader(c.r))
+		length = len("\r\n")
 	}
 	if err != nil || length < 0 {
 		return errors.Join(err, errors.New("the reply has no length"))
