@@ -81,6 +81,10 @@ func Settings(w io.Writer, s api.StreamSettings) error {
 		add("feed", pattern)
 	}
 	add("serializer", s.Serializer)
+	if s.Web != nil {
+		add("origin", strings.Join(s.Web.Origins, " "))
+		add("counter", strconv.FormatBool(s.Web.Counter))
+	}
 	if s.Link != nil {
 		add("link", s.Link.Anonymous+"="+s.Link.Known)
 	}

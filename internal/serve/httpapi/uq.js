@@ -1,4 +1,4 @@
-// Reports page views to uniques, and fills [data-uniques] elements.
+// Reports page views, and fills [data-uniques] elements.
 (() => {
   const { src, dataset } = document.currentScript;
   const stream = new URL(`v1/streams/${encodeURIComponent(dataset.stream)}/`, src);
@@ -17,7 +17,7 @@
     const marked = document.querySelectorAll("[data-uniques]");
     const asked = page;
     if (!marked.length) return;
-    const reply = await fetch(`${stream}counter?page=${encodeURIComponent(page)}`, { credentials: "omit" });
+    const reply = await fetch(`${stream}counter?page=${encodeURIComponent(page)}`, { cache: "no-cache" });
     const totals = await reply.json();
     for (const element of marked) {
       const [of, views] = element.dataset.uniques.split("-");
