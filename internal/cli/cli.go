@@ -101,7 +101,7 @@ The exit code is 0 for success, 1 for a failure and 2 for a wrong call.`,
 			streamcmd.NewLifecycleCommand(), streamcmd.NewFrequencyCommand(), streamcmd.NewSetsCommand(), streamcmd.NewHitCommand(), streamcmd.NewCounterCommand(),
 		}},
 		{"Never twice:", []*cobra.Command{oncecmd.NewSeenCommand(), oncecmd.NewDeckCommand(), oncecmd.NewListCommand(), oncecmd.NewChannelCommand(), oncecmd.NewCampaignCommand()}},
-		{"Moving data:", []*cobra.Command{movecmd.NewBackupCommand(), movecmd.NewRestoreCommand(), movecmd.NewStorageCommand(), movecmd.NewRedisCommand()}},
+		{"Moving data:", []*cobra.Command{movecmd.NewBackupCommand(), movecmd.NewRestoreCommand(), movecmd.NewCheckCommand(), movecmd.NewStorageCommand(), movecmd.NewRedisCommand()}},
 		{"Trying it out:", []*cobra.Command{trycmd.NewSimulateCommand(), trycmd.NewAccuracyCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

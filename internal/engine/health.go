@@ -24,6 +24,11 @@ func (e *Engine) Backup(ctx context.Context, w io.Writer) error {
 	return nil
 }
 
+// Check reads the whole store, and names what is damaged.
+func (e *Engine) Check(ctx context.Context) (backup.Report, error) {
+	return backup.CheckStore(ctx, e.catalog)
+}
+
 // Health is what an operator watches.
 type Health struct {
 	// Store is nil for a store that cannot tell.

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/engine/backup"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
@@ -19,7 +20,8 @@ func WithEngine(ctx context.Context, where *StoreFlags, log *slog.Logger, writes
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	if err := backup.CheckWhole(ctx, s); err != nil {
+	// A damaged block must not keep the store from opening.
+	if err := backup.CheckWhole(ctx, s); err != nil && !errors.Is(err, api.ErrDamaged) {
 		return err
 	}
 	e := engine.New(s, time.Now)
@@ -43,4 +45,13 @@ func WithEngine(ctx context.Context, where *StoreFlags, log *slog.Logger, writes
 		note(failed)
 	}
 	return err
+}
+
+// Check opens a store, and reads all of it.
+func (f *StoreFlags) Check(ctx context.Context, log *slog.Logger) (report backup.Report, err error) {
+	err = WithEngine(ctx, f, log, false, func(e *engine.Engine) error {
+		report, err = e.Check(ctx)
+		return err
+	})
+	return report, err
 }

@@ -1,4 +1,4 @@
-// Package movecmd has the commands that move data in and out as a whole: backup, restore, and
+// Package movecmd has the commands that move data in and out as a whole: backup, restore, check, and
 // redis import and export.
 package movecmd
 

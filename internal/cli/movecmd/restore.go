@@ -45,21 +45,10 @@ never overwritten. Start its servers afterwards. If a restore is stopped, run it
 }
 
 func (c *restoreCommand) run(cmd *cobra.Command, args []string) error {
-	in, name := cmd.InOrStdin(), "standard input"
-	if args[0] != "-" {
-		file, err := os.Open(args[0])
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }() // it is only read
-		in, name = file, args[0]
-	}
-	disk := spill.New(c.tmp)
-	defer disk.Close()
-	content, size, err := rereadable(in, disk)
-	if err != nil {
-		return err
-	}
+	return withBackup(cmd, args[0], c.tmp, func(content io.ReaderAt, size int64, name string) error { return c.restore(cmd, content, size, name) })
+}
+
+func (c *restoreCommand) restore(cmd *cobra.Command, content io.ReaderAt, size int64, name string) error {
 	ctx := cmd.Context()
 	file, err := backup.Open(ctx, content, size)
 	if err != nil {
@@ -80,6 +69,26 @@ func (c *restoreCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "restored %s into %s\n", summary, render.Printable(c.store.String()))
 	return err
+}
+
+// withBackup opens a backup for the length of use. A path of - is standard input.
+func withBackup(cmd *cobra.Command, path, tmp string, use func(content io.ReaderAt, size int64, name string) error) error {
+	in, name := cmd.InOrStdin(), "standard input"
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }() // it is only read
+		in, name = file, path
+	}
+	disk := spill.New(tmp)
+	defer disk.Close()
+	content, size, err := rereadable(in, disk)
+	if err != nil {
+		return err
+	}
+	return use(content, size, name)
 }
 
 // rereadable returns a file as it is, and copies a pipe to disk.

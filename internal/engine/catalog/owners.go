@@ -1,7 +1,10 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -19,7 +22,7 @@ type Owners struct {
 	byIncarnation map[string]Owner
 }
 
-// Owners reads all resources and tombstones.
+// Owners reads all resources and tombstones. With an error, it still returns those that it could read.
 func (c *Catalog) Owners(ctx context.Context) (*Owners, error) {
 	o := &Owners{byRecord: map[store.Key]Owner{}, byGroup: map[string]Owner{}, byIncarnation: map[string]Owner{}}
 	err := store.Walk(ctx, c.Store, c.Shard, store.Range{Group: tombstoneGroup}, func(name, value []byte) error {
@@ -29,16 +32,14 @@ func (c *Catalog) Owners(ctx context.Context) (*Owners, error) {
 		}
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
 	for _, t := range c.tables {
-		if err := t.addOwners(ctx, o); err != nil {
-			return nil, err
-		}
+		err = cmp.Or(err, t.addOwners(ctx, o))
 	}
-	return o, nil
+	return o, err
 }
+
+// Groups returns the groups of all resources, in no order.
+func (o *Owners) Groups() []string { return slices.Collect(maps.Keys(o.byGroup)) }
 
 // addOwners does not name the resources of a kind that has only settings, such as tokens.
 func (t *Table[State]) addOwners(ctx context.Context, o *Owners) error {

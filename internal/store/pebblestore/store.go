@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -62,7 +63,8 @@ func bounds(r store.Range) (lower, upper []byte) {
 // explain names the key at which Pebble's own checksums have failed. Other errors are logged, so they name no key.
 func explain(key store.Key, err error) error {
 	if pebble.IsCorruptionError(err) {
-		return store.Damaged(key, err)
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		return store.Damaged(key, errors.New(cause))
 	}
 	return fmt.Errorf("read the store: %w", err)
 }
