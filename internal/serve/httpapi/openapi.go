@@ -31,9 +31,14 @@ func (s *Server) openAPI(w http.ResponseWriter, _ *http.Request) {
 		Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}},
 	}
 	for _, r := range s.routes() {
-		document.AddOperation(describe(r, schemas))
+		op := describe(r, schemas)
+		if s.Tokens.IsEmpty() && op.Security != nil {
+			op.Security = append(op.Security, map[string][]string{}) // which means that none will do too
+		}
+		document.AddOperation(op)
 	}
 	allowNewFields(s.routes(), schemas)
+	allowNulls(schemas)
 	schemas.Map()["Error"].Required = []string{"title", "status", "detail"}
 	writeJSON(w, "application/json", http.StatusOK, document)
 }
@@ -50,6 +55,19 @@ func allowNewFields(routes []route, schemas huma.Registry) {
 	}
 }
 
+// allowNulls lets a pointer to an object be null, which the library does only for other pointers.
+func allowNulls(schemas huma.Registry) {
+	for name, schema := range schemas.Map() {
+		for _, field := range reflect.VisibleFields(schemas.TypeFromRef("#/components/schemas/" + name)) {
+			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			property := schema.Properties[key]
+			if field.Type.Kind() == reflect.Pointer && property != nil && property.Ref != "" {
+				schema.Properties[key] = &huma.Schema{Description: property.Description, AnyOf: []*huma.Schema{{Ref: property.Ref}, {Type: "null"}}}
+			}
+		}
+	}
+}
+
 func describe(r route, schemas huma.Registry) *huma.Operation {
 	method, path, _ := strings.Cut(r.pattern, " ")
 	status := cmp.Or(r.status, http.StatusOK)
@@ -63,6 +81,9 @@ func describe(r route, schemas huma.Registry) *huma.Operation {
 				problemType: {Schema: schemas.Schema(reflect.TypeFor[api.Error](), true, "")},
 			}},
 		},
+	}
+	if r.id == "signIn" {
+		op.Responses["401"] = &huma.Response{Description: "The form again", Content: map[string]*huma.MediaType{"text/html": {}}}
 	}
 	if r.role != auth.Anyone {
 		op.Security = []map[string][]string{{"token": {}}}

@@ -93,6 +93,9 @@ func TestOpenAPILetsRepliesGrow(t *testing.T) {
 	}
 	reply := ask(newServer(t, storetest.NewMemory(1), auth.Tokens{}, io.Discard), "GET /openapi.json", "")
 	testkit.Must(t, json.Unmarshal(reply.Body.Bytes(), &document))
+	if want := `"link":{"anyOf":[{"$ref":"#/components/schemas/Link"},{"type":"null"}]}`; !strings.Contains(reply.Body.String(), want) {
+		t.Errorf("the document lacks %s", want)
+	}
 	for name, want := range map[string]string{"CountReply": "true", "Row": "true", "Error": "true", "EventError": "true", "UnseenQuery": "false"} {
 		if got := string(document.Components.Schemas[name].AdditionalProperties); got != want {
 			t.Errorf("%s has additionalProperties %s", name, got)
