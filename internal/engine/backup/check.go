@@ -47,7 +47,7 @@ func checkValue(key store.Key, value []byte) error {
 			return err
 		}
 	}
-	return store.EachFrame(key, value, func(store.Tag, []byte) error { return nil })
+	return idset.CheckSums(key, value)
 }
 
 // CheckFile reads all of a backup. Besides the file's checksum it tests those of the values, which may have been damaged before they were copied.
@@ -149,7 +149,7 @@ func (c *storeCheck) nameOf(key store.Key) string {
 	case slices.Contains(idset.DictionaryGroups(), key.Group):
 		return "the dictionary of text ids"
 	case !isOwned:
-		return "the store's settings or receipts"
+		return "settings, receipts or keys of the Redis protocol"
 	case owner.Noun == catalog.Deleted:
 		return "deleted data that awaits a sweep"
 	case owner.Name == "":

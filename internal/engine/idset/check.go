@@ -1,0 +1,21 @@
+package idset
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+
+	"github.com/uniques-dev/uniques/internal/store"
+)
+
+// CheckSums tests the checksums of any stored value: those of its frames, or that of an ordinal, which alone has no frame.
+func CheckSums(key store.Key, value []byte) error {
+	if key.Group != ordinalGroup {
+		return store.EachFrame(key, value, func(store.Tag, []byte) error { return nil })
+	}
+	place, _ := binary.Uvarint(value[1:])
+	if !bytes.Equal(value, encodeOrdinal(key.Name, firstDictionary+place)) {
+		return store.Damaged(key, errors.New("its checksum is wrong"))
+	}
+	return nil
+}
