@@ -193,6 +193,7 @@ func (b *bench) respBitmaps(both respServers, _ string) error {
 		sides[i].time, waits[i].time = middle(times), middle(longest)
 	}
 	err := both.agreeOn("BITCOUNT", "month")
+	settle() // the results of earlier runs are deleted meanwhile
 	sides[1].megabytes = both[1].usedMB()
 	if err == nil {
 		sides[0].megabytes, err = (&ourServer{process: both[0].process}).stopAndMeasure()

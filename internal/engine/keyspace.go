@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 
-	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/keyspace"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 )
@@ -13,9 +12,4 @@ import (
 func (e *Engine) OpenKeyspace(ctx context.Context, options keyspace.Options, note func(stream.FeedOutcome)) (*keyspace.Keyspace, error) {
 	options.Feeder = e.streams.Feeds(note)
 	return keyspace.Open(ctx, e.Store, e.Now, options)
-}
-
-// KeyspaceUsage returns the databases that have keys, whether or not the keyspace is open.
-func (e *Engine) KeyspaceUsage(ctx context.Context) ([]api.KeyspaceUsage, error) {
-	return keyspace.Usage(ctx, e.Store)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/engine/keyspace"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -26,6 +27,8 @@ func (e *Engine) Storage(ctx context.Context) (api.StorageReport, error) {
 		case ok:
 		case slices.Contains(dictionary, key.Group):
 			owner.Noun = "dictionary"
+		case keyspace.Owns(key):
+			owner.Noun = "keyspace"
 		default:
 			owner.Noun = "bookkeeping"
 		}

@@ -95,8 +95,8 @@ func (k *Keyspace) commitUntil(ctx context.Context) {
 // gather waits a moment for the clients that the last write has released. Most send their next command at once.
 // Without this they would split into two halves that take turns, and each would wait for two syncs.
 func (k *Keyspace) gather() {
-	const longest = 2 * time.Millisecond
-	deadline := k.lastWrite.endedAt.Add(min(k.lastWrite.took/2, longest))
+	const longest = 3 * time.Millisecond
+	deadline := k.lastWrite.endedAt.Add(min(k.lastWrite.usual, longest))
 	var timeout <-chan time.Time
 	for {
 		k.mu.Lock()
@@ -119,8 +119,8 @@ func (k *Keyspace) gather() {
 // writeTiming is what a write tells of the next.
 type writeTiming struct {
 	endedAt time.Time
-	took    time.Duration
-	clients int // that waited for it, or for the next, as it ended
+	usual   time.Duration // a moving average of how long writes take
+	clients int           // that waited for it, or for the next, as it ended
 }
 
 // commit writes the open group. It tries again after a failure until ctx ends.
@@ -140,7 +140,7 @@ func (k *Keyspace) commit(ctx context.Context, sync bool) error {
 	g.err = k.write(ctx, w, g.fed.all)
 
 	k.mu.Lock()
-	k.lastWrite = writeTiming{time.Now(), time.Since(began), g.waiters + k.open.waiters}
+	k.lastWrite = writeTiming{time.Now(), (7*k.lastWrite.usual + time.Since(began)) / 8, g.waiters + k.open.waiters}
 	k.writing = nil
 	k.trimHeads(math.MaxInt)
 	k.trimPages(math.MaxInt)

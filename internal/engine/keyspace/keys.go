@@ -3,6 +3,7 @@ package keyspace
 import (
 	"context"
 	"encoding/binary"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -33,6 +34,12 @@ const (
 
 	hashBytes = 6 // a cursor of 48 bits is exact in every language's numbers
 )
+
+// Owns reports whether a key of the store is one of the keyspace's.
+func Owns(key store.Key) bool {
+	owner, _, _ := catalog.Split(key.Group)
+	return slices.Contains([]string{headKeys.Group(owner), pageKeys.Group(owner), expiryKeys.Group(owner), databaseGroup, garbageGroup, draftGroup}, key.Group)
+}
 
 // The forms.
 const (

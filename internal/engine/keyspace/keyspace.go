@@ -15,7 +15,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -112,29 +111,23 @@ func (k *Keyspace) Close() error {
 	return k.commit(stopped, true)
 }
 
-// Usage returns the databases that have keys, as they are stored. It needs no open keyspace.
-func Usage(ctx context.Context, s store.Store) ([]api.KeyspaceUsage, error) {
-	databases, err := loadDatabases(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	return usageOf(databases), nil
+// Usage is what one database holds.
+type Usage struct {
+	Database       int
+	Keys, Expiring int64
+	Bytes          int64 // an estimate of keys and values, before compression
 }
 
 // Usage returns the databases that have keys. The session need not have begun.
-func (s *Session) Usage() []api.KeyspaceUsage {
+func (s *Session) Usage() []Usage {
 	if !s.locked {
 		s.k.mu.Lock()
 		defer s.k.mu.Unlock()
 	}
-	return usageOf(s.k.databases)
-}
-
-func usageOf(databases [Databases]*database) []api.KeyspaceUsage {
-	usage := []api.KeyspaceUsage{}
-	for _, db := range databases {
+	var usage []Usage
+	for _, db := range s.k.databases {
 		if db.keys > 0 {
-			usage = append(usage, api.KeyspaceUsage{Database: db.number, Keys: db.keys, Expiring: db.expiring, Bytes: db.bytes})
+			usage = append(usage, Usage{Database: db.number, Keys: db.keys, Expiring: db.expiring, Bytes: db.bytes})
 		}
 	}
 	return usage

@@ -26,6 +26,10 @@ func sampleBackup(t *testing.T) []byte {
 		"SETBIT sparse 99999999 1", ":0", numbered("SADD set", 0, 200), ":200", "SREM set m7", ":1", "SADD set x", ":1",
 		numbered("PFADD small", 0, 100), ":1", "PFADD small x", ":1", numbered("PFADD large", 0, 3000), ":1",
 	)
+	report, err := server.Engine.Storage(t.Context())
+	if err != nil || len(report.Parts) != 1 || report.Parts[0].Kind != "keyspace" {
+		t.Errorf("the storage report is %+v, %v", report, err)
+	}
 	var file bytes.Buffer
 	testkit.Must(t, server.Engine.Backup(t.Context(), &file))
 	return file.Bytes()

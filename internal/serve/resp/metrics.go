@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/engine/keyspace"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
 )
 
@@ -43,7 +43,7 @@ func (s *Server) Collectors() []prometheus.Collector {
 	gauge := func(name, help string, value func() float64) prometheus.Collector {
 		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, value)
 	}
-	total := func(of func(api.KeyspaceUsage) int64) func() float64 {
+	total := func(of func(keyspace.Usage) int64) func() float64 {
 		return func() (sum float64) {
 			for _, db := range s.keys.NewSession().Usage() {
 				sum += float64(of(db))
@@ -54,8 +54,8 @@ func (s *Server) Collectors() []prometheus.Collector {
 	all := []prometheus.Collector{
 		s.metrics.failures, s.metrics.fed,
 		gauge("uniques_resp_connections", "Redis clients that are connected.", func() float64 { return float64(s.connections()) }),
-		gauge("uniques_keyspace_keys", "Keys in all databases.", total(func(db api.KeyspaceUsage) int64 { return db.Keys })),
-		gauge("uniques_keyspace_bytes", "An estimate of the keys and values, before compression.", total(func(db api.KeyspaceUsage) int64 { return db.Bytes })),
+		gauge("uniques_keyspace_keys", "Keys in all databases.", total(func(db keyspace.Usage) int64 { return db.Keys })),
+		gauge("uniques_keyspace_bytes", "An estimate of the keys and values, before compression.", total(func(db keyspace.Usage) int64 { return db.Bytes })),
 	}
 	for name, cmd := range s.commands {
 		options := prometheus.CounterOpts{Name: "uniques_resp_commands_total", Help: "Redis commands run.", ConstLabels: prometheus.Labels{"command": name}}
