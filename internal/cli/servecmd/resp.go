@@ -63,7 +63,7 @@ func (f *respFlags) serveAll(ctx context.Context, config httpapi.Config, listene
 	}
 	if os.Getenv("GOGC") == "" {
 		// Most of the heap is caches of fixed size, and by default Go would let as much again pile up as garbage.
-		defer debug.SetGCPercent(debug.SetGCPercent(25))
+		defer debug.SetGCPercent(debug.SetGCPercent(15))
 	}
 	server, err := resp.Open(ctx, resp.Config{
 		Engine: config.Engine, Tokens: config.Tokens, Log: config.Log, Version: config.Version,

@@ -24,8 +24,8 @@ const (
 	MaxStringBytes = 512 << 20 // as in Redis
 	MaxKeyBytes    = 64 << 10
 
-	// The caches. With the store's own, they keep a server under 400 MB.
-	headCacheBytes, pageCacheBytes = 32 << 20, 56 << 20
+	// The caches. Beside the store's own, they are most of a server's memory.
+	headCacheBytes, pageCacheBytes = 24 << 20, 32 << 20
 )
 
 // The errors for which Redis has words of its own.
