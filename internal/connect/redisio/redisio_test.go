@@ -232,13 +232,13 @@ func TestBadKeysAreNamedAndSkipped(t *testing.T) {
 	w.do("pfadd", "uv:total", "not a match")
 	good, _ := w.redis.Get(t.Context(), "uv:2020-01-01").Result()
 	bad := map[string][]any{
-		`"uv:2020-01-02": skipped: it is a hash`:   {"hset", "uv:2020-01-02", "a", 1},
-		`"uv:2020-01-03": skipped: damaged sketch`: {"set", "uv:2020-01-03", good[:len(good)-1]},
-		`"uv:2020-01-04": skipped: it is a string`: {"set", "uv:2020-01-04", "X" + good[1:]},
-		`"uv:2020-01-05": skipped: it is a counter`:  {"incrby", "uv:2020-01-05", 12},
-		`"uv:2020-01-06": skipped: damaged sketch`: {"set", "uv:2020-01-06", good + strings.Repeat("\x00", 1<<20)},
-		`"uv:2020-01-32": skipped: there is no`:    {"pfadd", "uv:2020-01-32", "c"},
-		`"uv:9999-01-01": skipped: 9999-01-01 is`:  {"pfadd", "uv:9999-01-01", "d"},
+		`"uv:2020-01-02": skipped: it is a hash`:    {"hset", "uv:2020-01-02", "a", 1},
+		`"uv:2020-01-03": skipped: damaged sketch`:  {"set", "uv:2020-01-03", good[:len(good)-1]},
+		`"uv:2020-01-04": skipped: it is a string`:  {"set", "uv:2020-01-04", "X" + good[1:]},
+		`"uv:2020-01-05": skipped: it is a counter`: {"incrby", "uv:2020-01-05", 12},
+		`"uv:2020-01-06": skipped: damaged sketch`:  {"set", "uv:2020-01-06", good + strings.Repeat("\x00", 1<<20)},
+		`"uv:2020-01-32": skipped: there is no`:     {"pfadd", "uv:2020-01-32", "c"},
+		`"uv:9999-01-01": skipped: 9999-01-01 is`:   {"pfadd", "uv:9999-01-01", "d"},
 	}
 	for _, command := range bad {
 		w.do(command...)
