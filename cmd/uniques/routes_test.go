@@ -69,6 +69,11 @@ var commandsOfRoutes = []struct{ token, command, routes string }{
 	{"read", "list show all", "getList"},
 	{"read", "list members all", "listListMembers"},
 
+	{"admin", "token create scraper --can metrics", "putToken"},
+	{"admin", "token list", "listTokens"},
+	{"admin", "token show scraper", "getToken"},
+	{"admin", "token delete scraper", "deleteToken"},
+
 	{"admin", "channel create sms", "putChannel"},
 	{"read", "channel list", "listChannels"},
 	{"read", "channel show sms", "getChannel"},

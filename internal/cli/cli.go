@@ -97,7 +97,7 @@ The exit code is 0 for success, 1 for a failure and 2 for a wrong call.`,
 	}{
 		{"Files:", []*cobra.Command{filecmd.NewCountCommand(), filecmd.NewDedupCommand()}},
 		{"Live counts:", []*cobra.Command{
-			servecmd.NewServeCommand(), streamcmd.NewStreamCommand(), ingestcmd.NewIngestCommand(), ingestcmd.NewConsumeCommand(), streamcmd.NewQueryCommand(), streamcmd.NewMemberCommand(), streamcmd.NewCohortsCommand(),
+			servecmd.NewServeCommand(), servecmd.NewTokenCommand(), streamcmd.NewStreamCommand(), ingestcmd.NewIngestCommand(), ingestcmd.NewConsumeCommand(), streamcmd.NewQueryCommand(), streamcmd.NewMemberCommand(), streamcmd.NewCohortsCommand(),
 			streamcmd.NewLifecycleCommand(), streamcmd.NewFrequencyCommand(), streamcmd.NewSetsCommand(), streamcmd.NewHitCommand(), streamcmd.NewCounterCommand(),
 		}},
 		{"Never twice:", []*cobra.Command{oncecmd.NewSeenCommand(), oncecmd.NewDeckCommand(), oncecmd.NewListCommand(), oncecmd.NewChannelCommand(), oncecmd.NewCampaignCommand()}},

@@ -19,6 +19,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/engine/ops"
 	"github.com/uniques-dev/uniques/internal/engine/seen"
 	"github.com/uniques-dev/uniques/internal/engine/stream"
+	"github.com/uniques-dev/uniques/internal/engine/token"
 	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -35,6 +36,7 @@ type Engine struct {
 	decks     *deck.Service
 	lists     *list.Service
 	campaigns *campaign.Service
+	tokens    *token.Service
 
 	catalog   *catalog.Catalog
 	compactor *store.Compactor
@@ -51,6 +53,7 @@ func New(s store.Store, now func() time.Time) *Engine {
 	e.lists = list.New(e.catalog, dictionary, e.compactor)
 	e.streams = stream.New(e.catalog, dictionary, e.compactor, e.lists.Bind)
 	e.campaigns = campaign.New(e.catalog, dictionary, e.compactor, e.streams, e.lists)
+	e.tokens = token.New(e.catalog)
 	return e
 }
 

@@ -93,6 +93,12 @@ type Operations interface {
 	Claims(ctx context.Context, campaign string, page api.Page) (api.ClaimsPage, error)
 	ClaimDetails(ctx context.Context, campaign, claim string) (api.ClaimDetails, error)
 
+	// Tokens for one job.
+	PutToken(ctx context.Context, name string, settings api.TokenSettings) (api.Token, error)
+	ShowToken(ctx context.Context, name string) (api.Token, error)
+	Tokens(ctx context.Context) ([]api.Token, error)
+	DeleteToken(ctx context.Context, name string) error
+
 	// The whole store.
 	Backup(ctx context.Context, w io.Writer) error
 	Storage(ctx context.Context) (api.StorageReport, error)

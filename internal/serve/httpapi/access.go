@@ -18,9 +18,16 @@ func (s *Server) admit(needs auth.Role, c *call) error {
 		if !auth.IsLoopback((&url.URL{Host: c.Host}).Hostname()) {
 			return refusal(http.StatusForbidden, "with no token set, the Host must be localhost or a loopback address")
 		}
-		return nil
 	}
 	if needs == auth.Anyone {
+		return nil
+	}
+	switch token, err := s.Engine.FindToken(c.ctx, bearer(c.Request)); {
+	case err != nil:
+		return err
+	case token != nil:
+		return admitLimited((*auth.Limited)(token), needs, c)
+	case s.Tokens.IsEmpty():
 		return nil
 	}
 	switch roles := s.Tokens.RolesOf(bearer(c.Request)); {

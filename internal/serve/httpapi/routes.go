@@ -74,6 +74,11 @@ func (s *Server) routes() []route {
 		{"GET " + channel + "/ids/{id}", reader, "channelWhy", "Show whether an id may be sent to, and why", byPart("id", e.ChannelWhy)},
 		{"POST " + channel + "/sends", admin, "addSends", "Record past sends from a file", keyed[file](uploads(s.addSends))},
 
+		{"GET /v1/tokens", admin, "listTokens", "List the tokens for one job", listing(e.Tokens, func(all []api.Token) api.TokenList { return api.TokenList{Tokens: all} })},
+		{"PUT /v1/tokens/{name}", admin, "putToken", "Make a token, and show its secret this once", withBody(maxJSONBytes, e.PutToken)},
+		{"GET /v1/tokens/{name}", admin, "getToken", "Show what a token may do", byName(e.ShowToken)},
+		{"DELETE /v1/tokens/{name}", admin, "deleteToken", "Revoke a token", deletes(e.DeleteToken)},
+
 		{"GET /v1/campaigns", reader, "listCampaigns", "List the campaigns", listing(e.Campaigns, func(all []api.Campaign) api.CampaignList { return api.CampaignList{Campaigns: all} })},
 		{"PUT " + campaign, admin, "putCampaign", "Make a campaign, or change its audience", withBody(maxJSONBytes, e.PutCampaign)},
 		{"GET " + campaign, reader, "getCampaign", "Show a campaign", byName(e.Campaign)},

@@ -42,9 +42,15 @@ func (s *Server) lifecycle(ctx context.Context, stream string, q api.LifecycleQu
 }
 
 func (s *Server) countSet(ctx context.Context, _ string, set api.Set) (api.SetCount, error) {
+	if err := admitSet(ctx, set); err != nil {
+		return api.SetCount{}, err
+	}
 	return s.Engine.CountSet(ctx, set)
 }
 
 func (s *Server) members(ctx context.Context, _ string, q api.MembersQuery) (api.MembersPage, error) {
+	if err := admitSet(ctx, q.Set); err != nil {
+		return api.MembersPage{}, err
+	}
 	return s.Engine.MembersRaw(ctx, q)
 }

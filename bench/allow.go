@@ -1,0 +1,84 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/client"
+)
+
+var allowWorkloads = []workload{
+	{name: "allow/one", run: func(b *bench) error { return b.allowInCalls(b.scaled(200e3), 1, 64) }},
+	{name: "allow/thousand", run: func(b *bench) error { return b.allowInCalls(b.scaled(2000), 1000, 4) }},
+	{name: "allow/reach", run: func(b *bench) error { return b.pair(client.StreamSettings{}, synced, b.reachUnderCaps) }},
+}
+
+func threeCaps() []api.Cap {
+	return []api.Cap{{Count: 1, Per: "1d"}, {Count: 3, Per: "7d"}, {Count: 6, Per: "30d"}}
+}
+
+// allowScript holds the same three rules, with a sorted set of send times for each id.
+const allowScript = `
+local now, day, results = tonumber(ARGV[1]), 86400000, {}
+for i, key in ipairs(KEYS) do
+  results[i] = 0
+  redis.call('ZREMRANGEBYSCORE', key, 0, now - 30*day)
+  if redis.call('ZCARD', key) < 6 and redis.call('ZCOUNT', key, now - 7*day, '+inf') < 3 and redis.call('ZCOUNT', key, now - day, '+inf') < 1 then
+    redis.call('ZADD', key, now, now)
+    redis.call('PEXPIRE', key, 30*day)
+    results[i] = 1
+  end
+end
+return table.concat(results)`
+
+// allowInCalls gives both sides new numbers, so that every one is allowed and stored.
+func (b *bench) allowInCalls(calls, idsACall, connections int) error {
+	return b.pair(client.StreamSettings{}, synced, func(ours *ourServer, peer *redisServer) error {
+		_, err := ours.PutChannel(background, "sms", client.ChannelSettings{Caps: threeCaps()})
+		script, loadErr := peer.ScriptLoad(background, allowScript).Result()
+		if err := errors.Join(err, loadErr); err != nil {
+			return err
+		}
+		ourCalls, peerCalls, ids := make([]message, calls), make([]message, calls), make([]string, idsACall)
+		for call := range calls {
+			for i := range ids {
+				ids[i] = phone(call*idsACall + i)
+			}
+			body, _ := json.Marshal(api.AllowQuery{IDs: ids}) // it has only plain values
+			ourCalls[call] = httpMessage("POST", "/v1/channels/sms/allow", body)
+			peerCalls[call].command(append(append([]string{"EVALSHA", script, fmt.Sprint(idsACall)}, ids...), fmt.Sprint(time.Now().UnixMilli()))...)
+		}
+		ourTime, err := ours.send(connections, ourCalls)
+		peerTime, peerErr := peer.send(connections, peerCalls)
+		why, whyErr := ours.ChannelWhy(background, "sms", ids[0])
+		disk, stopErr := ours.stopAndMeasure()
+		if err := errors.Join(err, peerErr, whyErr, stopErr, agree("the sends", int64(len(why.Sends)), peer.ZCard(background, ids[0]).Val())); err != nil {
+			return err
+		}
+		work := fmt.Sprintf("allow under three rules: %d calls of %d, %d connections, synced", calls, idsACall, connections)
+		compare(work, once, side{"uniques", ourTime, disk}, side{"Redis script", peerTime, peer.usedMB()})
+		return nil
+	})
+}
+
+// reachUnderCaps compares a reach under three rules with one under once_per, on the same sends.
+func (b *bench) reachUnderCaps(ours *ourServer, peer *redisServer) error {
+	_, err := b.loadCampaign(ours, peer)
+	var times []time.Duration
+	for _, caps := range [][]api.Cap{{}, threeCaps()} {
+		_, putErr := ours.PutChannel(background, "sms", client.ChannelSettings{Caps: caps, Blocklists: []string{"blocked"}})
+		_, warmErr := ours.Reach(background, "c")
+		start := time.Now()
+		_, reachErr := ours.Reach(background, "c")
+		times, err = append(times, time.Since(start)), errors.Join(err, putErr, warmErr, reachErr)
+	}
+	if err == nil {
+		compare("reach of 30M phones with 30 days of sends", once, side{"under three rules", times[1], 0}, side{"under once_per", times[0], 0})
+	}
+	return err
+}
