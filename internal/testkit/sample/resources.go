@@ -71,9 +71,11 @@ func (f *filler) campaigns() {
 	}
 	f.doAndRepeat("POST /v1/campaigns/spring/release", fmt.Sprintf(`{"claim":%q,"ids":[%q]}`, claim.Claim, claim.IDs[0]), "release")
 	f.do("PUT /v1/channels/codes", `{"caps":[{"count":1,"per":"60s"},{"count":5,"per":"day"}]}`)
-	f.do("POST /v1/channels/codes/sends?format=csv&id=id", "id,time\nuser-2,2026-07-14T09:30:00Z\n")
+	f.do("POST /v1/channels/codes/sends?format=csv&id=id", "id,time\nuser-2,2026-07-01T09:30:00Z\n")
 	f.doAndRepeat("POST /v1/channels/codes/allow", `{"ids":["user-2","user-2",""]}`, "allow")
 	f.ask("GET /v1/channels/codes/ids/user-2", "")
+	f.do("PUT /v1/tokens/scraper", `{"can":["metrics"]}`)
+	f.ask("GET /v1/tokens", "")
 	f.ask("GET /v1/channels/sms/ids/"+claim.IDs[1], "")
 	for _, path := range []string{"lists", "lists/audience/members", "lists/phones/members", "channels", "campaigns",
 		"campaigns/spring/reach", "campaigns/summer/reach", "campaigns/spring/claims", "campaigns/spring/claims/" + claim.Claim} {
