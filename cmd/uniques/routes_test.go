@@ -69,6 +69,7 @@ var commandsOfRoutes = []struct{ token, command, routes string }{
 	{"read", "list show all", "getList"},
 	{"read", "list members all", "listListMembers"},
 
+	{"admin", "erase nobody", "erase"},
 	{"admin", "token create scraper --can metrics", "putToken"},
 	{"admin", "token list", "listTokens"},
 	{"admin", "token show scraper", "getToken"},

@@ -100,7 +100,7 @@ The exit code is 0 for success, 1 for a failure and 2 for a wrong call.`,
 			servecmd.NewServeCommand(), servecmd.NewTokenCommand(), streamcmd.NewStreamCommand(), ingestcmd.NewIngestCommand(), ingestcmd.NewConsumeCommand(), streamcmd.NewQueryCommand(), streamcmd.NewMemberCommand(), streamcmd.NewCohortsCommand(),
 			streamcmd.NewLifecycleCommand(), streamcmd.NewFrequencyCommand(), streamcmd.NewSetsCommand(), streamcmd.NewHitCommand(), streamcmd.NewCounterCommand(),
 		}},
-		{"Never twice:", []*cobra.Command{oncecmd.NewSeenCommand(), oncecmd.NewDeckCommand(), oncecmd.NewListCommand(), oncecmd.NewChannelCommand(), oncecmd.NewCampaignCommand()}},
+		{"Never twice:", []*cobra.Command{oncecmd.NewSeenCommand(), oncecmd.NewDeckCommand(), oncecmd.NewListCommand(), oncecmd.NewChannelCommand(), oncecmd.NewCampaignCommand(), oncecmd.NewEraseCommand()}},
 		{"Moving data:", []*cobra.Command{movecmd.NewBackupCommand(), movecmd.NewRestoreCommand(), movecmd.NewCheckCommand(), movecmd.NewStorageCommand(), movecmd.NewRedisCommand()}},
 		{"Trying it out:", []*cobra.Command{trycmd.NewSimulateCommand(), trycmd.NewAccuracyCommand()}},
 	} {

@@ -38,8 +38,10 @@ type Engine struct {
 	campaigns *campaign.Service
 	tokens    *token.Service
 
-	catalog   *catalog.Catalog
-	compactor *store.Compactor
+	catalog    *catalog.Catalog
+	compactor  *store.Compactor
+	dictionary *idset.Dictionary
+	erasing    sync.Mutex
 }
 
 var _ ops.Operations = (*Engine)(nil)
@@ -48,6 +50,7 @@ var _ ops.Operations = (*Engine)(nil)
 func New(s store.Store, now func() time.Time) *Engine {
 	e := &Engine{Store: s, Now: now, Budget: inflight.NewBudget(inflight.ServerBytes), catalog: catalog.New(s, now), compactor: store.NewCompactor(s)}
 	dictionary := idset.NewDictionary(s)
+	e.dictionary = dictionary
 	e.seen = seen.New(e.catalog, dictionary)
 	e.decks = deck.New(e.catalog, dictionary, e.seen)
 	e.lists = list.New(e.catalog, dictionary, e.compactor)
@@ -69,7 +72,7 @@ func (e *Engine) Run(ctx context.Context, report func(error)) {
 			return
 		case <-time.After(pause):
 		}
-		if err := e.catalog.Sweep(ctx); err != nil && ctx.Err() == nil {
+		if err := e.sweep(ctx); err != nil && ctx.Err() == nil {
 			report(err)
 		}
 	}
@@ -77,5 +80,5 @@ func (e *Engine) Run(ctx context.Context, report func(error)) {
 
 // Tidy does the folding and sweeping that is pending, as is worth doing before a clean stop.
 func (e *Engine) Tidy(ctx context.Context) error {
-	return errors.Join(e.compactor.Flush(ctx), e.catalog.Sweep(ctx))
+	return errors.Join(e.compactor.Flush(ctx), e.sweep(ctx))
 }

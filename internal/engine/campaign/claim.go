@@ -32,7 +32,7 @@ const pastAll = idset.Unknown
 // fingerprint changes with whatever could make an id reachable, except for streams' events.
 func (f *funnel) fingerprint(r *campaign, a *activity) string {
 	text, _ := json.Marshal(r.State.Audience) // it has only plain values
-	text = fmt.Append(text, a.Releases, " ")
+	text = fmt.Append(text, a.Releases, " ", len(f.erasing), " ")
 	for _, w := range f.windows {
 		text = fmt.Append(text, w.count, w.from, " ")
 	}
@@ -121,7 +121,7 @@ func (t *taking) take(ch *channel, a *activity, limit int) error {
 	if err != nil {
 		return err
 	}
-	f, err := t.funnelOf(t.ctx, t.campaign, ch)
+	f, err := t.funnelOf(t.ctx, t.campaign, ch, t.w)
 	if err != nil {
 		return err
 	}

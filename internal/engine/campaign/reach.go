@@ -6,6 +6,7 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
+	"github.com/uniques-dev/uniques/internal/engine/erasure"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/engine/list"
 	"github.com/uniques-dev/uniques/internal/engine/parallel"
@@ -22,10 +23,12 @@ type funnel struct {
 	blocked                   []string // the blocklists' groups
 	capped                    cappedSet
 	windows                   windows
+	erasing                   idset.Sorted // the ids that are being erased, which count as blocked
 	now                       int64
 }
 
-func (v *Service) funnelOf(ctx context.Context, r *campaign, ch *channel) (*funnel, error) {
+// funnelOf guards w, if there is one, against the start or the end of an erasure.
+func (v *Service) funnelOf(ctx context.Context, r *campaign, ch *channel, w *store.Write) (*funnel, error) {
 	rules, err := v.rulesOf(ch)
 	if err != nil {
 		return nil, err
@@ -35,6 +38,11 @@ func (v *Service) funnelOf(ctx context.Context, r *campaign, ch *channel) (*funn
 	if f.capped, err = v.sendsOf(ch, rules.calendar).cappedAt(ctx, f.windows); err != nil {
 		return nil, err
 	}
+	plan, err := catalog.Load[erasure.Plan](ctx, v.Catalog, erasure.PlanKey, store.TagSettings, w)
+	if err != nil {
+		return nil, err
+	}
+	f.erasing = plan.Ordinals
 	f.audience, err = v.streams.Bind(ctx, r.State.Audience.API(), func(ctx context.Context, name string) (stream.Bound, error) {
 		return catalog.ShowOne(ctx, v.lists.Table, name, func(l *list.Record) stream.Bound {
 			f.audienceLists = append(f.audienceLists, l)
@@ -66,8 +74,8 @@ func (v *Service) claimedBy(r *campaign) idset.Local {
 }
 
 func (f *funnel) loadBlocked(ctx context.Context, chunk uint64, into *idset.Chunk) error {
-	if len(f.blocked) == 0 {
-		return nil
+	if err := f.erasing.Load(ctx, chunk, into); err != nil || len(f.blocked) == 0 {
+		return err
 	}
 	keys := make([]store.Key, len(f.blocked))
 	for i, group := range f.blocked {
@@ -132,7 +140,7 @@ func (v *Service) Reach(ctx context.Context, name string) (reach api.Reach, err 
 	if err != nil {
 		return reach, err
 	}
-	f, err := v.funnelOf(ctx, r, ch)
+	f, err := v.funnelOf(ctx, r, ch, nil)
 	if err != nil {
 		return reach, err
 	}

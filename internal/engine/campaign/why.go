@@ -65,7 +65,7 @@ func (v *Service) Why(ctx context.Context, name, id string) (why api.CampaignWhy
 	if err != nil {
 		return why, err
 	}
-	f, err := v.funnelOf(ctx, r, ch)
+	f, err := v.funnelOf(ctx, r, ch, nil)
 	if err != nil {
 		return why, err
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -40,6 +41,8 @@ type Dictionary struct {
 	caching       sync.Mutex
 	recent, older map[string]uint64
 	recentBytes   int
+	erasures      int64 // see forget.go
+	trustedUntil  time.Time
 }
 
 // NewDictionary returns the dictionary of a store.
@@ -72,6 +75,13 @@ func (d *Dictionary) Ordinals(ctx context.Context, ids [][]byte) ([]uint64, erro
 func (d *Dictionary) lookUp(ctx context.Context, ids [][]byte, add bool) ([]uint64, error) {
 	ordinals, packed := make([]uint64, len(ids)), map[int]string{}
 	wanted := map[string]uint64{}
+	var erasures int64
+	if slices.ContainsFunc(ids, needsDictionary) {
+		var err error
+		if erasures, err = d.refresh(ctx); err != nil {
+			return nil, err
+		}
+	}
 	d.caching.Lock()
 	for i, id := range ids {
 		var ok bool
@@ -97,6 +107,14 @@ func (d *Dictionary) lookUp(ctx context.Context, ids [][]byte, add bool) ([]uint
 	}
 	// In order, a store finds neighbours without starting its search again.
 	missing, err := d.read(ctx, slices.Sorted(maps.Keys(wanted)), wanted)
+	var uncached map[string]bool // erased ids that have not got their text back
+	if err == nil && len(missing) > 0 && erasures != 0 {
+		uncached = map[string]bool{}
+		for _, name := range missing {
+			uncached[name] = !add
+		}
+		missing, err = d.findErased(ctx, missing, wanted, add)
+	}
 	if err == nil && len(missing) > 0 && add {
 		err = d.add(ctx, missing, wanted)
 	}
@@ -107,11 +125,16 @@ func (d *Dictionary) lookUp(ctx context.Context, ids [][]byte, add bool) ([]uint
 	defer d.caching.Unlock()
 	for i, name := range packed {
 		ordinals[i] = wanted[name]
-		if ordinals[i] != Unknown {
+		if ordinals[i] != Unknown && !uncached[name] && erasures == d.erasures {
 			d.remember(name, ordinals[i])
 		}
 	}
 	return ordinals, nil
+}
+
+func needsDictionary(id []byte) bool {
+	_, isNatural := naturalOrdinal(id)
+	return id != nil && !isNatural
 }
 
 func (d *Dictionary) remember(name string, ordinal uint64) {
@@ -198,7 +221,7 @@ func DictionaryShard(info store.Info, key store.Key) (shard int, ok bool) {
 	case key.Group == idGroup && len(key.Name) == 8:
 		return pageShard(info, binary.BigEndian.Uint64([]byte(key.Name))), true
 	}
-	return 0, key == counterKey
+	return 0, key == counterKey || key == erasuresKey
 }
 
 // DictionaryGroups returns the dictionary's groups.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -70,7 +71,7 @@ func (d *Dictionary) reserve(ctx context.Context) error {
 	return nil
 }
 
-// IDs returns the id of each ordinal. They must be in order.
+// IDs returns the id of each ordinal. They must be in order. It leaves out any that was erased while it was being written.
 func (d *Dictionary) IDs(ctx context.Context, ordinals []uint64) ([]string, error) {
 	ids := make([]string, 0, len(ordinals))
 	for len(ids) < len(ordinals) {
@@ -89,7 +90,7 @@ func (d *Dictionary) IDs(ctx context.Context, ordinals []uint64) ([]string, erro
 			return nil, err
 		}
 	}
-	return ids, nil
+	return slices.DeleteFunc(ids, func(id string) bool { return id == "" }), nil
 }
 
 func (d *Dictionary) appendIDs(ctx context.Context, ids []string, ordinals []uint64) ([]string, error) {

@@ -69,6 +69,9 @@ func unpackID(packed []byte) (id string, ok bool) {
 	if len(packed) == 17 && packed[0] == packedUUID {
 		return string(appendUUID(make([]byte, 0, 36), packed[1:])), true
 	}
+	if len(packed) == 1 && packed[0] == packedErased {
+		return "", true
+	}
 	if len(packed) == 0 || packed[0] != packedText {
 		return "", false
 	}

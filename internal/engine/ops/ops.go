@@ -100,6 +100,7 @@ type Operations interface {
 	DeleteToken(ctx context.Context, name string) error
 
 	// The whole store.
+	Erase(ctx context.Context, q api.EraseQuery) (api.EraseReply, error)
 	Backup(ctx context.Context, w io.Writer) error
 	Storage(ctx context.Context) (api.StorageReport, error)
 }

@@ -41,3 +41,18 @@ func (s *Server) release(c *call) (api.ReleaseReply, error) {
 	}
 	return s.Engine.ReleaseRaw(c.ctx, c.name(), q.Claim, q.IDs, receipt)
 }
+
+func (s *Server) erase(c *call) (api.EraseReply, error) {
+	given, _, err := decode[struct {
+		IDs    jsontext.IDs `json:"ids"`
+		DryRun bool         `json:"dry_run"`
+	}](c, MaxBodyBytes)
+	if err != nil {
+		return api.EraseReply{}, err
+	}
+	q := api.EraseQuery{DryRun: given.DryRun}
+	for _, id := range given.IDs {
+		q.IDs = append(q.IDs, string(id))
+	}
+	return s.Engine.Erase(c.ctx, q)
+}

@@ -74,6 +74,8 @@ func (s *Server) routes() []route {
 		{"GET " + channel + "/ids/{id}", reader, "channelWhy", "Show whether an id may be sent to, and why", byPart("id", e.ChannelWhy)},
 		{"POST " + channel + "/sends", admin, "addSends", "Record past sends from a file", keyed[file](uploads(s.addSends))},
 
+		{"POST /v1/erase", admin, "erase", "Remove ids from the store, and say what is kept", takes[api.EraseQuery](replies(s.erase))},
+
 		{"GET /v1/tokens", admin, "listTokens", "List the tokens for one job", listing(e.Tokens, func(all []api.Token) api.TokenList { return api.TokenList{Tokens: all} })},
 		{"PUT /v1/tokens/{name}", admin, "putToken", "Make a token, and show its secret this once", withBody(maxJSONBytes, e.PutToken)},
 		{"GET /v1/tokens/{name}", admin, "getToken", "Show what a token may do", byName(e.ShowToken)},

@@ -112,7 +112,7 @@ func TestTokens(t *testing.T) {
 		"countSeen": "ra", "listSeenMembers": "ra", "forget": "wa",
 		"listDecks": "ra", "putDeck": "a", "getDeck": "ra", "deleteDeck": "a", "sendProfiles": "wa", "getProfile": "ra", "deleteProfile": "wa", "next": "wa",
 		"listLists": "ra", "putList": "a", "getList": "ra", "deleteList": "a", "addToList": "a", "removeFromList": "a", "listListMembers": "ra",
-		"allow": "wa", "channelWhy": "ra", "campaignWhy": "ra", "listTokens": "a", "putToken": "a", "getToken": "a", "deleteToken": "a",
+		"erase": "a", "allow": "wa", "channelWhy": "ra", "campaignWhy": "ra", "listTokens": "a", "putToken": "a", "getToken": "a", "deleteToken": "a",
 		"listChannels": "ra", "putChannel": "a", "getChannel": "ra", "deleteChannel": "a", "addSends": "a",
 		"listCampaigns": "ra", "putCampaign": "a", "getCampaign": "ra", "deleteCampaign": "a", "reach": "ra", "claim": "wa", "release": "wa", "listClaims": "ra", "getClaim": "ra",
 		"backup": "a", "importCells": "a", "exportCells": "ra", "getTopicOffsets": "rwa", "sendMessages": "wa", "asset": "rwax-", "signIn": "rwax-", "signOut": "rwax-",
