@@ -10,6 +10,8 @@ import (
 type access struct {
 	isSignedIn bool
 	roles      auth.Role
+	// limitedSecret is set, in place of roles, for a token for one job.
+	limitedSecret string
 }
 
 // signOut leaves a client with no rights, or with all if no token is set.
@@ -22,6 +24,13 @@ func (c *conn) signOut() {
 
 // signIn takes a token as the password, under any user's name. A wrong one leaves the client as it was.
 func (c *conn) signIn(user, token []byte) error {
+	switch limited, err := c.findLimited(string(token)); {
+	case err != nil:
+		return err
+	case limited != nil:
+		c.access = access{isSignedIn: true, limitedSecret: string(token)}
+		return nil
+	}
 	if c.server.Tokens.IsEmpty() && string(user) == "default" {
 		return nil
 	}
@@ -34,12 +43,14 @@ func (c *conn) signIn(user, token []byte) error {
 }
 
 // permit is the one check of rights. It is given the arguments so that a right can depend on what they name.
-func (c *conn) permit(cmd *command, _ [][]byte) error {
+func (c *conn) permit(cmd *command, args [][]byte) error {
 	switch {
 	case cmd.needs == auth.Anyone:
 		return nil
 	case !c.isSignedIn:
 		return redisError("NOAUTH Authentication required.")
+	case c.limitedSecret != "":
+		return c.permitLimited(cmd, args)
 	case c.roles&cmd.needs == 0:
 		return redisError(fmt.Sprintf("NOPERM this user has no permissions to run the '%s' command: it needs %s", cmd.name, cmd.needs))
 	}
