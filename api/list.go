@@ -13,6 +13,9 @@ type ListList struct {
 }
 
 // Upload says how to read a file of ids. The fields are the flags of uniques count, and what is left empty is detected.
+//
+// An idempotency key is stored with a hash of this struct as JSON. So a new field must be omitempty,
+// or a retry across an upgrade would look like another request.
 type Upload struct {
 	ID        string   `query:"id" doc:"The id's fields, with commas between them."`
 	Normalize []string `query:"normalize" doc:"Id rules, in order: lower, nfkc, email, number, strip-prefix:TEXT, ip, phone:REGION. Default: those already in force."`
@@ -37,7 +40,7 @@ type Upload struct {
 	To         string   `query:"to" doc:"The last period, which is included."`
 	Last       string   `query:"last" doc:"The latest periods, such as 24h, 7d, 4w or 3mo."`
 	TrustProxy []string `query:"trust_proxy" doc:"Take a web log's ip from the forwarded chain, past proxies in this CIDR."`
-	LogFormat  string   `query:"log_format" doc:"The nginx log_format or Apache LogFormat that a web log was written with."`
+	LogFormat  string   `json:",omitempty" query:"log_format" doc:"The nginx log_format or Apache LogFormat that a web log was written with."`
 }
 
 // UploadReply says what became of a file.
