@@ -77,14 +77,18 @@ func (s surface) addCommands() {
 
 // schema is as much of a JSON schema as a caller rests on.
 type schema struct {
-	Ref        string `json:"$ref"`
-	Type       json.RawMessage
-	Items      *schema
-	Enum       []string
-	Properties map[string]schema
+	Ref          string `json:"$ref"`
+	Type         json.RawMessage
+	Items        *schema
+	AnyOf, OneOf []schema
+	Enum         []string
+	Properties   map[string]schema
 }
 
 func (s schema) String() string {
+	if choices := slices.Concat(s.AnyOf, s.OneOf); len(choices) == 2 && choices[1].String() == "null" {
+		return choices[0].String() // an object that may be null
+	}
 	if s.Items != nil {
 		return "array of " + s.Items.String()
 	}
