@@ -116,7 +116,7 @@ func TestTokens(t *testing.T) {
 		"listChannels": "ra", "putChannel": "a", "getChannel": "ra", "deleteChannel": "a", "addSends": "a",
 		"listCampaigns": "ra", "putCampaign": "a", "getCampaign": "ra", "deleteCampaign": "a", "reach": "ra", "claim": "wa", "release": "wa", "listClaims": "ra", "getClaim": "ra",
 		"backup": "a", "importCells": "a", "exportCells": "ra", "getTopicOffsets": "rwa", "sendMessages": "wa", "asset": "rwax-", "signIn": "rwax-", "signOut": "rwax-",
-		"health": "rwax-", "readiness": "rwax-", "openAPI": "rwax-", "home": "rwax-",
+		"health": "rwax-", "readiness": "rwax-", "openAPI": "rwax-", "home": "rwax-", "signInForm": "rwax-", "storage": "ra",
 		"pageScript": "rwax-", "hit": "rwax-", "counter": "rwax-", "counterBadge": "rwax-",
 	}
 	var document struct {

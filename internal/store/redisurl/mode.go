@@ -24,10 +24,15 @@ func isInCluster(ctx context.Context, c *redis.Client) (bool, error) {
 	if err == nil || isRefusal(err) {
 		err = c.Do(ctx, "cluster", "slots").Err()
 	}
-	if isRefusal(err) {
+	if !isRefusal(err) {
+		return err == nil, err
+	}
+	// Either it is no Cluster, or it refuses everything, as it does when the database cannot be selected.
+	err = c.Ping(ctx).Err()
+	if redis.IsPermissionError(err) {
 		return false, nil
 	}
-	return err == nil, err
+	return false, err
 }
 
 // isRefusal reports whether a server has let us in, but will not run a command.
