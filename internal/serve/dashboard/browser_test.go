@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
@@ -307,8 +308,12 @@ func stayLive(s *site, b *tab) {
 	b.expectQuietConsole()
 	old := b.texts("#totals .value")
 
-	s.isGone.Store(true)
+	s.isDying.Store(true)
+	start := time.Now()
 	b.waitUntil(`offline.checkVisibility() && !document.querySelector(".live").checkVisibility()`)
+	if waited := time.Since(start); waited > 45*time.Second {
+		b.t.Errorf("after one slow reply, the page took %v to notice that the server had gone", waited)
+	}
 	b.expect("#offline", "The server cannot be reached. These numbers are from 15 Jul 14:30:00 Asia/Shanghai, and are not live. Trying again…")
 
 	s.isGone.Store(false)

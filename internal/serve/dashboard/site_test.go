@@ -37,6 +37,7 @@ type site struct {
 	engine  *engine.Engine
 	handler http.Handler
 	isGone  atomic.Bool
+	isDying atomic.Bool  // its next reply takes 7 s, and is its last
 	later   atomic.Int64 // how far the clock is past now
 }
 
@@ -58,6 +59,10 @@ func newSiteOn(t *testing.T, st store.Store, tokens auth.Tokens) *site {
 	listening := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.isGone.Load() {
 			panic(http.ErrAbortHandler)
+		}
+		if s.isDying.Swap(false) {
+			time.Sleep(7 * time.Second)
+			s.isGone.Store(true)
 		}
 		s.handler.ServeHTTP(w, r)
 	}))
