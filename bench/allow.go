@@ -34,7 +34,7 @@ for i, key in ipairs(KEYS) do
     results[i] = 1
   end
 end
-return table.concat(results)`
+return redis.status_reply(table.concat(results))`
 
 // allowInCalls gives both sides new numbers, so that every one is allowed and stored.
 func (b *bench) allowInCalls(calls, idsACall, connections int) error {

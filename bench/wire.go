@@ -87,8 +87,8 @@ func (c *connection) readHTTP() error {
 	if err != nil || length < 0 {
 		return errors.Join(err, errors.New("the reply has no length"))
 	}
-	body, err := c.r.Peek(length)
-	if err != nil || !ok || bytes.Contains(body, []byte(`"reason"`)) {
+	body, err := c.r.Peek(min(length, c.r.Size()))
+	if err != nil || !ok || bytes.Contains(body, []byte(`"reason":"`)) {
 		return errors.Join(err, errors.New(string(body)))
 	}
 	_, err = c.r.Discard(length)
