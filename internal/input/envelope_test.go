@@ -47,6 +47,8 @@ func TestEnvelopes(t *testing.T) {
 		{`{"links":[{"href":"x"}],"tags":["t"],"data":` + two + `}`, "user", "", `a,b"]`},
 		{`{"ids":[11,12,11],"next_cursor":0}`, "", "", "11,12,11"},
 		{`{"results":` + two + `}`, "results[].user", "", `f: "results" is an array; to read its elements as the records, pass --records results and name the field user`},
+		{`{"account":"a","country":"US","tags":["x"]}`, "", "", `{"account":"a","country":"US","tags":["x"]} | f: took the whole document as one record…`},
+		{`{"accounts":[1,2],"totalCount":2,"nextPageToken":"t","has_more":false}`, "", "", "1,2"},
 		{`{"results":[],"next":null}`, "user", "", ""},
 		{`{"user":"u","tags":["a","b"]}`, "user", "", "u"},
 		{`{"user":"u","tags":["a","b"]}`, "tags.1", "", "b"},

@@ -30,9 +30,10 @@ type array struct {
 }
 
 // aboutReply matches the keys by which a reply speaks of itself: its pages, its size and how it went.
+// It takes whole words only, so "account" is no count.
 var aboutReply = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)next|prev|cursor|pag(es|ing|ination)|page.?(no|num|size|token|info|index)|per.?page|total|count|limit|offset|` +
-		`more|meta|links|took|timed_out|shards|max_score|odata|etag|continuation|request.?id|num.?found|` +
+	return regexp.MustCompile(`(?i)(^|[^a-z])(next|prev|previous|cursor|pag(es|ing|ination)|page.?(no|num|size|token|info|index)|per.?page|total|count|limit|offset|` +
+		`more|meta|metadata|links|took|timed_out|shards|max_score|odata|etag|continuation|request.?id|num.?found)($|[^a-z])|` +
 		`(^|\.)(page|size|start|first|last|status|ok|code|msg|message|err(ors?|code|msg)|success|kind|object|version|url|done)$`)
 })
 
@@ -84,7 +85,11 @@ func FindEnvelope(sample []byte, named []string, isWhole bool) (path, doubt stri
 	return "", doubtAbout(likely), nil
 }
 
-func isData(path string) bool { return !aboutReply().MatchString(path) }
+var wordInCamelCase = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])`) })
+
+func isData(path string) bool {
+	return !aboutReply().MatchString(path) && !aboutReply().MatchString(wordInCamelCase().ReplaceAllString(path, "${1}_$2"))
+}
 
 func doubtAbout(paths []string) string {
 	return fmt.Sprintf("took the whole document as one record; if the records are in the array %s, name it with --records", oneOf(paths))
