@@ -48,9 +48,9 @@ func TestConsumeIsKilled(t *testing.T) {
 		consumer.Stdout = output
 		testkit.Must(t, consumer.Start())
 		t.Cleanup(func() { kill(consumer) })
-		before := counted()
 		produce(2 * round)
-		testkit.Eventually(t, "some are counted", func() bool { return counted() > before })
+		// The last write of the consumer before may still arrive, so only this round's events show that this one has started.
+		testkit.Eventually(t, "some are counted", func() bool { return counted() > int64(2*round*events) })
 		if produce(2*round + 1); round < rounds-1 {
 			kill(consumer)
 			continue
