@@ -6,8 +6,6 @@
 package engine
 
 import (
-	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -42,6 +40,7 @@ type Engine struct {
 	compactor  *store.Compactor
 	dictionary *idset.Dictionary
 	erasing    sync.Mutex
+	scrubbedAt time.Time // only the upkeep uses it
 }
 
 var _ ops.Operations = (*Engine)(nil)
@@ -49,7 +48,7 @@ var _ ops.Operations = (*Engine)(nil)
 // New returns the engine of a store, with now as its clock.
 func New(s store.Store, now func() time.Time) *Engine {
 	e := &Engine{Store: s, Now: now, Budget: inflight.NewBudget(inflight.ServerBytes), catalog: catalog.New(s, now), compactor: store.NewCompactor(s)}
-	dictionary := idset.NewDictionary(s)
+	dictionary := idset.NewDictionary(e.catalog)
 	e.dictionary = dictionary
 	e.seen = seen.New(e.catalog, dictionary)
 	e.decks = deck.New(e.catalog, dictionary, e.seen)
@@ -58,27 +57,4 @@ func New(s store.Store, now func() time.Time) *Engine {
 	e.campaigns = campaign.New(e.catalog, dictionary, e.compactor, e.streams, e.lists)
 	e.tokens = token.New(e.catalog)
 	return e
-}
-
-// Run folds, and sweeps once a minute, until ctx ends. Failures are reported, and tried again later.
-func (e *Engine) Run(ctx context.Context, report func(error)) {
-	var folding sync.WaitGroup
-	defer folding.Wait()
-	folding.Go(func() { e.compactor.Run(ctx, report) })
-	// The first sweep waits a little, so that a short command sweeps only once, in Tidy.
-	for pause := 3 * time.Second; ; pause = time.Minute {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
-		if err := e.sweep(ctx); err != nil && ctx.Err() == nil {
-			report(err)
-		}
-	}
-}
-
-// Tidy does the folding and sweeping that is pending, as is worth doing before a clean stop.
-func (e *Engine) Tidy(ctx context.Context) error {
-	return errors.Join(e.compactor.Flush(ctx), e.sweep(ctx))
 }

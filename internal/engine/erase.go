@@ -61,15 +61,6 @@ func (e *Engine) planErasure(ctx context.Context, ids [][]byte) (erasure.Plan, e
 	return erasure.Plan{IDs: ids, Spellings: spellings, Ordinals: idset.Sort(ordinals)}, errors.Join(streamsErr, listsErr, channelsErr, err)
 }
 
-// sweep finishes an erasure that was cut short, and gives back the space of what has expired or been deleted.
-func (e *Engine) sweep(ctx context.Context) (err error) {
-	if e.erasing.TryLock() {
-		err = e.finishErasure(ctx)
-		e.erasing.Unlock()
-	}
-	return errors.Join(err, e.catalog.Sweep(ctx))
-}
-
 func (e *Engine) finishErasure(ctx context.Context) error {
 	stored, err := store.ReadOne(ctx, e.Store, e.catalog.Shard, erasure.PlanKey)
 	if err != nil || stored == nil {
@@ -99,9 +90,12 @@ func (e *Engine) runErasure(ctx context.Context, plan erasure.Plan, stored []byt
 			return api.EraseReply{}, err
 		}
 	}
-	job.Kept("dictionary", "", "a hash of each id that is not a plain number, so that one that comes back is not counted twice")
 	job.Kept("keys", "", "what Redis clients have stored; delete it with their commands")
-	job.Kept("files", "", "the store's files may hold old bytes until they are compacted; a store restored from a new backup has none")
+	if _, hasFiles := e.Store.(store.Scrubber); hasFiles {
+		job.Kept("files", "", "old bytes in the store's files, until they are rewritten; that starts within an hour")
+	} else {
+		job.Kept("files", "", "old bytes in Redis's own files, until it next saves its snapshot and rewrites its append-only file")
+	}
 	job.Kept("backups", "", "older backups; erase again after restoring one")
 	return job.Reply, nil
 }
@@ -123,6 +117,9 @@ func (e *Engine) endErasure(ctx context.Context, job *erasure.Job) error {
 	w := store.Write{Frees: true}
 	w.Expect(erasure.PlanKey, job.Stored)
 	w.Add(store.Delete, erasure.PlanKey, nil)
+	if _, hasFiles := e.Store.(store.Scrubber); hasFiles {
+		w.Add(store.Put, erasure.ScrubKey, catalog.Encode(store.TagSettings, []byte(catalog.RandomID())))
+	}
 	if err := e.Store.Write(ctx, e.catalog.Shard, &w); !store.IsGuardError(err) { // another server may have finished it too
 		return err
 	}

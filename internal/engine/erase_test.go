@@ -3,13 +3,22 @@ package engine_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"testing"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/sstable"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/enginetest"
 	"github.com/uniques-dev/uniques/internal/store"
+	"github.com/uniques-dev/uniques/internal/store/pebblestore"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
+	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
 // fillWithAnn puts ann, bob and eve in every kind of resource. Eve has opted out, and ann has bought.
@@ -103,5 +112,78 @@ func TestEraseFinishesAfterACrashAtAnyWrite(t *testing.T) {
 		enginetest.Is(w, enginetest.Must(w.Claim(w.Ctx, "winback", "k", api.ClaimQuery{})).IDs, "[bob@x]")
 		w.OK(w.Engine.Tidy(w.Ctx))
 		wantAnnGone(w)
+	}
+}
+
+func TestAnErasedIDsHashGoesToo(t *testing.T) {
+	w := enginetest.New(t, storetest.NewMemory(2))
+	putList(w, "all", "bob@x")
+	before := keysOf(w, "o")
+	enginetest.Must(w.AddToList(w.Ctx, "all", "", enginetest.Lines("ann@x"), api.Upload{NoHeader: true}))
+	enginetest.Must(w.Erase(w.Ctx, api.EraseQuery{IDs: []string{"ann@x"}}))
+	enginetest.Is(w, len(keysOf(w, "o")), "2")
+	collect(w)
+	enginetest.Is(w, keysOf(w, "o"), fmt.Sprint(before))
+}
+
+func keysOf(w *enginetest.World, group string) (names []string) {
+	for shard := range w.Engine.Store.Info().Shards {
+		w.OK(store.Walk(w.Ctx, w.Engine.Store, shard, store.Range{Group: group}, func(name, _ []byte) error {
+			names = append(names, string(name))
+			return nil
+		}))
+	}
+	return names
+}
+
+// filesWith returns the files of a folder that have a text, in their bytes or in a table's compressed keys and values.
+func filesWith(t *testing.T, dir, text string) (names []string) {
+	for _, file := range enginetest.Must(os.ReadDir(dir)) {
+		content, err := os.ReadFile(filepath.Join(dir, file.Name()))
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if filepath.Ext(file.Name()) == ".sst" {
+			table, err := sstable.NewMemReader(content, sstable.ReaderOptions{Mergers: sstable.Mergers{"uniques.concatenate": pebble.DefaultMerger}})
+			if err != nil { // it is being written
+				return append(names, file.Name())
+			}
+			iter := enginetest.Must(table.NewIter(sstable.NoTransforms, nil, nil, sstable.AssertNoBlobHandles))
+			for kv := iter.First(); kv != nil; kv = iter.Next() {
+				value, _, _ := kv.Value(nil)
+				content = append(append(content, kv.K.UserKey...), value...)
+			}
+			testkit.Must(t, errors.Join(iter.Close(), table.Close()))
+		}
+		if bytes.Contains(content, []byte(text)) {
+			names = append(names, file.Name())
+		}
+	}
+	return names
+}
+
+func TestAnErasedIDLeavesTheFiles(t *testing.T) {
+	for restarts := range 3 {
+		dir := t.TempDir()
+		s := enginetest.Must(pebblestore.Open(dir, pebblestore.Options{}))
+		fillWithAnn(enginetest.New(t, s))
+		for range restarts { // each leaves a table
+			testkit.Must(t, s.Close())
+			s = enginetest.Must(pebblestore.Open(dir, pebblestore.Options{}))
+			enginetest.Must(enginetest.New(t, s).Send(t.Context(), "site", "", api.Event{"user": "ann@x"}))
+		}
+		w := enginetest.New(t, s)
+		enginetest.Must(w.Erase(w.Ctx, api.EraseQuery{IDs: []string{"ann@x", "eve@x"}}))
+		if len(filesWith(t, dir, "ann@x")) == 0 {
+			t.Error("the search finds nothing even before the files are rewritten")
+		}
+		w.OK(w.Engine.Tidy(w.Ctx))
+		testkit.Eventually(t, "no file has the id", func() bool { return len(filesWith(t, dir, "ann@x")) == 0 })
+		enginetest.Must(w.Send(w.Ctx, "site", "", api.Event{"user": "bob@x", "page": "/"}))
+		testkit.Must(t, s.Close())
+
+		s = enginetest.Must(pebblestore.Open(dir, pebblestore.Options{}))
+		wantAnnGone(enginetest.New(t, s))
+		testkit.Must(t, s.Close())
 	}
 }

@@ -17,7 +17,7 @@ func (e *Engine) Ping(ctx context.Context) error { return store.Ping(ctx, e.Stor
 
 func (e *Engine) Backup(ctx context.Context, w io.Writer) error {
 	began := e.Now()
-	if err := backup.Write(ctx, e.Store, w, began); err != nil {
+	if err := backup.Write(ctx, e.Store, referrers(), w, began); err != nil {
 		return err
 	}
 	_ = backup.NoteTaken(ctx, e.Store, began) // the backup stands, even if the store is too full for the note

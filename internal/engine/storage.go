@@ -19,13 +19,12 @@ func (e *Engine) Storage(ctx context.Context) (api.StorageReport, error) {
 		return api.StorageReport{}, err
 	}
 	footprint := store.FootprintOf(e.Store)
-	dictionary := idset.DictionaryGroups()
 	parts := map[catalog.Owner]*api.StoragePart{}
 	add := func(key store.Key, value []byte) error {
 		owner, ok := owners.Of(key)
 		switch {
 		case ok:
-		case slices.Contains(dictionary, key.Group):
+		case idset.IsDictionary(key.Group):
 			owner.Noun = "dictionary"
 		case keyspace.Owns(key):
 			owner.Noun = "keyspace"

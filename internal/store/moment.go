@@ -10,6 +10,7 @@ import (
 type moment struct {
 	opening sync.Once
 	view    io.Closer
+	err     error
 }
 
 type momentKey struct{}
@@ -20,19 +21,18 @@ type momentKey struct{}
 func AtOneMoment(ctx context.Context) (_ context.Context, end func()) {
 	m := &moment{}
 	return context.WithValue(ctx, momentKey{}, m), func() {
-		if m.view != nil {
+		if m.view != nil && m.err == nil {
 			_ = m.view.Close() // it has only been read
 		}
 	}
 }
 
-// ViewOf is for a store's reads. If ctx is from [AtOneMoment], it returns the view that open made for the first of them.
-func ViewOf[View io.Closer](ctx context.Context, open func() View) (view View, ok bool) {
-	m, ok := ctx.Value(momentKey{}).(*moment)
-	if !ok {
-		return view, false
-	}
-	m.opening.Do(func() { m.view = open() })
-	view, ok = m.view.(View)
-	return view, ok
+// IsAtOneMoment reports whether ctx is from [AtOneMoment].
+func IsAtOneMoment(ctx context.Context) bool { return ctx.Value(momentKey{}) != nil }
+
+// ViewOf is for a store's reads under [AtOneMoment]. It returns the view that open made for the first of them.
+func ViewOf[View io.Closer](ctx context.Context, open func() (View, error)) (View, error) {
+	m := ctx.Value(momentKey{}).(*moment)
+	m.opening.Do(func() { m.view, m.err = open() })
+	return m.view.(View), m.err
 }

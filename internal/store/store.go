@@ -26,9 +26,9 @@ type Store interface {
 	Groups(ctx context.Context, shard int) ([]string, error)
 	// Scan visits every key of a shard. Each value is whole, but they need not be of one moment.
 	Scan(ctx context.Context, shard int, visit func(key Key, value []byte) error) error
-	// Snapshot visits every key of every shard as it was at one moment, while others go on writing, as its
-	// visitor may too. What it has visited counts only if it succeeds.
-	Snapshot(ctx context.Context, visit func(key Key, value []byte) error) error
+	// Snapshot makes passes over every shard, one after another, and all see it as it was at one moment. Others go
+	// on writing, as the visitors may too. What it has visited counts only if it succeeds.
+	Snapshot(ctx context.Context, passes ...Pass) error
 	// Write applies all of w, or none of it. Unless w is lazy, success means that
 	// w is stored for good, and so is all that was read from the shard before.
 	// After any error but a GuardError, w may or may not have been applied.
@@ -39,6 +39,16 @@ type Store interface {
 	DeleteRanges(ctx context.Context, shard int, ranges []Range) error
 	Close() error
 }
+
+// Pass is one reading of a snapshot.
+type Pass struct {
+	// Wants chooses the groups to read. If it is nil, all are read.
+	Wants func(group string) bool
+	Visit func(key Key, value []byte) error
+}
+
+// Skips reports whether the pass leaves a group out.
+func (p Pass) Skips(group string) bool { return p.Wants != nil && !p.Wants(group) }
 
 // Health is what an operator watches of a store.
 type Health struct {
@@ -200,4 +210,13 @@ func (w *Write) Expect(key Key, value []byte) {
 // Add adds a change.
 func (w *Write) Add(action Action, key Key, value []byte) {
 	w.Changes = append(w.Changes, Change{Key: key, Action: action, Value: value})
+}
+
+// PutOrDelete adds a change that leaves a key with a value, or for an empty one deletes it.
+func (w *Write) PutOrDelete(key Key, value []byte) {
+	if len(value) == 0 {
+		w.Add(Delete, key, nil)
+	} else {
+		w.Add(Put, key, value)
+	}
 }

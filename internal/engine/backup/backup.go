@@ -14,9 +14,10 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// Write copies a store to out as it was at one moment, while others may write to it. After an error, what
-// out has been given lacks its checksum, and so is never restored.
-func Write(ctx context.Context, s store.Store, out io.Writer, now time.Time) error {
+// Write copies a store to out as it was at one moment, while others may write to it. It leaves out the data of deleted
+// resources, and the ids that nothing else refers to. After an error, what out has been given lacks its checksum, and so
+// is never restored.
+func Write(ctx context.Context, s store.Store, referrers idset.Referrers, out io.Writer, now time.Time) error {
 	if err := CheckWhole(ctx, s); err != nil {
 		return err
 	}
@@ -24,21 +25,51 @@ func Write(ctx context.Context, s store.Store, out io.Writer, now time.Time) err
 	if err != nil {
 		return err
 	}
-	info := s.Info()
-	add := func(key store.Key, value []byte) error {
-		if key == takenKey {
-			return nil
-		}
-		// A backup that could not be restored must fail now, and not when it is needed.
-		if _, err := shardOf(info, key); err != nil {
-			return err
-		}
-		return file.add(key, value)
+	c := copier{file: file, info: s.Info(), referrers: referrers, used: idset.References{}}
+	deleted := map[string]bool{}
+	isLive := func(group string) bool {
+		return !deleted[group] && !idset.IsDictionary(group) && group != takenKey.Group
 	}
-	if err := s.Snapshot(ctx, add); err != nil {
+	err = s.Snapshot(ctx, catalog.FindDeleted(deleted), store.Pass{Wants: isLive, Visit: c.addData}, store.Pass{Wants: idset.IsDictionary, Visit: c.addIDs})
+	if err != nil {
 		return err
 	}
 	return file.finish()
+}
+
+type copier struct {
+	file      *fileWriter
+	info      store.Info
+	referrers idset.Referrers
+	used      idset.References
+	// hasDamage means that some references could not be read, so every id must be kept.
+	hasDamage bool
+}
+
+func (c *copier) addData(key store.Key, value []byte) error {
+	addReferences := c.referrers.Of(key.Group)
+	if addReferences != nil && addReferences(c.used, key, value) != nil {
+		c.hasDamage = true
+	}
+	return c.add(key, value)
+}
+
+func (c *copier) addIDs(key store.Key, value []byte) error {
+	if !c.hasDamage {
+		value = c.used.ForBackup(key, value)
+	}
+	if value == nil {
+		return nil
+	}
+	return c.add(key, value)
+}
+
+func (c *copier) add(key store.Key, value []byte) error {
+	// A backup that could not be restored must fail now, and not when it is needed.
+	if _, err := shardOf(c.info, key); err != nil {
+		return err
+	}
+	return c.file.add(key, value)
 }
 
 func shardOf(info store.Info, key store.Key) (int, error) {

@@ -146,7 +146,7 @@ func (c *storeCheck) readShard(shard int) error {
 func (c *storeCheck) nameOf(key store.Key) string {
 	owner, isOwned := c.owners.Of(key)
 	switch {
-	case slices.Contains(idset.DictionaryGroups(), key.Group):
+	case idset.IsDictionary(key.Group):
 		return "the dictionary of text ids"
 	case !isOwned:
 		return "settings, receipts or keys of the Redis protocol"

@@ -41,6 +41,11 @@ func (v *Service) AddSends(ctx context.Context, name, date string, file upload.F
 		return reply, err
 	}
 	file.TZ = cmp.Or(file.TZ, state.TZ)
+	ctx, release, err := v.dictionary.Hold(ctx)
+	defer release()
+	if err != nil {
+		return reply, err
+	}
 	result, err := file.Read(ctx, upload.Job{Dictionary: v.dictionary, Rules: rules, Times: date == "", Now: past.now, Take: past.take})
 	if err != nil {
 		return reply, err

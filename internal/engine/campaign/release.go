@@ -102,15 +102,7 @@ func (v *Service) unmark(ctx context.Context, w *store.Write, r *campaign, ch *c
 		if err != nil {
 			return err
 		}
-		putOrDelete(w, key, value)
+		w.PutOrDelete(key, value)
 	}
 	return nil
-}
-
-func putOrDelete(w *store.Write, key store.Key, value []byte) {
-	if len(value) == 0 {
-		w.Add(store.Delete, key, nil)
-	} else {
-		w.Add(store.Put, key, value)
-	}
 }

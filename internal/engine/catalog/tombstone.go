@@ -74,3 +74,17 @@ func (s *Stage) Close(ctx context.Context) {
 	w.Add(store.Put, s.key, s.catalog.encodeTombstone(0, s.Group))
 	_ = s.catalog.Store.Write(ctx, s.catalog.Shard, &w) // if this fails, it goes after MaxStaging
 }
+
+// FindDeleted returns a pass that notes each group that belongs to no resource: it has been deleted, or is a stage.
+func FindDeleted(groups map[string]bool) store.Pass {
+	return store.Pass{
+		Wants: func(group string) bool { return group == tombstoneGroup },
+		Visit: func(key store.Key, value []byte) error {
+			t, _ := Decode[tombstone](key, value, store.TagSettings) // a damaged one names nothing
+			for _, group := range t.Groups {
+				groups[string(group)] = true
+			}
+			return nil
+		},
+	}
+}

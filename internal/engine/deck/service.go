@@ -21,6 +21,13 @@ import (
 //	queueKeys     the queue's period | subject       a queue, in the shard of the subject's seen items
 const profileKeys, indexKeys, queueKeys = catalog.Home + "p", catalog.Home + "g", catalog.ByTimedID + "q"
 
+// Referrers are the keys that hold ordinals. A queue needs none of its own, since each card is checked as it is dealt.
+func Referrers() idset.Referrers {
+	return idset.Referrers{profileKeys: func(into idset.References, key store.Key, _ []byte) error {
+		return into.AddOrdinalKey(key)
+	}}
+}
+
 type record = catalog.Record[stored.DeckSettings]
 
 // Service is the decks of one store. It is safe for concurrent use.

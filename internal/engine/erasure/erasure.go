@@ -19,6 +19,9 @@ import (
 // PlanKey has the one [Plan] that is under way, as JSON in a TagSettings frame.
 var PlanKey = store.Key{Group: catalog.SettingsOwner + string(catalog.Shared) + "x"}
 
+// ScrubKey is there while the store's files may still hold erased ids. Each erasure gives it a new random value.
+var ScrubKey = store.Key{Group: PlanKey.Group, Name: "scrub"}
+
 // Plan is the ids of one erasure.
 type Plan struct {
 	IDs [][]byte `json:"ids"` // as they were given

@@ -1,10 +1,6 @@
 package idset
 
 import (
-	"bytes"
-	"encoding/binary"
-	"errors"
-
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -13,9 +9,6 @@ func CheckSums(key store.Key, value []byte) error {
 	if key.Group != ordinalGroup {
 		return store.EachFrame(key, value, func(store.Tag, []byte) error { return nil })
 	}
-	place, _ := binary.Uvarint(value[1:])
-	if !bytes.Equal(value, encodeOrdinal(key.Name, firstDictionary+place)) {
-		return store.Damaged(key, errors.New("its checksum is wrong"))
-	}
-	return nil
+	_, err := decodeEntry(key, value)
+	return err
 }

@@ -3,117 +3,60 @@ package idset
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/binary"
+	"maps"
 	"slices"
-	"time"
 
-	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// An erased id loses its text, but not its ordinal. A writer on another server may hold that ordinal and be about
-// to store it, say on a blocklist. If the id then came back under a new one, it would be counted twice, or be
-// texted. So the ordinal stays under a hash of the id, and an id that comes back gets it again:
+// An erased id loses its text at once, but not its ordinal. A writer on another server may hold that ordinal and be
+// about to store it, say on a blocklist. If the id then came back under a new one, it would be counted twice, or be
+// texted. So the entry moves to a hash of the id, and an id that comes back gets its ordinal again:
 //
-//	"o" / packedErased | 16 bytes of the packed id's SHA-256   -> as for any id
-//	"dictionary" / "erasures"                                  -> a number that each erasure changes
+//	"o" / packedErased | 16 bytes of the packed id's SHA-256
 //
-// Its place in its page holds packedErased alone. A process drops its cache when the number changes.
+// Its place in its page holds packedErased alone. A collection removes both, as it does any id that is not in use.
 const packedErased = 2
-
-var erasuresKey = store.Key{Group: counterKey.Group, Name: "erasures"}
-
-// erasuresLease is how long the number is trusted on a remote store, where reading it for each call would be slow.
-const erasuresLease = time.Second
 
 func erasedName(name string) string {
 	sum := sha256.Sum256([]byte(name))
 	return string(append([]byte{packedErased}, sum[:16]...))
 }
 
-// refresh drops the cache if there has been an erasure, and returns the number, which is 0 if there never was one.
-func (d *Dictionary) refresh(ctx context.Context) (int64, error) {
-	asked := time.Now()
-	d.caching.Lock()
-	erasures, isTrusted := d.erasures, d.store.Info().Remote && asked.Before(d.trustedUntil)
-	d.caching.Unlock()
-	if isTrusted {
-		return erasures, nil
-	}
-	value, err := store.ReadOne(ctx, d.store, 0, erasuresKey)
-	if err == nil {
-		erasures, err = catalog.Decode[int64](erasuresKey, value, store.TagSettings)
-	}
-	if err != nil {
-		return 0, err
-	}
-	d.caching.Lock()
-	defer d.caching.Unlock()
-	if erasures != d.erasures {
-		d.erasures, d.recent, d.older, d.recentBytes = erasures, map[string]uint64{}, nil, 0
-	}
-	d.trustedUntil = asked.Add(erasuresLease)
-	return erasures, nil
-}
-
-// findErased puts in found the ordinals of those names that were erased, and with revive gives them their text
-// again. It returns the other names.
-func (d *Dictionary) findErased(ctx context.Context, names []string, found map[string]uint64, revive bool) (missing []string, err error) {
-	hashed, erased := make([]string, len(names)), map[string]uint64{}
+// findErased notes the ordinals of those names that were erased, and returns the other names. An id whose ordinal
+// is going to be stored gets its text again.
+func (d *Dictionary) findErased(ctx context.Context, s *search, names []string) (missing []string, err error) {
+	hashed, erased := make([]string, len(names)), newSearch(s.toStore)
 	for i, name := range names {
 		hashed[i] = erasedName(name)
 	}
-	_, err = d.read(ctx, hashed, erased)
+	lacking, err := d.read(ctx, erased, hashed)
+	for _, name := range lacking {
+		delete(erased.found, name)
+	}
 	for i := 0; i < len(names) && err == nil; i++ {
-		ordinal, wasErased := erased[hashed[i]]
-		if !wasErased {
+		ordinal, wasErased := erased.found[hashed[i]]
+		switch {
+		case !wasErased:
 			missing = append(missing, names[i])
-			continue
-		}
-		found[names[i]] = ordinal
-		if !revive {
-			continue
-		}
-		if err = d.rename(ctx, ordinal, names[i]); err == nil {
-			err = d.setOrdinal(ctx, store.Put, names[i], encodeOrdinal(names[i], ordinal))
+		case s.toStore:
+			s.found[names[i]] = ordinal
+			err = d.revive(ctx, names[i], ordinal)
+		default:
+			s.found[names[i]], s.leaving[names[i]] = ordinal, true
 		}
 	}
 	return missing, err
 }
 
-func (d *Dictionary) setOrdinal(ctx context.Context, action store.Action, name string, value []byte) error {
-	w := store.Write{Lazy: d.store.Info().Shards == 1, Frees: true}
-	w.Add(action, store.Key{Group: ordinalGroup, Name: name}, value)
-	return d.store.Write(ctx, d.store.Info().ShardOf(name), &w)
-}
-
-// rename changes what a page has for an ordinal.
-func (d *Dictionary) rename(ctx context.Context, ordinal uint64, name string) error {
-	shard := pageShard(d.store.Info(), ordinal)
-	r := store.Range{Group: idGroup, From: pageKey(ordinal &^ (pageIDs - 1)).Name, To: pageKey(ordinal + 1).Name, Reverse: true, Limit: 1}
-	return store.Retry(ctx, func() error {
-		w := store.Write{Lazy: d.store.Info().Shards == 1, Frees: true}
-		err := d.store.List(ctx, shard, r, func(first, value []byte) error {
-			key := pageKey(binary.BigEndian.Uint64(first))
-			payload, err := store.Payload(key, value, store.TagIDs)
-			if err != nil {
-				return err
-			}
-			f := store.Fields{Rest: payload}
-			for range ordinal - binary.BigEndian.Uint64(first) {
-				f.Text()
-			}
-			before := slices.Clone(payload[:len(payload)-len(f.Rest)])
-			f.Text()
-			w.Expect(key, slices.Clone(value))
-			w.Add(store.Put, key, store.AppendFrame(nil, store.TagIDs, append(store.AppendText(before, name), f.Rest...)))
-			return f.Err(key)
-		})
-		if err != nil {
-			return err
-		}
-		return d.store.Write(ctx, shard, &w)
-	})
+func (d *Dictionary) revive(ctx context.Context, name string, ordinal uint64) error {
+	err := d.editPages(ctx, ordinal, ordinal+1, func(uint64, []byte) []byte { return []byte(name) })
+	if err != nil {
+		return err
+	}
+	w := store.Write{Lazy: d.isLazy()}
+	w.Add(store.Put, store.Key{Group: ordinalGroup, Name: name}, entry{ordinal: ordinal}.encode(name))
+	return d.Store.Write(ctx, d.Info.ShardOf(name), &w)
 }
 
 // Forget takes the text of some ids out of the dictionary, but for those whose ordinals are held. It is safe to repeat.
@@ -124,46 +67,57 @@ func (d *Dictionary) Forget(ctx context.Context, ids [][]byte, held map[uint64]b
 			names = append(names, packID(id))
 		}
 	}
-	if len(names) == 0 {
-		return nil
+	// The entries must stay until they have moved, so a collection may not remove them meanwhile.
+	s := newSearch(true)
+	missing, err := d.read(ctx, s, slices.Compact(slices.Sorted(slices.Values(names))))
+	for _, name := range missing {
+		delete(s.found, name)
 	}
-	found := map[string]uint64{}
-	if _, err := d.read(ctx, names, found); err != nil {
+	maps.DeleteFunc(s.found, func(_ string, ordinal uint64) bool { return held[ordinal] })
+	if err != nil || len(names) == 0 {
 		return err
 	}
-	// The first announcement has every process look for hashes, and the second has it drop what it cached meanwhile.
-	if err := d.announceErasure(ctx); err != nil {
-		return err
-	}
-	for name, ordinal := range found {
-		if held[ordinal] {
-			continue
-		}
-		err := d.setOrdinal(ctx, store.Put, erasedName(name), encodeOrdinal(erasedName(name), ordinal))
-		if err == nil {
-			err = d.rename(ctx, ordinal, string([]byte{packedErased}))
-		}
-		if err == nil {
-			err = d.setOrdinal(ctx, store.Delete, name, nil)
-		}
-		if err != nil {
+	if len(s.found) > 0 {
+		if err := d.moveToHashes(ctx, s.found); err != nil {
 			return err
 		}
 	}
-	return d.announceErasure(ctx)
+	// Each process drops what it has cached meanwhile.
+	return d.newVersion(ctx, func(*version) {})
 }
 
-// announceErasure returns once no process trusts the old number.
-func (d *Dictionary) announceErasure(ctx context.Context) error {
-	w := store.Write{Frees: true}
-	w.Add(store.Put, erasuresKey, catalog.Encode(store.TagSettings, int64(binary.BigEndian.Uint64([]byte(catalog.RandomID()))|1)))
-	if err := d.store.Write(ctx, 0, &w); err != nil || !d.store.Info().Remote {
+func (d *Dictionary) moveToHashes(ctx context.Context, ordinals map[string]uint64) error {
+	// From here on, every process looks for hashes too.
+	if err := d.newVersion(ctx, func(v *version) { v.ErasedAt = d.Now().Unix() }); err != nil {
 		return err
 	}
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(erasuresLease):
-		return nil
+	hashes, texts := make([]store.Write, d.Info.Shards), make([]store.Write, d.Info.Shards)
+	for name, ordinal := range ordinals {
+		hash := erasedName(name)
+		hashes[d.Info.ShardOf(hash)].Add(store.Put, store.Key{Group: ordinalGroup, Name: hash}, entry{ordinal: ordinal}.encode(hash))
+		texts[d.Info.ShardOf(name)].Add(store.Delete, store.Key{Group: ordinalGroup, Name: name}, nil)
 	}
+	if err := d.writeEach(ctx, hashes); err != nil {
+		return err
+	}
+	// All pages are read, since the loser of a race to add an id has left its text in a page too.
+	err := d.editPages(ctx, firstDictionary, Unknown, func(_ uint64, name []byte) []byte {
+		if _, isErased := ordinals[string(name)]; isErased {
+			return []byte{packedErased}
+		}
+		return name
+	})
+	if err != nil {
+		return err
+	}
+	return d.writeEach(ctx, texts)
+}
+
+// writeEach makes a write that gives space back in each shard.
+func (d *Dictionary) writeEach(ctx context.Context, byShard []store.Write) (err error) {
+	for shard := 0; shard < len(byShard) && err == nil; shard++ {
+		byShard[shard].Frees = true
+		err = d.Store.Write(ctx, shard, &byShard[shard])
+	}
+	return err
 }

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/store"
 	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
@@ -123,7 +125,7 @@ func TestWritersAgreeOnOrdinals(t *testing.T) {
 	var d *Dictionary
 	for w := range got {
 		if w%2 == 0 {
-			d = NewDictionary(s) // another process
+			d = NewDictionary(catalog.New(s, time.Now)) // another process
 		}
 		writers.Go(func(d *Dictionary) func() {
 			return func() {
@@ -138,7 +140,7 @@ func TestWritersAgreeOnOrdinals(t *testing.T) {
 	}
 	writers.Wait()
 	sorted := slices.Sorted(slices.Values(got[0]))
-	names, err := NewDictionary(s).IDs(t.Context(), sorted)
+	names, err := NewDictionary(catalog.New(s, time.Now)).IDs(t.Context(), sorted)
 	if err != nil || slices.ContainsFunc(got, func(ordinals []uint64) bool { return !slices.Equal(ordinals, got[0]) }) {
 		t.Fatalf("the writers differ, or %v", err)
 	}

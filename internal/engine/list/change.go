@@ -47,6 +47,11 @@ type change struct {
 
 // Change applies all of a file to a list, or none of it.
 func (v *Service) Change(ctx context.Context, name string, operation Operation, file upload.File) (reply api.UploadReply, err error) {
+	ctx, release, err := v.dictionary.Hold(ctx)
+	defer release()
+	if err != nil {
+		return reply, err
+	}
 	c := &change{Service: v, ctx: ctx, name: name, operation: operation}
 	defer c.closeStages()
 	old, err := c.read()

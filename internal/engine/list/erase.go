@@ -76,10 +76,6 @@ func (v *Service) eraseFromChunk(ctx context.Context, w *store.Write, part *eras
 	next := r.State
 	next.Size, next.Changes, next.Losses = next.Size-int64(len(leaving)), next.Changes+1, next.Losses+1
 	r.Set(w, next)
-	if rest == nil {
-		w.Add(store.Delete, key, nil)
-	} else {
-		w.Add(store.Put, key, rest)
-	}
+	w.PutOrDelete(key, rest)
 	return nil
 }

@@ -19,6 +19,9 @@ const Noun = "list"
 // chunkKeys is the family of a generation, which has each chunk under its number.
 const chunkKeys = catalog.Shared + "l"
 
+// Referrers are the keys that hold ordinals.
+func Referrers() idset.Referrers { return idset.Referrers{chunkKeys: idset.References.AddChunkKey} }
+
 // State is what is stored under a list's name. It changes with every change to the list, so it can be guarded on.
 type State struct {
 	Rules []string `json:"rules"`

@@ -139,12 +139,17 @@ func (h *History) load(wanted []int) error {
 	return err
 }
 
-// hold reads a page, and keeps it and its bytes in the cache.
-func (f *Filter) hold(key store.Key, value []byte) (*run, error) {
+func decodePage(key store.Key, value []byte) (run, error) {
 	payload, err := store.Payload(key, value, store.TagItems)
 	fields := store.Fields{Rest: payload}
 	page := readRun(&fields)
-	if err := cmp.Or(err, fields.Err(key)); err != nil {
+	return page, cmp.Or(err, fields.Err(key))
+}
+
+// hold reads a page, and keeps it and its bytes in the cache.
+func (f *Filter) hold(key store.Key, value []byte) (*run, error) {
+	page, err := decodePage(key, value)
+	if err != nil {
 		return nil, err
 	}
 	f.cache.Set(key.Name, &page, len(key.Name)+cap(value))

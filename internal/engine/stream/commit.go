@@ -3,6 +3,7 @@ package stream
 import (
 	"context"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -49,8 +50,9 @@ func (c *commit) run(group []*request) error {
 	c.s.Guard(&c.counts)
 	for _, r := range group {
 		r.reply, r.replayed, r.err = r.counted, false, nil
-		if r.stream.Incarnation != c.s.Incarnation || len(r.stream.dims) != len(c.s.dims) {
-			r.err = errReshaped
+		isReshaped := r.stream.Incarnation != c.s.Incarnation || len(r.stream.dims) != len(c.s.dims)
+		if isReshaped || time.Unix(c.now, 0).Sub(r.readAt) > idset.MaxHold {
+			r.err = errStale
 		}
 	}
 	live, err := c.checkReceipts(group)

@@ -135,7 +135,7 @@ func (f *Feeds) requestOf(ctx context.Context, s *stream, b *fedBatch) (*request
 	if s.Incarnation != b.stream.Incarnation {
 		return nil, api.NotFound(Noun, s.Name)
 	}
-	r := &request{stream: s, ctx: ctx}
+	r := &request{stream: s, ctx: ctx, readAt: f.now()}
 	if b.cells == nil {
 		return r, f.read(ctx, r, func(reader *input.EventReader, now int64) error {
 			reader.Begin(s.timeCheck(now), b.events.Len())

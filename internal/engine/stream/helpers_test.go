@@ -40,7 +40,7 @@ func newWorld(t *testing.T, s store.Store) *world {
 
 func (w *world) restart(s store.Store) {
 	cat := catalog.New(s, func() time.Time { return time.Unix(w.clock.Load(), 0) })
-	w.Service = New(cat, idset.NewDictionary(s), store.NewCompactor(s), nil)
+	w.Service = New(cat, idset.NewDictionary(cat), store.NewCompactor(s), nil)
 }
 
 func openPebble(t *testing.T, fs vfs.FS) *pebblestore.Store {

@@ -30,6 +30,7 @@ type request struct {
 	stream  *stream         // as it was when the batch was read
 	events  input.Batch
 	members [][]uint64      // for each id and event: its hash or its ordinal
+	readAt  time.Time       // before any of those was looked up
 	receipt *catalog.Digest // nil with no idempotency key
 	step    *api.FileStep
 	topic   topicSteps
@@ -45,8 +46,9 @@ type request struct {
 	done     chan struct{}
 }
 
-// errReshaped means that a batch was read for other ids or dimensions than the stream now has.
-var errReshaped = api.Errorf(api.ErrUnavailable, "the stream's settings keep changing; try again")
+// errStale means that a batch must be read again. The stream now has other ids or dimensions, or the batch
+// has waited for so long that its ordinals may have left the dictionary.
+var errStale = api.Errorf(api.ErrUnavailable, "the stream's settings keep changing, or its writes are held up; try again")
 
 // Ingest counts a batch, and returns once it is stored for good. replayed means
 // that its idempotency key had been seen, and the reply is the first one.
@@ -94,6 +96,7 @@ func (v *Service) submit(ctx context.Context, name string, prepare func(s *strea
 		if err != nil {
 			return nil, err
 		}
+		readAt := v.now()
 		r, err := prepare(s)
 		if err != nil {
 			return nil, err
@@ -103,7 +106,7 @@ func (v *Service) submit(ctx context.Context, name string, prepare func(s *strea
 				return nil, err
 			}
 		}
-		r.ctx, r.noID = ctx, countNoID(&r.events)
+		r.ctx, r.readAt, r.noID = ctx, readAt, countNoID(&r.events)
 		if err := v.findMembers(ctx, r); err != nil {
 			return nil, err
 		}
@@ -111,11 +114,11 @@ func (v *Service) submit(ctx context.Context, name string, prepare func(s *strea
 		v.enqueue(r)
 		// The write goes on even if the caller has gone, so it must hold its place until then.
 		<-r.done
-		if r.err != errReshaped { //nolint:errorlint // never wrapped
+		if r.err != errStale { //nolint:errorlint // never wrapped
 			return r, r.err
 		}
 	}
-	return nil, errReshaped
+	return nil, errStale
 }
 
 // read gives a request the events that fill puts in a reader.

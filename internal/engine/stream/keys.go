@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
+	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -75,3 +76,6 @@ func setName(start int64, id int, label string) string {
 	var buffer [96]byte
 	return string(store.AppendText(append(appendPeriod(buffer[:0], start), byte(id)), label))
 }
+
+// Referrers are the keys that hold ordinals.
+func Referrers() idset.Referrers { return idset.Referrers{exactKeys: idset.References.AddChunkKey} }

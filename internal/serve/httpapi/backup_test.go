@@ -19,7 +19,7 @@ import (
 
 type unscannable struct{ store.Store }
 
-func (unscannable) Snapshot(context.Context, func(store.Key, []byte) error) error {
+func (unscannable) Snapshot(context.Context, ...store.Pass) error {
 	return errors.New("the disk has failed")
 }
 

@@ -13,7 +13,6 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/sstable"
-	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -45,6 +44,8 @@ type monitor struct {
 	lastFailedCompaction atomic.Pointer[time.Time]
 	lastError            atomic.Pointer[time.Time]
 	stalledSince         atomic.Pointer[time.Time]
+	isOpen, isScrubbing  atomic.Bool
+	manifest             atomic.Uint64 // the number of the last one that was written whole
 }
 
 func newMonitor(log *slog.Logger) *monitor {
@@ -61,28 +62,12 @@ func (m *monitor) noteCompaction(info pebble.CompactionInfo) {
 	}
 }
 
-// pacedFS slows compactions down after one has met a damaged block. If that is in the first level, Pebble
-// tries the same compaction again at once and for ever, which would take a whole core.
-type pacedFS struct {
-	vfs.FS
-	monitor *monitor
-}
-
-func (p pacedFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	last := p.monitor.lastFailedCompaction.Load()
-	if last != nil && category == "pebble-compaction" {
-		time.Sleep(compactionPause - time.Since(*last))
-	}
-	return p.FS.Create(name, category)
-}
-
-func (p pacedFS) Unwrap() vfs.FS { return p.FS }
-
 func (m *monitor) listener() *pebble.EventListener {
 	return &pebble.EventListener{
 		DataCorruption:  m.noteDamage,
 		CompactionEnd:   m.noteCompaction,
 		BackgroundError: m.noteError,
+		ManifestCreated: m.noteManifest,
 		WriteStallBegin: func(pebble.WriteStallBeginInfo) { m.stalledSince.Store(new(time.Now())) },
 		WriteStallEnd:   func() { m.stalledSince.Store(nil) },
 	}
@@ -119,7 +104,7 @@ func (m *monitor) Fatalf(format string, args ...any) {
 	os.Exit(1)
 }
 
-// exitOnPanic is deferred around each call that may write to the log, since Pebble panics if that fails.
+// exitOnPanic is deferred around each call that changes the store, since Pebble panics where it cannot go on.
 // An HTTP server would recover from the panic, and go on with Pebble's locks held.
 func (m *monitor) exitOnPanic() {
 	if cause := recover(); cause != nil {

@@ -42,12 +42,15 @@ func TestFailedLogEndsTheProcess(t *testing.T) {
 		isBroken.Store(true)
 		for range 1000 {
 			w := put("a", make([]byte, 100_000))
-			w.Lazy = kind == "lazy"
+			w.Lazy = kind != "synced"
 			testkit.Must(t, s.Write(t.Context(), 0, w))
+			if kind == "flushed" {
+				testkit.Must(t, s.db.Flush())
+			}
 		}
 		return
 	}
-	for _, kind := range []string{"synced", "lazy"} {
+	for _, kind := range []string{"synced", "lazy", "flushed"} {
 		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 		child.Env = append(os.Environ(), "FAILED_WRITE="+kind)
 		out, _ := child.CombinedOutput()
@@ -101,7 +104,7 @@ func TestFlippedByteCostsOneBlock(t *testing.T) {
 	}
 	testkit.Must(t, s.Write(t.Context(), 0, put("new", []byte("x"))))
 	testkit.Must(t, store.Purge(t.Context(), s, store.Range{Group: "g"}))
-	testkit.Must(t, s.Snapshot(t.Context(), func(key store.Key, _ []byte) error { return fmt.Errorf("%s is left", key) }))
+	testkit.Must(t, s.Scan(t.Context(), 0, func(key store.Key, _ []byte) error { return fmt.Errorf("%s is left", key) }))
 	testkit.Must(t, s.Close())
 	if !strings.Contains(log.String(), tables[0]) || strings.Contains(log.String(), "secret") {
 		t.Errorf("the log: %s", &log)

@@ -67,12 +67,12 @@ func (s *Store) open(options Options) (err error) {
 	}
 	s.reservedBytes = reservedMemTables * memTableBytes
 	s.settings = &pebble.Options{
-		FS: pacedFS{s.fs, s.monitor}, Lock: s.lock, Logger: s.monitor, EventListener: s.monitor.listener(), Merger: concatenation,
+		FS: watchedFS{s.fs, s.monitor}, Lock: s.lock, Logger: s.monitor, EventListener: s.monitor.listener(), Merger: concatenation,
 		FormatMajorVersion: pebble.FormatTableFormatV6, // named, so that a new Pebble does not change what is on disk
 		CacheSize:          cacheBytes, MemTableSize: memTableBytes, MemTableStopWritesThreshold: 4,
 		L0CompactionThreshold: 4, MaxOpenFiles: 500,
-		L0StopWritesThreshold: 1000,    // high, since tables pile up behind one that is damaged, and writes must go on
-		MaxManifestFileSize:   1 << 20, // each sweep adds to it, and by default it would grow to 128 MB
+		L0StopWritesThreshold: 1000, // high, since tables pile up behind one that is damaged, and writes must go on
+		MaxManifestFileSize:   1,    // so the list of tables is written anew once it has as many changes as tables
 	}
 	for i := range s.settings.Levels {
 		s.settings.Levels[i].FilterPolicy, s.settings.Levels[i].BlockSize = bloom.FilterPolicy(10), 16<<10
@@ -87,6 +87,7 @@ func (s *Store) open(options Options) (err error) {
 	if s.db, err = pebble.Open(s.dir, s.settings); err != nil {
 		return errors.Join(err, s.lock.Close())
 	}
+	s.monitor.isOpen.Store(true)
 	return nil
 }
 

@@ -12,5 +12,5 @@ func (s *Store) Reclaim(ctx context.Context, r store.Range) error {
 		return err
 	}
 	lower, upper := bounds(r)
-	return s.db.Compact(ctx, lower, upper, false)
+	return s.compact(ctx, lower, upper, false)
 }

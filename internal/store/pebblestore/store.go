@@ -74,25 +74,35 @@ func (s *Store) Read(ctx context.Context, _ int, keys []store.Key, visit func(in
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if snapshot, ok := store.ViewOf(ctx, s.db.NewSnapshot); ok {
-		return search(snapshot, keys, visit)
-	}
-	if len(keys) != 1 {
-		return search(s.db, keys, visit)
+	if len(keys) != 1 || store.IsAtOneMoment(ctx) {
+		return s.search(ctx, keys, visit)
 	}
 	if value := s.held(keys[0]); value != nil {
 		return visit(0, value)
 	}
 	applied := s.applied.Load()
-	return search(s.db, keys, func(_ int, value []byte) error {
+	return s.search(ctx, keys, func(_ int, value []byte) error {
 		s.holdRead(keys[0], value, applied)
 		return visit(0, value)
 	})
 }
 
-func search(from pebble.Reader, keys []store.Key, visit func(int, []byte) error) error {
+// newIter returns an iterator of the present, or of the moment that ctx shares. That moment is held by another
+// iterator, and not by one of Pebble's snapshots, for whose sake a compaction would keep values that have been erased.
+func (s *Store) newIter(ctx context.Context, options *pebble.IterOptions) (*pebble.Iterator, error) {
+	if !store.IsAtOneMoment(ctx) {
+		return s.db.NewIter(options)
+	}
+	first, err := store.ViewOf(ctx, func() (*pebble.Iterator, error) { return s.db.NewIter(nil) })
+	if err != nil {
+		return nil, err
+	}
+	return first.Clone(pebble.CloneOptions{IterOptions: options})
+}
+
+func (s *Store) search(ctx context.Context, keys []store.Key, visit func(int, []byte) error) error {
 	// An iterator sees one moment. The last level has most keys, and so most of the misses that a filter spares.
-	iter, err := from.NewIter(&pebble.IterOptions{UseL6Filters: true})
+	iter, err := s.newIter(ctx, &pebble.IterOptions{UseL6Filters: true})
 	if err != nil {
 		return err
 	}
@@ -123,11 +133,7 @@ func (s *Store) List(ctx context.Context, _ int, r store.Range, visit func(name,
 		return err
 	}
 	lower, upper := bounds(r)
-	from := pebble.Reader(s.db)
-	if snapshot, ok := store.ViewOf(ctx, s.db.NewSnapshot); ok {
-		from = snapshot
-	}
-	iter, err := from.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper})
+	iter, err := s.newIter(ctx, &pebble.IterOptions{LowerBound: lower, UpperBound: upper})
 	if err != nil {
 		return err
 	}
@@ -175,33 +181,46 @@ func (s *Store) Groups(ctx context.Context, _ int) (groups []string, err error) 
 
 // Scan implements [store.Store].
 func (s *Store) Scan(ctx context.Context, _ int, visit func(store.Key, []byte) error) error {
+	return s.Snapshot(ctx, store.Pass{Visit: visit})
+}
+
+// Snapshot implements [store.Store]. An iterator sees one moment.
+func (s *Store) Snapshot(ctx context.Context, passes ...store.Pass) error {
 	iter, err := s.db.NewIter(nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = iter.Close() }() // its error has been seen
+	for i := 0; i < len(passes) && err == nil; i++ {
+		err = makePass(ctx, iter, passes[i])
+	}
+	return err
+}
+
+func makePass(ctx context.Context, iter *pebble.Iterator, pass store.Pass) (err error) {
 	var key store.Key
-	for iter.First(); iter.Valid(); iter.Next() {
+	for iter.First(); iter.Valid(); {
 		if key, err = decodeKey(iter.Key()); err != nil {
 			return err
+		}
+		if pass.Skips(key.Group) {
+			_, end := bounds(store.Range{Group: key.Group})
+			iter.SeekGE(end)
+			continue
 		}
 		value, err := iter.ValueAndErr()
 		if err != nil {
 			break
 		}
-		if err := cmp.Or(ctx.Err(), visit(key, value)); err != nil {
+		if err := cmp.Or(ctx.Err(), pass.Visit(key, value)); err != nil {
 			return err
 		}
+		iter.Next()
 	}
 	if err := iter.Error(); err != nil {
 		return explain(key, err)
 	}
 	return nil
-}
-
-// Snapshot implements [store.Store]. An iterator sees one moment.
-func (s *Store) Snapshot(ctx context.Context, visit func(store.Key, []byte) error) error {
-	return s.Scan(ctx, 0, visit)
 }
 
 // Close writes the memory table out, so that the next start has no log to replay.
@@ -227,7 +246,11 @@ func (s *Store) tidy() error {
 	if written := s.written.Load(); written < s.settings.MemTableSize || written < size || size > maxTidyBytes {
 		return nil
 	}
-	return s.compact(context.Background(), []byte{0}, []byte{0xff, 0xff}, true)
+	return s.compactAll(context.Background())
+}
+
+func (s *Store) compactAll(ctx context.Context) error {
+	return s.compact(ctx, []byte{0}, []byte{0xff, 0xff}, true)
 }
 
 // maxTidyBytes keeps a stop to some seconds.

@@ -34,10 +34,14 @@ func (s *Store) List(ctx context.Context, shard int, r store.Range, visit func(n
 }
 
 // Groups implements [store.Store]. It lists one key of each.
-func (s *Store) Groups(ctx context.Context, shard int) (groups []string, err error) {
+func (s *Store) Groups(ctx context.Context, shard int) ([]string, error) {
+	return s.groups(ctx, &s.shards[shard])
+}
+
+func (s *Store) groups(ctx context.Context, shard *shard) (groups []string, err error) {
 	for left := everything; ; {
 		before := len(groups)
-		err = s.walk(ctx, &s.shards[shard], left, 1, true, func(entry string, _ []byte) error {
+		err = s.walk(ctx, shard, left, 1, true, func(entry string, _ []byte) error {
 			key, err := keyOf(entry)
 			groups = append(groups, key.Group)
 			return err
@@ -51,11 +55,11 @@ func (s *Store) Groups(ctx context.Context, shard int) (groups []string, err err
 
 // Scan implements [store.Store].
 func (s *Store) Scan(ctx context.Context, shard int, visit func(store.Key, []byte) error) error {
-	return s.scan(ctx, &s.shards[shard], visit)
+	return s.scan(ctx, &s.shards[shard], everything, visit)
 }
 
-func (s *Store) scan(ctx context.Context, shard *shard, visit func(store.Key, []byte) error) error {
-	return s.walk(ctx, shard, everything, 0, false, func(entry string, value []byte) error {
+func (s *Store) scan(ctx context.Context, shard *shard, part span, visit func(store.Key, []byte) error) error {
+	return s.walk(ctx, shard, part, 0, false, func(entry string, value []byte) error {
 		key, err := keyOf(entry)
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -54,7 +55,7 @@ return found`)
 var errLapsed = api.Errorf(api.ErrUnavailable, "the backup has lost its hold on the store, as after a failover or a long pause; try again")
 
 // Snapshot implements [store.Store]. It waits for any other snapshot of the store to end.
-func (s *Store) Snapshot(ctx context.Context, visit func(store.Key, []byte) error) error {
+func (s *Store) Snapshot(ctx context.Context, passes ...store.Pass) error {
 	name := rand.Text()
 	hold, copying := "hold "+name, "copy "+name
 	defer s.endLeases(ctx, copying)
@@ -67,13 +68,30 @@ func (s *Store) Snapshot(ctx context.Context, visit func(store.Key, []byte) erro
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
 	renewing.Go(func() { s.renewLeases(reading, copying) })
-	for _, shard := range s.shards {
-		shard.snapshot = copying
-		if err := s.scan(ctx, &shard, visit); err != nil {
+	if err := s.makePasses(ctx, copying, passes); err != nil {
+		return err
+	}
+	return s.changeLeases(ctx, s.shards, copying, copying, copyLease)
+}
+
+func (s *Store) makePasses(ctx context.Context, lease string, passes []store.Pass) (err error) {
+	shards, groups := slices.Clone(s.shards), make([][]string, len(s.shards))
+	for i := range shards {
+		shards[i].snapshot = lease
+		if groups[i], err = s.groups(ctx, &shards[i]); err != nil {
 			return err
 		}
 	}
-	return s.changeLeases(ctx, s.shards, copying, copying, copyLease)
+	for _, pass := range passes {
+		for i := range shards {
+			for _, group := range slices.DeleteFunc(slices.Clone(groups[i]), pass.Skips) {
+				if err := s.scan(ctx, &shards[i], spanOf(store.Range{Group: group}), pass.Visit); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func (s *Store) beginSnapshot(ctx context.Context, hold, copying string) (err error) {

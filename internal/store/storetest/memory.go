@@ -83,7 +83,7 @@ func (m *Memory) Scan(ctx context.Context, shard int, visit func(store.Key, []by
 }
 
 // Snapshot implements [store.Store].
-func (m *Memory) Snapshot(ctx context.Context, visit func(store.Key, []byte) error) error {
+func (m *Memory) Snapshot(ctx context.Context, passes ...store.Pass) error {
 	var all []store.Entry
 	m.mu.RLock()
 	for _, groups := range m.shards {
@@ -94,9 +94,14 @@ func (m *Memory) Snapshot(ctx context.Context, visit func(store.Key, []byte) err
 		}
 	}
 	m.mu.RUnlock()
-	for _, entry := range all {
-		if err := visit(entry.Key, entry.Value); err != nil {
-			return err
+	for _, pass := range passes {
+		for _, entry := range all {
+			if pass.Skips(entry.Key.Group) {
+				continue
+			}
+			if err := pass.Visit(entry.Key, entry.Value); err != nil {
+				return err
+			}
 		}
 	}
 	return ctx.Err()

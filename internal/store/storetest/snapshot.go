@@ -22,7 +22,7 @@ func testSnapshot(t *testing.T, open func() store.Store) {
 		shard, action := random.IntN(s.Info().Shards), []store.Action{store.Put, store.Append, store.Append, store.Delete}[random.IntN(4)]
 		var w store.Write
 		for _, n := range random.Perm(900)[:count] {
-			key, value := store.Key{Group: fmt.Sprint("g", shard), Name: fmt.Sprintf("period-%d/%d", n%3, n)}, strconv.Itoa(random.Int())
+			key, value := store.Key{Group: fmt.Sprint("g", shard, n%4), Name: fmt.Sprintf("period-%d/%d", n%3, n)}, strconv.Itoa(random.Int())
 			w.Add(action, key, []byte(value))
 			model[key] = string(w.Changes[len(w.Changes)-1].Apply([]byte(model[key])))
 		}
@@ -34,7 +34,7 @@ func testSnapshot(t *testing.T, open func() store.Store) {
 	}
 	for range 2 {
 		want, got := maps.Clone(model), map[store.Key]string{}
-		testkit.Must(t, s.Snapshot(ctx, func(key store.Key, value []byte) error {
+		visit := func(key store.Key, value []byte) error {
 			if _, isRepeat := got[key]; isRepeat {
 				return fmt.Errorf("%s came twice", key)
 			}
@@ -43,7 +43,10 @@ func testSnapshot(t *testing.T, open func() store.Store) {
 			}
 			got[key] = string(value)
 			return nil
-		}))
+		}
+		isOdd := func(group string) bool { return group[len(group)-1]%2 == 1 }
+		isEven := func(group string) bool { return !isOdd(group) }
+		testkit.Must(t, s.Snapshot(ctx, store.Pass{Wants: isOdd, Visit: visit}, store.Pass{Wants: isEven, Visit: visit}))
 		if !maps.Equal(got, want) {
 			t.Fatalf("the snapshot's %d keys are not the %d that there were", len(got), len(want))
 		}
@@ -72,11 +75,11 @@ func testSnapshotOfShards(t *testing.T, open func() store.Store) {
 	})
 	for range 20 {
 		counts := make([]int, shards)
-		testkit.Must(t, s.Snapshot(t.Context(), func(key store.Key, value []byte) (err error) {
+		testkit.Must(t, s.Snapshot(t.Context(), store.Pass{Visit: func(key store.Key, value []byte) (err error) {
 			shard, _ := strconv.Atoi(key.Name)
 			counts[shard], err = strconv.Atoi(string(value))
 			return err
-		}))
+		}}))
 		for shard := 1; shard < shards; shard++ {
 			if counts[shard] > counts[shard-1] || counts[shard] < counts[0]-1 {
 				t.Fatalf("there was no moment with the counts %v", counts)

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/engine/backup"
 	"github.com/uniques-dev/uniques/internal/engine/migrate"
 	"github.com/uniques-dev/uniques/internal/store"
@@ -108,7 +109,7 @@ func writeFormat(t *testing.T) {
 	source := eachstore.Redis(t, "redis://"+server.Address, redisstore.Options{Shards: 5})
 	questions := Fill(t, source)
 	var file, replies bytes.Buffer
-	testkit.Must(t, errors.Join(server.Do("save").Err(), backup.Write(t.Context(), source, &file, Now())))
+	testkit.Must(t, errors.Join(server.Do("save").Err(), engine.New(source, Now).Backup(t.Context(), &file)))
 	encoder := json.NewEncoder(&replies)
 	encoder.SetEscapeHTML(false)
 	for _, c := range Ask(source, questions) {
