@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/internal/input/record"
+	"github.com/uniques-dev/uniques/internal/memory"
 )
 
 // defaultChunkBytes is about the size of a core's own cache.
@@ -69,9 +70,9 @@ func (c *chunker) next(buffer []byte) (record.Chunk, error) {
 		}
 		if len(next.Data) == size {
 			// Small steps leave little over after the record.
-			size = min(size+max(size/4, min(size, longRecordBytes)), limit)
+			size = min(size+max(size/4, min(size, memory.OwnRecordBytes)), limit)
 		}
-		if size > longRecordBytes && next.Scratch == nil {
+		if size > memory.OwnRecordBytes && next.Scratch == nil {
 			if err := c.limit.moveToRoom(&next); err != nil {
 				return next, err
 			}

@@ -10,9 +10,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/memory"
 )
 
-// longRecordBytes is the most that a worker's own memory has room for.
-const longRecordBytes = 512 << 10
-
 var errTooLong = errors.New("the record is longer than the limit")
 
 // recordLimit keeps long records within the memory that is set aside for them.
@@ -28,8 +25,8 @@ type recordLimit struct {
 type longRoom struct{ text, scratch []byte }
 
 func newRecordLimit(ctx context.Context, options *Options) *recordLimit {
-	total := cmp.Or(options.RecordBytes, MaxRecordBytes*max(options.Threads, 1))
-	l := &recordLimit{min(total, MaxRecordBytes), ctx, make(chan *longRoom, max(total/MaxRecordBytes, 1))}
+	total := cmp.Or(options.RecordBytes, memory.MaxRecordBytes*max(options.Threads, 1))
+	l := &recordLimit{min(total, memory.MaxRecordBytes), ctx, make(chan *longRoom, max(total/memory.MaxRecordBytes, 1))}
 	for range cap(l.rooms) {
 		l.rooms <- new(longRoom)
 	}
@@ -53,9 +50,9 @@ func (l *recordLimit) moveToRoom(c *record.Chunk) error {
 
 func (l *recordLimit) refusal() error {
 	const causes = "check for an unclosed quote, the wrong --format, or JSON that needs --records"
-	if l.bytes == MaxRecordBytes {
-		return fmt.Errorf("%w of %d MiB; %s", errTooLong, MaxRecordBytes>>20, causes)
+	if l.bytes == memory.MaxRecordBytes {
+		return fmt.Errorf("%w of %d MiB; %s", errTooLong, memory.MaxRecordBytes>>20, causes)
 	}
 	return fmt.Errorf("%w of %.1f MB under this cap; records of up to %d MiB need --memory %dMB (or %s)",
-		errTooLong, float64(l.bytes)/1e6, MaxRecordBytes>>20, memory.CapForRecords(MaxRecordBytes)/1e6+1, causes)
+		errTooLong, float64(l.bytes)/1e6, memory.MaxRecordBytes>>20, memory.CapForRecords(memory.MaxRecordBytes)/1e6+1, causes)
 }

@@ -20,9 +20,6 @@ import (
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
-// MaxRecordBytes is the limit on the length of one record.
-const MaxRecordBytes = 16 << 20
-
 // Format is the way that a file holds its records. The empty format is detected.
 type Format string
 

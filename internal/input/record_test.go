@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/uniques-dev/uniques/internal/input/inorder"
+	"github.com/uniques-dev/uniques/internal/memory"
 	"github.com/uniques-dev/uniques/internal/memory/spill"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/testkit"
@@ -119,33 +120,33 @@ func TestHeaders(t *testing.T) {
 func TestBadInput(t *testing.T) {
 	archive := testkit.Gzipped(strings.Repeat("some id\n", 1000))
 	for text, want := range map[string]string{
-		"id,n\na,1\n\"b,2\nc,3\nd,\"4\"\n":                "a c d!f:3: skipped: a quoted field",
-		"id\tn\n\"a\t1\nb\t2\nc\"\t3\n":                   `"a b c"`,
-		"id,n\na,1\nb,2,3\nc,3\nTotal: 3\n":               "a c!f:3: skipped: the record has 3 fields",
-		"id,n,m\na,1,1\nb,2\n":                            "a b!f:3: the record has fewer",
-		"id,n\n\"a,1\nb,2\nc\",3\n":                       "a,1\nb,2\nc!stray quote",
-		"id,n\na,1\n" + strings.Repeat(",", 1e6):          "a!more than 16384 fields",
-		"name,n\na,1\n":                                   `!no field "id"; the fields are name, n`,
-		`{"user":{"name":1}}`:                             `!no field "id"; the fields are user.name`,
-		"{\"id\":1}\n{\"id\":\n{\"id\":[2]}\n{\"id\":3}":  "1 3!f:2: skipped: the record's JSON is cut off",
-		"{\"id\":1}\nx\ny\n":                              "!2 of the file's 3 records",
-		`[{"id":1},{"id":2}`:                              "!array is cut off",
-		"[{\"id\":1},\n{\"id\":2,},\n{\"id\":3}]":         "1 3!f:2: skipped",
-		strings.Repeat("[", 1e6):                          "!cut off",
-		`{"id":1,"x":` + nested(99) + "}":                 "1",
-		`{"id":1,"x":` + nested(100) + "}":                "!more than 100 levels",
-		"id\n" + strings.Repeat("x", MaxRecordBytes+2):    "!f:2: the record is longer than the limit of 16 MiB",
-		"id,n\n\"" + strings.Repeat("a,1\n", 5e6):         "!f:2: the record is longer",
-		archive[:len(archive)-4]:                          "!gzip archive is cut off",
-		archive[:len(archive)-8] + "12345678":             "!gzip archive is damaged",
-		"\x7fELF\x02\x01\x01" + strings.Repeat("\x00", 9): "!binary data",
-		"\xfd7zXZ\x00\x00":                                "!xz archive is cut off",
-		"HYLL\x01" + strings.Repeat("\x00", 12):           "!damaged sketch",
+		"id,n\na,1\n\"b,2\nc,3\nd,\"4\"\n":                    "a c d!f:3: skipped: a quoted field",
+		"id\tn\n\"a\t1\nb\t2\nc\"\t3\n":                       `"a b c"`,
+		"id,n\na,1\nb,2,3\nc,3\nTotal: 3\n":                   "a c!f:3: skipped: the record has 3 fields",
+		"id,n,m\na,1,1\nb,2\n":                                "a b!f:3: the record has fewer",
+		"id,n\n\"a,1\nb,2\nc\",3\n":                           "a,1\nb,2\nc!stray quote",
+		"id,n\na,1\n" + strings.Repeat(",", 1e6):              "a!more than 16384 fields",
+		"name,n\na,1\n":                                       `!no field "id"; the fields are name, n`,
+		`{"user":{"name":1}}`:                                 `!no field "id"; the fields are user.name`,
+		"{\"id\":1}\n{\"id\":\n{\"id\":[2]}\n{\"id\":3}":      "1 3!f:2: skipped: the record's JSON is cut off",
+		"{\"id\":1}\nx\ny\n":                                  "!2 of the file's 3 records",
+		`[{"id":1},{"id":2}`:                                  "!array is cut off",
+		"[{\"id\":1},\n{\"id\":2,},\n{\"id\":3}]":             "1 3!f:2: skipped",
+		strings.Repeat("[", 1e6):                              "!cut off",
+		`{"id":1,"x":` + nested(99) + "}":                     "1",
+		`{"id":1,"x":` + nested(100) + "}":                    "!more than 100 levels",
+		"id\n" + strings.Repeat("x", memory.MaxRecordBytes+2): "!f:2: the record is longer than the limit of 16 MiB",
+		"id,n\n\"" + strings.Repeat("a,1\n", 5e6):             "!f:2: the record is longer",
+		archive[:len(archive)-4]:                              "!gzip archive is cut off",
+		archive[:len(archive)-8] + "12345678":                 "!gzip archive is damaged",
+		"\x7fELF\x02\x01\x01" + strings.Repeat("\x00", 9):     "!binary data",
+		"\xfd7zXZ\x00\x00":                                    "!xz archive is cut off",
+		"HYLL\x01" + strings.Repeat("\x00", 12):               "!damaged sketch",
 	} {
 		expect(t, text, Options{}, byID("id"), want)
 	}
 	expect(t, "id,n\n"+strings.Repeat("a,1\n", 999)+strings.Repeat("b\n", 999), Options{Strict: true, ChunkBytes: 64, Threads: 4}, byID("id"), "!f:1001: the record has 1")
-	if got, err := readAll(t, strings.Repeat("x", MaxRecordBytes)+"\r\ny\n", Options{}, byID()); err != nil || len(got) != 2 {
+	if got, err := readAll(t, strings.Repeat("x", memory.MaxRecordBytes)+"\r\ny\n", Options{}, byID()); err != nil || len(got) != 2 {
 		t.Errorf("a record at the limit: %d records, %v", len(got), err)
 	}
 }

@@ -15,6 +15,7 @@ const (
 	// and spill buffers. threadBytes covers a worker's chunk and batch.
 	programBytes = 40 << 20
 	threadBytes  = 3 << 20
+	codeBytes    = 36 << 20 // the part of programBytes that is outside the heap
 
 	codecShare = 16 // decompressors get one part in so many
 
@@ -35,6 +36,8 @@ type Plan struct {
 	TableBytes  int64 // for sets, groups and sort buffers
 	CodecBytes  int64 // for the window of a decompressor
 	RecordBytes int   // the length of the long records that may be read at once
+	// HeapBytes is where Go's collector must work harder. A merge of sorted runs has half of the tables' share on the heap.
+	HeapBytes int64
 }
 
 // NewPlan shares out a cap of at least MinCap. It lowers the number of threads
@@ -44,21 +47,24 @@ func NewPlan(capBytes int64, threads int) Plan {
 	threads = max(1, min(threads, int(free/4/threadBytes)))
 	// 8 MiB is the largest window of zstd's ordinary levels.
 	codec := max(8<<20, free/codecShare)
-	records := min(free/recordShare, recordCopies*int64(threads)*maxRecordBytes)
+	records := min(free/recordShare, recordCopies*int64(threads)*MaxRecordBytes)
+	tables := free - codec - records - int64(threads)*threadBytes
 	return Plan{
-		Threads: threads, CodecBytes: codec, RecordBytes: int(min(records/recordCopies+ownRecordBytes, math.MaxInt32)),
-		TableBytes: free - codec - records - int64(threads)*threadBytes,
+		Threads: threads, CodecBytes: codec, RecordBytes: int(min(records/recordCopies+OwnRecordBytes, math.MaxInt32)),
+		TableBytes: tables, HeapBytes: capBytes - codeBytes - tables/2,
 	}
 }
 
 const (
-	maxRecordBytes = 16 << 20  // the reader's limit
-	ownRecordBytes = 512 << 10 // what fits in a worker's threadBytes
+	// MaxRecordBytes is the limit on the length of one record.
+	MaxRecordBytes = 16 << 20
+	// OwnRecordBytes is the longest record that a worker's own memory has room for.
+	OwnRecordBytes = 512 << 10
 )
 
 // CapForRecords returns the least cap under which a record may be so long.
 func CapForRecords(bytes int64) int64 {
-	return max(MinCap, programBytes+recordShare*recordCopies*(bytes-ownRecordBytes))
+	return max(MinCap, programBytes+recordShare*recordCopies*(bytes-OwnRecordBytes))
 }
 
 // sparePageBytes lets one large page of a Parquet file take the room of the workers' chunks, which that format does not use.

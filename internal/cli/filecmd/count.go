@@ -87,6 +87,7 @@ func (c *countCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer work.Read.Temp.Close()
+	defer work.limitHeap()()
 	query := count.Query{By: by, Per: per, Rolling: c.rows.Rolling, Top: c.rows.Top, Approx: c.approx, WantSketch: c.save != ""}
 	return report.Write(cmd, c.output.Path, func(w io.Writer) error {
 		result, err := CountFiles(cmd, work, query)

@@ -90,6 +90,7 @@ func (c *dedupCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer work.Read.Temp.Close()
+	defer work.limitHeap()()
 	if isAmong(c.dropped, slices.Concat(work.Inputs, work.Lists.In, work.Lists.NotIn)) {
 		return usage.WrongCall(fmt.Sprintf("--dropped would write over the input %s; name another file", c.dropped))
 	}

@@ -1,6 +1,7 @@
 package filecmd
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -46,6 +47,14 @@ func (f *Flags) Register(cmd *cobra.Command) {
 type fileWork struct {
 	files.Work
 	InputBytes int64 // -1 if not known
+	heapBytes  int64
+}
+
+// limitHeap keeps garbage within the memory cap, even where a busy machine holds the collector up, until restore
+// is called. It is for commands that open no store, whose caches would not fit.
+func (w *fileWork) limitHeap() (restore func()) {
+	debug.SetMemoryLimit(w.heapBytes)
+	return func() { debug.SetMemoryLimit(math.MaxInt64) }
 }
 
 func (f *Flags) Prepare(cmd *cobra.Command, paths []string) (w fileWork, err error) {
@@ -93,7 +102,7 @@ func (f *Flags) shareMemory(w *fileWork) (err error) {
 	}
 	plan := memory.NewPlan(capBytes, threads)
 	w.Read.Threads, w.Read.CodecBytes, w.TableBytes = plan.Threads, plan.CodecBytes, plan.TableBytes
-	w.Read.RecordBytes = plan.RecordBytes
+	w.Read.RecordBytes, w.heapBytes = plan.RecordBytes, plan.HeapBytes
 	w.Read.Temp = spill.New(f.tmp)
 	if f.tmp != "" {
 		return w.Read.Temp.Check()

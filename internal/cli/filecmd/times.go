@@ -28,6 +28,7 @@ func (c *countCommand) runTimes(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer work.Read.Temp.Close()
+	defer work.limitHeap()()
 	stderr := cmd.ErrOrStderr()
 	return report.Write(cmd, c.output.Path, func(w io.Writer) error {
 		var stopProgress func()
