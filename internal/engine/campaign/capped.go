@@ -42,12 +42,12 @@ func (s sends) cappedAt(ctx context.Context, all windows) (c cappedSet, err erro
 
 // load adds a chunk's members.
 func (c cappedSet) load(ctx context.Context, chunk uint64, into *idset.Chunk) error {
-	counters := make([]*idset.Counter, len(c.counted))
+	counters := make([]idset.Counters, len(c.counted))
 	for i := range counters {
-		counters[i] = idset.NewCounter(c.most)
+		counters[i] = idset.NewCounters(c.most)
 		defer counters[i].Release()
 	}
-	counterOf := func(time int64) *idset.Counter {
+	counterOf := func(time int64) idset.Counters {
 		return counters[slices.IndexFunc(c.counted, func(w window) bool { return time >= w.from })]
 	}
 	members := idset.NewChunk()

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// counters has a number for each offset of a chunk, such as the days on which that id came. They are bit-sliced:
+// Counters has a number for each offset of a chunk, such as the days on which that id came. They are bit-sliced:
 // the first chunk has the lowest bit of every number, the second the next bit, and so on. So one operation on a
 // word adds or compares the numbers of 64 ids.
 //
@@ -13,29 +13,63 @@ import (
 //	chunk 0   1 0 1 0
 //	chunk 1   0 1 1 0
 //	number    1 2 3 0
-type counters []*Chunk
+type Counters []*Chunk
 
-// newCounters returns zeros that can count up to most. Release them when done.
-func newCounters(most int) counters {
-	c := make(counters, bits.Len(uint(most)))
+// NewCounters returns zeros that count exactly up to most. A last bit stays set once a number has outgrown the others.
+func NewCounters(most int) Counters { return newCounters(2 * most) }
+
+// newCounters is for numbers that cannot pass most.
+func newCounters(most int) Counters {
+	c := make(Counters, bits.Len(uint(most)))
 	for bit := range c {
 		c[bit] = NewChunk()
 	}
 	return c
 }
 
-func (c counters) release() {
+// Release lets the memory be used again.
+func (c Counters) Release() {
 	for _, slice := range c {
 		slice.Release()
 	}
 }
 
 // used returns the parts in which a number may be above 0.
-func (c counters) used() (used uint16) {
+func (c Counters) used() (used uint16) {
 	for _, slice := range c {
 		used |= slice.used
 	}
 	return used
+}
+
+// AddOne counts one offset.
+func (c Counters) AddOne(offset uint32) {
+	bit := 0
+	for ; bit < len(c)-1 && c[bit].Has(offset); bit++ {
+		c[bit].RemoveAll([]uint64{uint64(offset)})
+	}
+	c[bit].Add(offset)
+}
+
+// Take counts the members of a chunk, and leaves it empty.
+func (c Counters) Take(members *Chunk) { c.addAt(0, members) }
+
+// Absorb adds the numbers of counters of the same size, and leaves those at zero.
+func (c Counters) Absorb(other Counters) {
+	for bit, slice := range other {
+		c.addAt(bit, slice)
+	}
+}
+
+func (c Counters) addAt(first int, carry *Chunk) {
+	zeros := NewChunk()
+	defer zeros.Release()
+	last := len(c) - 1
+	for _, slice := range c[first:last] {
+		slice.addTwo(zeros, carry)
+	}
+	c[last].or(carry)
+	carry.Clear()
 }
 
 // countSets returns in how many of the sets each offset of a chunk is.
@@ -43,7 +77,7 @@ func (c counters) used() (used uint16) {
 // To add a set and carry through every bit would cost a pass for each bit. Instead an addend waits at its bit for a
 // second one, and a full adder takes both at once. Each bit then works half as often as the one below, which comes
 // to one pass for each set in all.
-func countSets(ctx context.Context, sets []Set, chunk uint64) (counters, error) {
+func countSets(ctx context.Context, sets []Set, chunk uint64) (Counters, error) {
 	c := newCounters(len(sets))
 	waiting := make([]*Chunk, len(c))
 	add := func(bit int, addend *Chunk) {
@@ -96,25 +130,28 @@ func fullAdder(a, b, c uint64) (sum, carry uint64) {
 	return odd ^ c, a&b | odd&c
 }
 
-// atLeast puts the offsets whose number is n or more in an empty chunk. n is from 1.
-func (c counters) atLeast(n int, into *Chunk) {
+// AtLeast adds to a chunk the offsets whose number is n or more. n is from 1.
+func (c Counters) AtLeast(n int, into *Chunk) {
 	if n>>len(c) != 0 {
 		return
 	}
+	enough := NewChunk()
+	defer enough.Release()
+	defer into.or(enough)
 	// The comparison goes from the lowest bit up. Where n has a 1, a number needs it too. Where n has a 0, a 1 is enough.
 	lowest := bits.TrailingZeros(uint(n))
-	into.or(c[lowest])
+	enough.or(c[lowest])
 	for bit := lowest + 1; bit < len(c); bit++ {
 		if n>>bit&1 == 1 {
-			into.and(c[bit], false)
+			enough.and(c[bit], false)
 		} else {
-			into.or(c[bit])
+			enough.or(c[bit])
 		}
 	}
 }
 
 // tally adds to byNumber how many offsets have each number. The entry for 0 is of no use.
-func (c counters) tally(byNumber []int64) {
+func (c Counters) tally(byNumber []int64) {
 	// The offsets of a part are split by their highest bit, each half by the next bit, and so on.
 	halves := make([][2]part, len(c)+1)
 	var split func(i, bit, number int, offsets *part, size int)
@@ -145,7 +182,7 @@ func (c counters) tally(byNumber []int64) {
 }
 
 // extendRuns adds 1 to the numbers of the members, and makes all others 0.
-func (c counters) extendRuns(members *Chunk) {
+func (c Counters) extendRuns(members *Chunk) {
 	for i := range eachPart(c.used() | members.used) {
 		present := &members.parts[i]
 		carry := *present

@@ -150,3 +150,17 @@ func TestWritersAgreeOnOrdinals(t *testing.T) {
 		}
 	}
 }
+
+func TestTurnoverKernelAgreesWithItsTwin(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, fill := range []func() uint64{random.Uint64, func() uint64 { return 1<<64 - 1 }, func() uint64 { return 1 << random.IntN(64) }} {
+		var got [3]part
+		for i := range 3 * partWords {
+			got[i%3][i/3] = fill()
+		}
+		want := got
+		if turnOver(&got[0], &got[1], &got[2]) != turnOverPortably(&want[0], &want[1], &want[2]) || got != want {
+			t.Error("they differ")
+		}
+	}
+}

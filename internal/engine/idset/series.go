@@ -27,13 +27,13 @@ func (f *Frequent) Load(ctx context.Context, chunk uint64, into *Chunk) error {
 	if err != nil {
 		return err
 	}
-	defer times.release()
+	defer times.Release()
 	enough, tooMany := NewChunk(), NewChunk()
 	defer enough.Release()
 	defer tooMany.Release()
-	times.atLeast(f.Least, enough)
+	times.AtLeast(f.Least, enough)
 	if f.Most < len(f.Sets) {
-		times.atLeast(f.Most+1, tooMany)
+		times.AtLeast(f.Most+1, tooMany)
 		enough.and(tooMany, true)
 	}
 	into.or(enough)
@@ -55,7 +55,7 @@ func (s *Streak) Find(ctx context.Context, from uint64, limit int) ([]uint64, er
 func (s *Streak) Load(ctx context.Context, chunk uint64, into *Chunk) error {
 	// A run's number may overflow, but only after it has reached the length.
 	runs, members := newCounters(s.Length), NewChunk()
-	defer runs.release()
+	defer runs.Release()
 	defer members.Release()
 	for i, set := range s.Sets {
 		members.Clear()
@@ -64,9 +64,7 @@ func (s *Streak) Load(ctx context.Context, chunk uint64, into *Chunk) error {
 		}
 		runs.extendRuns(members)
 		if i+1 >= s.Length {
-			members.Clear()
-			runs.atLeast(s.Length, members)
-			into.or(members)
+			runs.AtLeast(s.Length, into)
 		}
 	}
 	return nil
@@ -85,7 +83,7 @@ func CountByFrequency(ctx context.Context, sets []Set) ([]int64, error) {
 		if err != nil {
 			return err
 		}
-		defer times.release()
+		defer times.Release()
 		own := make([]int64, len(total))
 		times.tally(own)
 		adding.Lock()
@@ -118,34 +116,44 @@ func CountTurnover(ctx context.Context, sets []Set) ([]Turnover, error) {
 		defer seen.Release()
 		defer last.Release()
 		defer members.Release()
+		own := make([]Turnover, len(sets))
 		for j, set := range sets {
-			members.Clear()
 			if err := set.Load(ctx, chunks[i], members); err != nil {
 				return err
 			}
-			t := members.turnover(last, seen)
+			own[j] = members.turnover(last, seen)
 			last, members = members, last
-			adding.Lock()
-			total[j] = Turnover{total[j].Size + t.Size, total[j].New + t.New, total[j].Kept + t.Kept}
-			adding.Unlock()
+		}
+		adding.Lock()
+		defer adding.Unlock()
+		for j, t := range own {
+			total[j].add(t)
 		}
 		return nil
 	})
 	return total, err
 }
 
-// turnover also adds the members to seen.
-func (c *Chunk) turnover(last, seen *Chunk) Turnover {
-	var size, fresh, kept int
+func (t *Turnover) add(more Turnover) {
+	t.Size, t.New, t.Kept = t.Size+more.Size, t.New+more.New, t.Kept+more.Kept
+}
+
+// turnover also adds the members to seen, and empties last.
+func (c *Chunk) turnover(last, seen *Chunk) (total Turnover) {
 	for i := range eachPart(c.used) {
-		lasts, seens := &last.parts[i], &seen.parts[i]
-		for w, word := range &c.parts[i] {
-			size += bits.OnesCount64(word)
-			fresh += bits.OnesCount64(word &^ seens[w])
-			kept += bits.OnesCount64(word & lasts[w])
-			seens[w] |= word
-		}
+		total.add(turnOver(&c.parts[i], &last.parts[i], &seen.parts[i]))
 	}
-	seen.used |= c.used
-	return Turnover{int64(size), int64(fresh), int64(kept)}
+	seen.used, last.used = seen.used|c.used, last.used&^c.used
+	last.Clear()
+	return total
+}
+
+func turnOverPortably(members, last, seen *part) (t Turnover) {
+	for w, word := range members {
+		t.Size += int64(bits.OnesCount64(word))
+		t.New += int64(bits.OnesCount64(word &^ seen[w]))
+		t.Kept += int64(bits.OnesCount64(word & last[w]))
+		seen[w], last[w] = seen[w]|word, 0
+	}
+	return t
 }
