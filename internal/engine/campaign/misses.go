@@ -12,6 +12,7 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
 	"github.com/uniques-dev/uniques/internal/input/idmatch"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/memory/spill"
 	"github.com/uniques-dev/uniques/internal/store"
 )
@@ -190,7 +191,9 @@ func (c *missCheck) eachBatch(ctx context.Context, set idset.Set, visit func(ids
 		if c.left < 0 {
 			return errTooManyToCheck
 		}
-		names, err := c.dictionary.IDs(ctx, ordinals)
+		page, end := inflight.Part(ctx)
+		names, err := c.dictionary.IDs(page, ordinals)
+		end()
 		if err != nil {
 			return err
 		}

@@ -11,12 +11,16 @@ import (
 	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/period"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
 // MaxSendRows bounds an upload of past sends, which is held in memory until it has all been read.
 const MaxSendRows = 20_000_000
+
+// rowBytes is a row's memory until then, with the spare room of the slice that it is in.
+const rowBytes = 12
 
 // AddSends records past sends. With a date, all are of that day. Nothing is recorded unless the whole file can be read.
 func (v *Service) AddSends(ctx context.Context, name, date string, file upload.File) (reply api.UploadReply, err error) {
@@ -46,6 +50,7 @@ func (v *Service) AddSends(ctx context.Context, name, date string, file upload.F
 	if err != nil {
 		return reply, err
 	}
+	past.ctx = ctx
 	result, err := file.Read(ctx, upload.Job{Dictionary: v.dictionary, Rules: rules, Times: date == "", Now: past.now, Take: past.take})
 	if err != nil {
 		return reply, err
@@ -68,6 +73,7 @@ func (v *Service) AddSends(ctx context.Context, name, date string, file upload.F
 }
 
 type pastSends struct {
+	ctx   context.Context // of the upload
 	days  calendar
 	now   time.Time
 	date  time.Time             // of all rows, if they have no times
@@ -85,6 +91,9 @@ func (p *pastSends) take(ordinals []uint64, times []int64) error {
 	p.rows += len(ordinals)
 	if p.rows > MaxSendRows {
 		return api.Errorf(api.ErrTooLarge, "the file has more than %d sends; upload it in parts", MaxSendRows)
+	}
+	if err := inflight.Charge(p.ctx, len(ordinals)*rowBytes); err != nil {
+		return err
 	}
 	today, day := p.days.dayOf(p.now.UnixMilli()), p.date.Unix()/period.DaySeconds
 	var start, end int64 // of that day, in seconds

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -75,6 +76,10 @@ func (d *Dictionary) reserve(ctx context.Context) error {
 
 // IDs returns the id of each ordinal. They must be in order. It leaves out any that was erased while it was being written.
 func (d *Dictionary) IDs(ctx context.Context, ordinals []uint64) ([]string, error) {
+	const idBytes, copies = 80, 3 // its text is in a reply's JSON too
+	if err := inflight.Charge(ctx, len(ordinals)*idBytes); err != nil {
+		return nil, err
+	}
 	ids := make([]string, 0, len(ordinals))
 	for len(ids) < len(ordinals) {
 		rest := ordinals[len(ids):]
@@ -89,6 +94,13 @@ func (d *Dictionary) IDs(ctx context.Context, ordinals []uint64) ([]string, erro
 		}
 		var err error
 		if ids, err = d.appendIDs(ctx, ids, rest[:n]); err != nil {
+			return nil, err
+		}
+		bytes := 0
+		for _, id := range ids[len(ids)-n:] {
+			bytes += copies * len(id)
+		}
+		if err := inflight.Charge(ctx, bytes); err != nil {
 			return nil, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/parallel"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -30,7 +31,11 @@ type Stored struct {
 	Store    store.Store
 	Prefixes []store.Key
 	found    map[uint64][]located
+	charged  int // the most bytes that found has had
 }
+
+// KeyBytes is about the memory of a key that a query holds, but for its label.
+const KeyBytes = 150
 
 type located struct {
 	shard int
@@ -40,6 +45,7 @@ type located struct {
 // Find implements [Set].
 func (s *Stored) Find(ctx context.Context, from uint64, limit int) ([]uint64, error) {
 	s.found = map[uint64][]located{}
+	bytes := 0
 	for _, prefix := range s.Prefixes {
 		r := store.Prefixed(prefix.Group, prefix.Name)
 		r.From, r.Limit, r.NamesOnly = r.From+catalog.ChunkName(from), limit, true
@@ -51,12 +57,17 @@ func (s *Stored) Find(ctx context.Context, from uint64, limit int) ([]uint64, er
 				}
 				chunk := catalog.ChunkOf(key.Name)
 				s.found[chunk] = append(s.found[chunk], located{shard, key})
+				bytes += KeyBytes + len(name)
 				return nil
 			})
 			if err != nil {
 				return nil, err
 			}
 		}
+		if err := inflight.Charge(ctx, max(bytes-s.charged, 0)); err != nil {
+			return nil, err
+		}
+		s.charged = max(s.charged, bytes)
 	}
 	return first(slices.Collect(maps.Keys(s.found)), limit), nil
 }

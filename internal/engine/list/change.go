@@ -11,6 +11,7 @@ import (
 	"github.com/uniques-dev/uniques/internal/engine/stored"
 	"github.com/uniques-dev/uniques/internal/engine/upload"
 	"github.com/uniques-dev/uniques/internal/input/idrule"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -112,7 +113,11 @@ func (c *change) closeStages() {
 }
 
 func (c *change) take(ordinals []uint64, _ []int64) error {
+	room := cap(c.held)
 	c.held = append(c.held, ordinals...)
+	if err := inflight.Charge(c.ctx, 8*(cap(c.held)-room)); err != nil {
+		return err
+	}
 	if len(c.held) < heldOrdinals {
 		return nil
 	}

@@ -19,7 +19,7 @@ func (q *scope) setOf(cells []cell) (idset.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.exactSet(w.values), nil
+	return w.exactSet(q.ctx, w.values)
 }
 
 // setsOf returns the ids of each period, as far as it is in the scope's span.
@@ -97,7 +97,11 @@ func (q *scope) behaving(b api.Behavior) (idset.Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		set.All = append(set.All, w.exactSet(w.values))
+		all, err := w.exactSet(q.ctx, w.values)
+		if err != nil {
+			return nil, err
+		}
+		set.All = append(set.All, all)
 	}
 	if !b.First {
 		return set, nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -42,6 +43,10 @@ func (v *Service) cohorts(ctx context.Context, name string, selection api.Select
 	}
 	sets, err := q.setsOf(calendar, starts)
 	if err != nil {
+		return reply, err
+	}
+	const countBytes = 24 // in the table and in its JSON
+	if err := inflight.Charge(ctx, len(sets)*len(sets)*countBytes); err != nil {
 		return reply, err
 	}
 	met, err := idset.CountByFirst(ctx, append([]idset.Set{earlier}, sets...))

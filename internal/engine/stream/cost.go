@@ -16,11 +16,13 @@ import (
 
 // Estimates, from the sizes of the types and of the maps and slices that hold them.
 const (
-	columnBytes  = 32  // an event's place in one column of a batch
-	ordinalBytes = 200 // an id on its way through the dictionary
-	changeBytes  = 300 // one append to a set, with its key, in a write and in the store's batch
-	memberBytes  = 32  // an id in an update, and again in those of the coarser grains
-	valueBytes   = 200 // a value that a query has gathered
+	columnBytes  = 32   // an event's place in one column of a batch
+	ordinalBytes = 200  // an id on its way through the dictionary
+	changeBytes  = 300  // one append to a set, with its key, in a write and in the store's batch
+	memberBytes  = 32   // an id in an update, and again in those of the coarser grains
+	valueBytes   = 200  // a value that a query has gathered
+	rowBytes     = 1000 // a row of a reply with its JSON, but for its values
+	hashBytes    = 40   // a hash in a union, with its place in the table that drops repeats
 	// pieceBytes lets a group of maxGroupEvents events with one id and a few dimensions be one write.
 	pieceBytes = 48 << 20
 )

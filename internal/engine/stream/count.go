@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -140,6 +141,9 @@ func (c *counting) addRows(span period.Span, label string) error {
 	}
 	if c.by != nil {
 		return c.addGroups(w, label)
+	}
+	if err := inflight.Charge(c.ctx, rowBytes); err != nil {
+		return err
 	}
 	count, err := c.count(w, w.values, c.where)
 	c.rows = append(c.rows, api.Row{Period: label, Count: count})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/period"
 )
 
@@ -88,17 +89,24 @@ func (e *exporting) addPeriod(calendar period.Calendar, start int64, from string
 }
 
 func (e *exporting) sketchOf(w *window, v *value) (*hll.Sketch, error) {
+	ctx, end := inflight.Part(e.ctx)
+	defer end()
 	if !e.s.isExact() {
 		u := newUnion()
 		defer u.release()
 		u.becomeEstimate()
-		return u.sketch, w.unite(u, []*value{v})
+		return u.sketch, w.unite(ctx, u, []*value{v})
+	}
+	set, err := w.exactSet(ctx, []*value{v})
+	if err != nil {
+		return nil, err
 	}
 	sketch := new(hll.Sketch)
-	return sketch, e.eachPageOfIDs(e.ctx, w.exactSet([]*value{v}), func(ids []string) {
+	return sketch, e.eachPageOfIDs(ctx, set, func(ids []string) error {
 		for _, id := range ids {
 			sketch.AddHash(e.s.hash([]byte(id)))
 		}
 		e.ids += len(ids)
+		return nil
 	})
 }

@@ -122,7 +122,7 @@ func (e *expression) bindScope(q *scope, behavior api.Behavior, approxOK bool) (
 		e.approx = append(e.approx, w)
 		return &idset.Stored{}, nil
 	}
-	return w.exactSet(w.values), nil
+	return w.exactSet(w.ctx, w.values)
 }
 
 func (e *expression) include(name string, part Bound) error {

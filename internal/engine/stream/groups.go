@@ -8,6 +8,7 @@ import (
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/parallel"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 )
 
 // group is the values that make one row.
@@ -117,6 +118,11 @@ func errTooManyRows() error {
 
 // addBest adds a row for each of some groups that have been counted.
 func (c *counting) addBest(w *window, best []*group, label string) (err error) {
+	bytes := 0
+	for _, g := range best {
+		bytes += rowBytes + 3*len(g.values[0].label)
+	}
+	err = inflight.Charge(c.ctx, bytes)
 	for i := 0; i < len(best) && err == nil; i++ {
 		row := api.Row{Period: label, Other: best[i].parts == nil, Count: best[i].count}
 		if !row.Other {

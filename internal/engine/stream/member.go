@@ -82,10 +82,14 @@ func (v *Service) member(ctx context.Context, name string, selection api.Selecti
 	if err != nil {
 		return false, err
 	}
+	set, err := w.exactSet(ctx, w.values)
+	if err != nil {
+		return false, err
+	}
 	for _, id := range ids {
 		ordinal, found, err := v.dictionary.Find(ctx, id)
 		if err == nil && found {
-			found, err = w.exactSet(w.values).Has(ctx, ordinal)
+			found, err = set.Has(ctx, ordinal)
 		}
 		if err != nil || found {
 			return found, err

@@ -7,6 +7,7 @@ import (
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
 	"github.com/uniques-dev/uniques/internal/engine/idset"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 )
 
 func (v *Service) countSet(ctx context.Context, set api.Set) (api.SetCount, error) {
@@ -49,13 +50,13 @@ func (e *expression) fill(u *union, parts unionParts) (most int64, err error) {
 		if err := w.s.checkSameHashes(first); err != nil {
 			return 0, err
 		}
-		if err := w.unite(u, w.values); err != nil {
+		if err := w.unite(e.ctx, u, w.values); err != nil {
 			return 0, err
 		}
 		most += mostUniques(w.values)
 	}
 	// The members of exact streams join the union by their hashes.
-	err = e.eachPageOfIDs(e.ctx, parts.exact, func(ids []string) {
+	err = e.eachPageOfIDs(e.ctx, parts.exact, func(ids []string) error {
 		for _, id := range ids {
 			u.hashes = append(u.hashes, first.hash([]byte(id)))
 		}
@@ -65,18 +66,23 @@ func (e *expression) fill(u *union, parts unionParts) (most int64, err error) {
 			u.becomeEstimate()
 		}
 		u.shrink()
+		return u.charge(e.ctx)
 	})
 	return most, err
 }
 
-func (v *Service) eachPageOfIDs(ctx context.Context, set idset.Set, visit func(ids []string)) error {
+func (v *Service) eachPageOfIDs(ctx context.Context, set idset.Set, visit func(ids []string) error) error {
 	for from := uint64(0); ; {
 		ordinals, err := idset.Page(ctx, set, from, idset.MaxPageIDs)
 		if err != nil {
 			return err
 		}
-		ids, err := v.dictionary.IDs(ctx, ordinals)
-		visit(ids)
+		page, end := inflight.Part(ctx)
+		ids, err := v.dictionary.IDs(page, ordinals)
+		if err == nil {
+			err = visit(ids)
+		}
+		end()
 		if err != nil || len(ordinals) < idset.MaxPageIDs {
 			return err
 		}

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"context"
 	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
@@ -8,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/uniques-dev/uniques/hll"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -39,6 +41,7 @@ type union struct {
 	sightings []uint64 // scratch space of countDistinct
 
 	hasImported bool
+	charged     int // hashes that a request has been charged for
 }
 
 var unions = sync.Pool{New: func() any { return new(union) }}
@@ -47,8 +50,19 @@ var unions = sync.Pool{New: func() any { return new(union) }}
 func newUnion() *union { return unions.Get().(*union) }
 
 func (u *union) release() {
-	u.sketch, u.hashes, u.unique, u.hasImported = nil, u.hashes[:0], 0, false
+	u.sketch, u.hashes, u.unique, u.hasImported, u.charged = nil, u.hashes[:0], 0, false, 0
 	unions.Put(u)
+}
+
+// charge has a request pay for the hashes that the union has gained, unless they are few.
+func (u *union) charge(ctx context.Context) error {
+	const few = 1 << 15
+	more := len(u.hashes) - u.charged
+	if more < few {
+		return nil
+	}
+	u.charged += more
+	return inflight.Charge(ctx, more*hashBytes)
 }
 
 // shrink bounds the memory of hashes that have been appended, by adding them to the sketch or dropping repeats.

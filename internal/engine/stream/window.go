@@ -1,6 +1,8 @@
 package stream
 
 import (
+	"cmp"
+	"context"
 	"runtime"
 	"slices"
 
@@ -109,6 +111,7 @@ type bucketReader struct {
 	topFilter *topFilter
 	byLabel   map[string]*value
 	maxLabels int
+	bytes     int // of the labels, and of their lists of cells
 }
 
 func (l *bucketReader) list(firstBucket, endBucket int) error {
@@ -139,6 +142,7 @@ func (l *bucketReader) add(at int, key store.Key, stored []byte) error {
 			if v == nil {
 				v = l.newValue(string(label))
 				l.byLabel[v.label] = v
+				l.bytes += valueBytes + len(label)
 			}
 			if v.label > last.label && (last.next == nil || v.label < last.next.label) {
 				last.next = v
@@ -147,16 +151,17 @@ func (l *bucketReader) add(at int, key store.Key, stored []byte) error {
 		last, v.events, v.noID, v.imports = v, v.events+c[0], v.noID+c[1+id], v.imports+c[importsColumn]
 		if v.isTaken && (c[0]+c[importsColumn] > c[1+id] || v.label == otherLabel) && (len(v.cells) == 0 || v.cells[len(v.cells)-1] != int32(at)) {
 			v.cells = append(v.cells, int32(at))
+			l.bytes += 8
 		}
 	})
 	if len(l.byLabel) > l.maxLabels {
 		return api.Invalid("%s has more than %d values in the range; ask for a shorter one", l.s.Settings.By[l.dim-1], MaxWindowValues)
 	}
-	if err != nil || len(l.byLabel) < 1000 {
+	if err != nil || l.bytes < 200_000 {
 		return err
 	}
 	// The other readers of the window gather about as many.
-	return inflight.Peak(l.ctx, len(l.byLabel)*(MaxWindowValues/l.maxLabels)*valueBytes)
+	return inflight.Peak(l.ctx, l.bytes*(MaxWindowValues/l.maxLabels))
 }
 
 // readBuckets reads only the buckets that the labels are in.
@@ -230,7 +235,14 @@ func (w *window) readOverflows() error {
 }
 
 // keysOf returns the keys of some values' sets, by shard if they are approx.
-func (w *window) keysOf(values []*value) map[int][]store.Key {
+func (w *window) keysOf(ctx context.Context, values []*value) (map[int][]store.Key, error) {
+	bytes := 0
+	for _, v := range values {
+		bytes += len(v.cells) * (idset.KeyBytes + len(v.label))
+	}
+	if err := inflight.Charge(ctx, bytes); err != nil {
+		return nil, err
+	}
 	keys := map[int][]store.Key{}
 	var groups [grainCount]string
 	for grain := range groups {
@@ -245,19 +257,26 @@ func (w *window) keysOf(values []*value) map[int][]store.Key {
 			keys[shard] = append(keys[shard], store.Key{Group: groups[w.cells[at].grain], Name: setName(w.cells[at].Start, w.id, v.label)})
 		}
 	}
-	return keys
+	return keys, nil
 }
 
 // exactSet returns the ids of some values of an exact stream.
-func (w *window) exactSet(values []*value) *idset.Stored {
-	return &idset.Stored{Store: w.store, Prefixes: w.keysOf(values)[0]}
+func (w *window) exactSet(ctx context.Context, values []*value) (*idset.Stored, error) {
+	keys, err := w.keysOf(ctx, values)
+	return &idset.Stored{Store: w.store, Prefixes: keys[0]}, err
 }
 
 // unite adds the ids of some values of an approx stream.
-func (w *window) unite(u *union, values []*value) error {
-	for shard, keys := range w.keysOf(values) {
+func (w *window) unite(ctx context.Context, u *union, values []*value) error {
+	byShard, err := w.keysOf(ctx, values)
+	if err != nil {
+		return err
+	}
+	for shard, keys := range byShard {
 		for page := range slices.Chunk(keys, 1024) {
-			err := w.store.Read(w.ctx, shard, page, func(i int, stored []byte) error { return u.addStored(page[i], stored, *w.s.Settings.ExactBelow) })
+			err := w.store.Read(ctx, shard, page, func(i int, stored []byte) error {
+				return cmp.Or(u.addStored(page[i], stored, *w.s.Settings.ExactBelow), u.charge(ctx))
+			})
 			if err != nil {
 				return err
 			}
@@ -268,13 +287,19 @@ func (w *window) unite(u *union, values []*value) error {
 
 // uniques counts the ids of some values. It is safe for concurrent use.
 func (w *window) uniques(values []*value) (_ hll.Estimate, exact bool, err error) {
+	ctx, end := inflight.Part(w.ctx)
+	defer end()
 	if w.s.isExact() {
-		n, err := idset.Count(w.ctx, w.exactSet(values))
+		set, err := w.exactSet(ctx, values)
+		if err != nil {
+			return hll.Estimate{}, false, err
+		}
+		n, err := idset.Count(ctx, set)
 		return hll.Estimate{Count: n, Low: n, High: n}, true, err
 	}
 	u := newUnion()
 	defer u.release()
-	err = w.unite(u, values)
+	err = w.unite(ctx, u, values)
 	estimate, exact := u.count()
 	return estimate, exact, err
 }

@@ -37,6 +37,7 @@ func (b *Budget) Used() int64 { return b.requests.Used() }
 // Account is what one request has been charged. It is safe for concurrent use.
 type Account struct {
 	budget *Budget
+	parent *Account // of a [Part]
 
 	mu      sync.Mutex
 	charged int64
@@ -55,26 +56,59 @@ func (b *Budget) Open(ctx context.Context) (context.Context, *Account) {
 func (a *Account) Close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.budget.requests.Return(a.charged)
-	a.charged, a.peak = 0, 0
+	a.give(a.charged)
+	a.peak = 0
+}
+
+func (a *Account) give(bytes int64) {
+	a.charged -= bytes
+	if a.parent == nil {
+		a.budget.requests.Return(bytes)
+		return
+	}
+	a.parent.mu.Lock()
+	defer a.parent.mu.Unlock()
+	a.parent.give(bytes)
+}
+
+// Part returns a context for one step of a request, such as one row of a reply. Its charges count until end is called.
+func Part(ctx context.Context) (_ context.Context, end func()) {
+	parent, ok := ctx.Value(accountKey{}).(*Account)
+	if !ok {
+		return ctx, func() {}
+	}
+	part := &Account{budget: parent.budget, parent: parent}
+	return context.WithValue(ctx, accountKey{}, part), part.Close
 }
 
 // ErrBusy refuses a request that would fit if there were fewer others.
 var ErrBusy = api.Errorf(api.ErrUnavailable, "too many requests are in flight; try again shortly")
 
 func (a *Account) take(bytes int64) error {
+	err := a.takeFromAbove(bytes)
+	if err == nil {
+		a.charged += bytes
+	}
+	return err
+}
+
+func (a *Account) takeFromAbove(bytes int64) error {
+	if a.parent != nil {
+		a.parent.mu.Lock()
+		defer a.parent.mu.Unlock()
+		return a.parent.take(bytes)
+	}
 	limit := a.budget.requests.Limit()
 	if a.charged+bytes > limit {
-		return api.Errorf(api.ErrTooLarge, "the request would take over %d MiB of memory; send less at a time", limit>>20)
+		return api.Errorf(api.ErrTooLarge, "the request would take over %d MiB of memory; send or ask for less at a time", limit>>20)
 	}
 	if !a.budget.requests.Take(bytes) {
 		return ErrBusy
 	}
-	a.charged += bytes
 	return nil
 }
 
-// Charge counts memory that the request holds until it ends. It fails with [ErrBusy], or with
+// Charge counts memory that the request holds until it, or its [Part], ends. It fails with [ErrBusy], or with
 // [api.ErrTooLarge] if the request could not fit even alone.
 func Charge(ctx context.Context, bytes int) error {
 	a, ok := ctx.Value(accountKey{}).(*Account)

@@ -86,7 +86,7 @@ func TestLimitsAreCheckedWhileDecoding(t *testing.T) {
 	for _, c := range [][3]string{
 		{"POST /v1/streams/wide/events", strings.Repeat("{}\n", 400_000), "413 12 MiB of memory"},
 		{"POST /v1/streams/wide/topics/t", `[{"from":-1}]` + "\n" + strings.Repeat("0 2\n{}\n", 40_000), "413 memory"},
-		{"POST /v1/streams/s/import", `{"cells":[` + strings.Repeat("{},", 1_000_000) + `{}]}`, "413 send less"},
+		{"POST /v1/streams/s/import", `{"cells":[` + strings.Repeat("{},", 1_000_000) + `{}]}`, "413 less at a time"},
 		{"POST /v1/streams/s/import", `{"cells":[` + strings.Repeat("null,", 20_000) + `{}]}`, "413 at most 10000 cells"},
 		{"POST /v1/streams/s/import", `{"cells":[{"ids":[` + strings.Repeat(`"",`, 1_000_000) + `""]}]}`, "413 memory"},
 		{"POST /v1/sets/count", `{"any":[` + strings.Repeat("1,", 400_000) + `1]}`, "413 memory"},
@@ -135,5 +135,33 @@ func TestReadinessDoesNotWaitForAPausedStore(t *testing.T) {
 	wantReply(t, newServer(t, pausedStore{storetest.NewMemory(1)}, auth.Tokens{}, &log), "GET /readyz", "", "503 cannot use its store")
 	if !strings.Contains(log.String(), "deadline exceeded") {
 		t.Errorf("the log lacks the cause: %s", &log)
+	}
+}
+
+func TestQueriesAreChargedForWhatTheyHold(t *testing.T) {
+	s := newServer(t, storetest.NewMemory(1), auth.Tokens{}, io.Discard)
+	for _, mode := range []string{api.ModeExact, api.ModeApprox} {
+		_, err := s.Engine.PutStream(t.Context(), mode, api.StreamSettings{Mode: mode, By: []string{"page", "day,kind"}, ExactBelow: new(100_000)})
+		testkit.Must(t, err)
+		var events []byte
+		for n := range 40_000 {
+			events = fmt.Appendf(events, `{"id":"user-%d","page":%d,"day":%d,"kind":1}`+"\n", n, n%1000, n%10)
+		}
+		_, err = s.Engine.SendBatch(t.Context(), mode, api.Batch{JSON: events})
+		testkit.Must(t, err)
+	}
+	for _, c := range [][3]string{
+		{"GET /v1/streams/exact/count?by=page", "", "413 memory"},                   // rows
+		{"GET /v1/streams/approx/count", "", "413 memory"},                          // hashes
+		{"POST /v1/sets/members", `{"stream":"exact","limit":40000}`, "413 memory"}, // ids
+		{"GET /v1/streams/exact/count?by=page&top=500", "", `200 "uniques":40000`},  // each row gives its sets' memory back
+	} {
+		s.Engine.Budget = inflight.NewBudget(inflight.ServerBytes)
+		wantReply(t, s, c[0], c[1], "200 {")
+		s.Engine.Budget = inflight.NewBudget(1200 << 10)
+		wantReply(t, s, c[0], c[1], c[2])
+		if s.Engine.Budget.Used() != 0 {
+			t.Errorf("%s has left %d bytes charged", c[0], s.Engine.Budget.Used())
+		}
 	}
 }
