@@ -28,7 +28,7 @@ func (f watchedFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File
 	if !strings.HasSuffix(name, ".log") {
 		return file, err
 	}
-	return f.monitor.vital(file, err)
+	return f.asLog(file, err)
 }
 
 // ReuseForWrite gives a new log in place of an old one that a scrub has removed, or is about to.
@@ -40,12 +40,27 @@ func (f watchedFS) ReuseForWrite(oldName, newName string, category vfs.DiskWrite
 	if errors.Is(err, fs.ErrNotExist) {
 		return f.Create(newName, category)
 	}
-	return f.monitor.vital(file, err)
+	return f.asLog(file, err)
+}
+
+func (f watchedFS) asLog(file vfs.File, err error) (vfs.File, error) {
+	var info vfs.FileInfo
+	if err == nil {
+		info, err = file.Stat()
+	}
+	if err != nil {
+		return nil, f.monitor.check(err)
+	}
+	return &paddedLog{vitalFile: vitalFile{file, f.monitor}, size: info.Size()}, nil
 }
 
 // OpenDir gives the folder, which is synced for each new log.
 func (f watchedFS) OpenDir(name string) (vfs.File, error) {
-	return f.monitor.vital(f.FS.OpenDir(name))
+	file, err := f.FS.OpenDir(name)
+	if err != nil {
+		return nil, f.monitor.check(err)
+	}
+	return vitalFile{file, f.monitor}, nil
 }
 
 // vitalFile ends the process as soon as a write to it fails. Pebble would panic on that later, and at
@@ -53,13 +68,6 @@ func (f watchedFS) OpenDir(name string) (vfs.File, error) {
 type vitalFile struct {
 	vfs.File
 	monitor *monitor
-}
-
-func (m *monitor) vital(file vfs.File, err error) (vfs.File, error) {
-	if err != nil {
-		return nil, m.check(err)
-	}
-	return vitalFile{file, m}, nil
 }
 
 // check lets an error through only while the store is being opened.
@@ -83,3 +91,35 @@ func (f vitalFile) SyncTo(length int64) (bool, error) {
 func (f vitalFile) Sync() error     { return f.monitor.check(f.File.Sync()) }
 func (f vitalFile) SyncData() error { return f.monitor.check(f.File.SyncData()) }
 func (f vitalFile) Close() error    { return f.monitor.check(f.File.Close()) }
+
+// paddedLog writes zeros ahead of small writes. A sync of bytes that the file has already takes half as
+// long, since the file system has no new size to record. To Pebble, zeros are the end of the log.
+type paddedLog struct {
+	vitalFile
+	written, synced, size int64
+	smallSyncs            int // in a row
+}
+
+const (
+	smallSyncBytes, paddingBytes = 64 << 10, 512 << 10
+	// A short command syncs a few times, and is spared the padding.
+	syncsBeforePadding = 32
+)
+
+func (l *paddedLog) Write(data []byte) (int, error) {
+	l.written += int64(len(data))
+	return l.vitalFile.Write(data)
+}
+
+func (l *paddedLog) SyncData() error {
+	l.smallSyncs++
+	if l.written-l.synced > smallSyncBytes {
+		l.smallSyncs = 0
+	}
+	l.synced = l.written
+	if l.smallSyncs >= syncsBeforePadding && l.written > l.size {
+		_, _ = l.WriteAt(make([]byte, paddingBytes), l.written) // the log is whole without it
+		l.size = l.written + paddingBytes
+	}
+	return l.vitalFile.SyncData()
+}
