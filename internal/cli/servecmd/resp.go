@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/cli/usage"
 	"github.com/uniques-dev/uniques/internal/engine/keyspace"
+	"github.com/uniques-dev/uniques/internal/memory"
 	"github.com/uniques-dev/uniques/internal/serve/auth"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
 	"github.com/uniques-dev/uniques/internal/serve/resp"
@@ -58,13 +58,14 @@ func (f *respFlags) close() {
 
 // serveAll serves HTTP, and Redis clients if that is asked for, until ctx ends.
 func (f *respFlags) serveAll(ctx context.Context, config httpapi.Config, listener net.Listener) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	if f.listener == nil {
+		go memory.PaceCollector(ctx, 100)
 		return httpapi.New(config).Serve(ctx, listener)
 	}
-	if os.Getenv("GOGC") == "" {
-		// Most of the heap is caches of fixed size, and by default Go would let as much again pile up as garbage.
-		defer debug.SetGCPercent(debug.SetGCPercent(15))
-	}
+	// Most of the heap is caches of fixed size, and by default Go would let as much again pile up as garbage.
+	go memory.PaceCollector(ctx, 10)
 	server, err := resp.Open(ctx, resp.Config{
 		Engine: config.Engine, Tokens: config.Tokens, Log: config.Log, Version: config.Version,
 		Keyspace: keyspace.Options{SyncEverySecond: f.sync == "1s"},
@@ -74,7 +75,6 @@ func (f *respFlags) serveAll(ctx context.Context, config httpapi.Config, listene
 	}
 	config.Log.Info("listening for Redis clients", "address", f.listener.Addr().String(), "sync", f.sync)
 	config.Collectors = append(config.Collectors, server.Collectors()...)
-	ctx, stop := context.WithCancel(ctx)
 	served := make(chan error, 1)
 	go func() { served <- server.Serve(ctx, f.listener) }()
 	err = httpapi.New(config).Serve(ctx, listener)

@@ -10,30 +10,58 @@ import (
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
-// group is the changes that go to the store in one write. Its heads and pages stay in the cache until it is done.
+// group is the changes that go to the store in one write. That write is either a checkpoint, which stores the heads and
+// pages that have changed, or only an addition to the journal. The next group then takes those heads and pages over.
 type group struct {
 	number  uint64
-	heads   []*head
-	pages   []*page
+	changes int // calls that have noted a change to a head or a page
 	others  store.Write
 	fed     fedKeys
-	bytes   int  // roughly
 	adds    bool // it is not made only of commands that free space
-	waiters int  // sessions
+
+	journal   []byte
+	journaled int // the changes that the journal describes
+
+	unstored
 
 	done chan struct{}
 	err  error // set before done is closed
 }
 
-// largeGroupBytes is worth a write even where nobody waits for it. Encoding that much holds the lock for about a millisecond.
+// unstored is what has changed since the last checkpoint. It stays in the cache until the next one is written.
+type unstored struct {
+	since        uint64 // the number of the first group that it covers
+	heads        []*head
+	pages        []*page
+	bytes        int // roughly
+	journalBytes int
+}
+
+// largeGroupBytes is worth a checkpoint even where nobody waits for it. Encoding that much holds the lock for about a millisecond.
 const largeGroupBytes = 1 << 20
 
-func newGroup(number uint64) *group { return &group{number: number, done: make(chan struct{})} }
+func newGroup(number uint64) *group {
+	return &group{number: number, unstored: unstored{since: number}, done: make(chan struct{})}
+}
 
-func (g *group) isEmpty() bool { return g.bytes == 0 && len(g.others.Changes) == 0 }
+func (g *group) isEmpty() bool {
+	return g.changes == 0 && len(g.others.Changes) == 0 && len(g.fed.all) == 0
+}
 
-func (g *group) isDue(syncEverySecond bool) bool {
-	return !g.isEmpty() && (!syncEverySecond || g.bytes > largeGroupBytes)
+// isDue reports whether the open group should be written now.
+func (k *Keyspace) isDue() bool {
+	return !k.open.isEmpty() && (!k.options.SyncEverySecond || k.isLarge())
+}
+
+// isLarge reports whether what is unstored is worth a checkpoint, or crowds the cache.
+func (k *Keyspace) isLarge() bool {
+	const mostOverflow, maxJournalBytes = 4 << 20, 8 << 20
+	return k.open.bytes > largeGroupBytes || k.open.journalBytes > maxJournalBytes || k.pageRoom < -mostOverflow
+}
+
+// isStored reports whether a checkpoint has the changes of a group.
+func (k *Keyspace) isStored(number uint64) bool {
+	return number < k.open.since && (k.writing == nil || number < k.writing.since)
 }
 
 func (g *group) isDone() bool {
@@ -75,10 +103,7 @@ func (k *Keyspace) commitUntil(ctx context.Context) {
 			return
 		case <-k.wake:
 			unsynced = k.options.SyncEverySecond
-			if !unsynced {
-				k.gather()
-			}
-			err = k.commit(ctx, !unsynced)
+			err = k.commit(ctx, false)
 		case <-second.C:
 			err = k.commit(ctx, true)
 			if unsynced && err == nil {
@@ -92,60 +117,37 @@ func (k *Keyspace) commitUntil(ctx context.Context) {
 	}
 }
 
-// gather waits a moment for the clients that the last write has released. Most send their next command at once.
-// Without this they would split into two halves that take turns, and each would wait for two syncs.
-func (k *Keyspace) gather() {
-	const longest = 3 * time.Millisecond
-	deadline := k.lastWrite.endedAt.Add(min(k.lastWrite.usual, longest))
-	var timeout <-chan time.Time
-	for {
-		k.mu.Lock()
-		isWhole := k.open.waiters >= k.lastWrite.clients || k.open.bytes > largeGroupBytes
-		k.mu.Unlock()
-		if isWhole || time.Now().After(deadline) {
-			return
-		}
-		if timeout == nil {
-			timeout = time.After(time.Until(deadline))
-		}
-		select {
-		case <-k.wake:
-		case <-timeout:
-			return
-		}
-	}
-}
-
-// writeTiming is what a write tells of the next.
-type writeTiming struct {
-	endedAt time.Time
-	usual   time.Duration // a moving average of how long writes take
-	clients int           // that waited for it, or for the next, as it ended
-}
-
-// commit writes the open group. It tries again after a failure until ctx ends.
-func (k *Keyspace) commit(ctx context.Context, sync bool) error {
+// commit writes the open group, and with whole it leaves nothing unstored or unsynced. It tries again after a failure until ctx ends.
+func (k *Keyspace) commit(ctx context.Context, whole bool) error {
 	k.mu.Lock()
 	g := k.open
-	if g.isEmpty() {
+	if g.isEmpty() && (!whole || g.journalBytes == 0) {
 		k.mu.Unlock()
 		return nil
 	}
-	w := k.encode(g)
-	k.open, k.writing = newGroup(g.number+1), g
+	isCheckpoint := whole || g.journaled < g.changes || len(g.others.Changes) > 0 || k.isLarge()
+	next := newGroup(g.number + 1)
+	var w *store.Write
+	if isCheckpoint {
+		w = k.encode(g)
+	} else {
+		w = g.journalWrite()
+		next.unstored, g.unstored = g.unstored, unstored{since: g.since}
+	}
+	k.open, k.writing = next, g
 	k.mu.Unlock()
 
-	w.Lazy, w.Frees = !sync, !g.adds
-	began := time.Now()
+	w.Lazy, w.Frees = !whole && k.options.SyncEverySecond, !g.adds
 	g.err = k.write(ctx, w, g.fed.all)
 
 	k.mu.Lock()
-	k.lastWrite = writeTiming{time.Now(), (7*k.lastWrite.usual + time.Since(began)) / 8, g.waiters + k.open.waiters}
 	k.writing = nil
-	k.trimHeads(math.MaxInt)
-	k.trimPages(math.MaxInt)
+	if isCheckpoint {
+		k.trimHeads(math.MaxInt)
+		k.trimPages(math.MaxInt)
+	}
 	k.mu.Unlock()
-	g.heads, g.pages, g.fed = nil, nil, fedKeys{} // a session may hold on to the group
+	g.unstored, g.journal, g.fed = unstored{}, nil, fedKeys{} // a session may hold on to the group
 	close(g.done)
 	return g.err
 }
@@ -215,6 +217,9 @@ func (k *Keyspace) encode(g *group) *store.Write {
 	}
 	for _, p := range g.pages {
 		e.addPage(p)
+	}
+	if g.journalBytes > len(g.journal) {
+		e.write.Add(store.Delete, journalKey, nil)
 	}
 	for _, db := range k.databases {
 		if db.changed {

@@ -64,9 +64,11 @@ func (s *Session) ExpiresAt(key []byte) int64 { return s.lookUp(key).expiresAt }
 
 // SetExpiry sets when a key that exists expires. 0 is never.
 func (s *Session) SetExpiry(key []byte, at int64) {
+	before := s.k.open.changes
 	h := s.lookUp(key)
 	h.expiresAt = at
 	s.changed(h)
+	s.journal(before, call{callSetExpiry, key, at, nil})
 }
 
 // Size returns the number of keys in the database. As in Redis, it includes those that expired moments ago.

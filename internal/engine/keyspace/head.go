@@ -143,11 +143,12 @@ func (s *Session) changed(h *head) {
 // save puts a head in the open group, and brings its database's totals up to date.
 func (s *Session) save(h *head) {
 	g, db := s.k.open, h.db
-	if h.changedIn != g.number {
-		h.changedIn = g.number
+	if h.changedIn < g.since {
 		g.heads = append(g.heads, h)
 		g.bytes += changeBytes + len(h.name) + len(h.inline)
 	}
+	h.changedIn = g.number
+	g.changes++
 	s.restOn(g.number)
 	if now := h.share(); now != h.counted {
 		db.keys += now.keys - h.counted.keys
@@ -202,7 +203,7 @@ func (k *Keyspace) trimHeads(looks int) {
 				break
 			}
 			left--
-			if k.groupOf(h.changedIn) == nil {
+			if k.isStored(h.changedIn) {
 				delete(db.heads, key)
 				k.headRoom += h.cachedAs
 			}

@@ -18,6 +18,7 @@ import (
 //	incarnation, heads    hash (6) | key            formHead: see head.go
 //	incarnation, pages    value's id (8) | page (4) a base and any deltas: see chunk.go, bucket.go and sketch.go
 //	incarnation, expiries time (8) | key            formMark
+//	databaseGroup         "journal"                 formJournal frames: see journal.go
 //	garbageGroup          group (text) | prefix     formMark: a range that is to be deleted
 //	draftGroup            group (text) | prefix     formMark: a range that is to be deleted after a crash
 //
@@ -52,6 +53,7 @@ const (
 	formMembers
 	formHashes
 	formRegisters
+	formJournal
 )
 
 func mark() []byte { return store.AppendFrame(nil, store.TagKeyspace, []byte{formMark}) }

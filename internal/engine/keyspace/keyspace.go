@@ -6,7 +6,7 @@
 // a cache of fixed size and changed there, under one lock. All that changed while the last write was being synced
 // is a group, and goes to the store as one atomic write. So a transaction is whole or absent after a crash.
 //
-// keys.go draws what is stored, commit.go writes it, and sweep.go gives space back.
+// keys.go draws what is stored, commit.go and journal.go write it, and sweep.go gives space back.
 package keyspace
 
 import (
@@ -54,10 +54,9 @@ type Keyspace struct {
 	now     func() time.Time
 	options Options
 
-	wake      chan struct{}
-	stop      context.CancelFunc
-	running   sync.WaitGroup
-	lastWrite writeTiming // only the goroutine that commits uses it
+	wake    chan struct{}
+	stop    context.CancelFunc
+	running sync.WaitGroup
 
 	mu        sync.Mutex
 	databases [Databases]*database
@@ -86,7 +85,7 @@ func Open(ctx context.Context, s store.Store, now func() time.Time, options Opti
 		return nil, err
 	}
 	if k.HoldsKeys() {
-		if err := k.deleteListed(ctx, draftGroup); err != nil {
+		if err := errors.Join(k.deleteListed(ctx, draftGroup), k.replayJournal(ctx)); err != nil {
 			return nil, err
 		}
 	}

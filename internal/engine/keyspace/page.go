@@ -37,7 +37,7 @@ type page struct {
 	db      *database
 	content content // nil once it is deleted
 
-	delta               []byte // the changes of the open group
+	delta               []byte // the changes since the last checkpoint
 	rewrite             bool
 	baseBytes, deltaSum int // of what is stored
 
@@ -128,11 +128,12 @@ func (s *Session) putPage(db *database, id pageID, next content) *page {
 // savePage puts a page in the open group, after its content and its delta have been changed.
 func (s *Session) savePage(p *page) {
 	g := s.k.open
-	if p.changedIn != g.number {
-		p.changedIn = g.number
+	if p.changedIn < g.since {
 		g.pages = append(g.pages, p)
 		g.bytes += changeBytes
 	}
+	p.changedIn = g.number
+	g.changes++
 	s.k.cache(p)
 	for _, b := range s.k.builds {
 		b.note(p.id)
@@ -152,7 +153,7 @@ func (k *Keyspace) trimPages(looks int) {
 			return
 		}
 		looks--
-		if k.groupOf(p.changedIn) == nil {
+		if k.isStored(p.changedIn) {
 			delete(k.pages, id)
 			k.pageRoom += p.cachedAs
 			p.cachedAs = 0

@@ -17,10 +17,11 @@ type Session struct {
 	database int
 	now      int64 // in Unix milliseconds; it stands still while the lock is held
 
-	locked   bool
-	commands int  // since the lock was taken
-	atomic   bool // in a transaction
-	awaited  []*group
+	locked      bool
+	commands    int  // since the lock was taken
+	atomic      bool // in a transaction
+	awaited     []*group
+	isReplaying bool // the journal
 
 	watched      []watchedKey
 	watchedMoved bool // other sessions set it, under the lock
@@ -116,7 +117,7 @@ func (s *Session) Release() {
 	if !s.locked {
 		return
 	}
-	isDue := s.k.open.isDue(s.k.options.SyncEverySecond)
+	isDue := s.k.isDue()
 	s.locked = false
 	s.k.mu.Unlock()
 	if isDue {
@@ -157,7 +158,6 @@ func (s *Session) restOn(number uint64) {
 		return
 	}
 	s.awaited = append(s.awaited, g)
-	g.waiters++
 }
 
 // restOnAll is for a reply that rests on every key.

@@ -213,7 +213,12 @@ func (t Set) join() {
 
 // AddMembers returns how many were new.
 func (s *Session) AddMembers(key []byte, members [][]byte) (int64, error) {
-	return s.changeSet(key, members, Set.add)
+	before := s.k.open.changes
+	added, err := s.changeSet(key, members, Set.add)
+	if err == nil {
+		s.journal(before, call{callAddMembers, key, 0, members})
+	}
+	return added, err
 }
 
 // RemoveMembers returns how many were there. A set that is left empty is deleted.

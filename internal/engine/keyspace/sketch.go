@@ -107,6 +107,7 @@ func (s *Session) putSketch(h *head, k *sketch) {
 
 // AddToSketch reports whether the sketch is new or has changed.
 func (s *Session) AddToSketch(key []byte, elements [][]byte) (changed bool, err error) {
+	before := s.k.open.changes
 	h := s.lookUp(key)
 	p, k, err := s.sketchOf(h)
 	if err != nil {
@@ -136,6 +137,7 @@ func (s *Session) AddToSketch(key []byte, elements [][]byte) (changed bool, err 
 		s.restOn(p.changedIn)
 		s.tellWatchers(h.db.number, h.key())
 	}
+	s.journal(before, call{callAddToSketch, key, 0, elements})
 	return changed, nil
 }
 

@@ -14,6 +14,7 @@ const (
 
 // SetString gives a key a string, whatever it held. An expiry of 0 is none.
 func (s *Session) SetString(key, text []byte, expiresAt int64) {
+	before := s.k.open.changes
 	h := s.lookUp(key)
 	next := value{kind: inline}
 	switch {
@@ -26,6 +27,9 @@ func (s *Session) SetString(key, text []byte, expiresAt int64) {
 	}
 	next.expiresAt = expiresAt
 	s.replace(h, next)
+	if next.kind == inline {
+		s.journal(before, call{callSetString, key, expiresAt, [][]byte{text}})
+	}
 }
 
 func (s *Session) chunkedOf(db *database, text []byte) value {
@@ -95,11 +99,16 @@ func (s *Session) editable(key []byte, length int64) (*head, error) {
 
 // SetBit returns what the bit was.
 func (s *Session) SetBit(key []byte, offset int64, on bool) (was bool, err error) {
+	before := s.k.open.changes
 	h, err := s.editable(key, offset/8+1)
 	if err != nil {
 		return false, err
 	}
-	return s.setBit(h, offset, on), nil
+	was = s.setBit(h, offset, on)
+	if on {
+		s.journal(before, call{callSetBit, key, offset, nil})
+	}
+	return was, nil
 }
 
 func (s *Session) setBit(h *head, offset int64, on bool) (was bool) {
