@@ -85,6 +85,9 @@ func (i Info) ShardOf(name string) int { return int(xxh3.HashString(name) % uint
 // BusyGroupBytes is the length of the groups whose values are read and replaced at random. For those, a store favours speed over space.
 const BusyGroupBytes = 10
 
+// CachedGroupBytes is the length of the groups that are as busy, and whose owner has a cache of its own.
+const CachedGroupBytes = BusyGroupBytes + 1
+
 // Key names a value. Keys of one group can be listed in the order of their names. Both parts may hold any bytes.
 type Key struct{ Group, Name string }
 

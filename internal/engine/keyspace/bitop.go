@@ -3,8 +3,10 @@ package keyspace
 import (
 	"crypto/subtle"
 	"encoding/binary"
+	"runtime"
 	"slices"
 
+	"github.com/uniques-dev/uniques/internal/engine/parallel"
 	"github.com/uniques-dev/uniques/internal/store"
 )
 
@@ -21,8 +23,8 @@ const (
 
 // build is a result of CombineBits in the making.
 //
-// Large bitmaps take long to combine, so other sessions run between one window of chunks and the next. The result
-// is a new value that no key has yet. Where others change a source meanwhile, that chunk is noted as stale, and is
+// Large bitmaps take long to combine, so that is done in windows of chunks, on all cores and without the lock. The
+// result is a new value that no key has yet. Where others change a source meanwhile, that chunk is noted as stale, and is
 // made again at the end with no pause. So the result is that of the sources as they are at the end.
 type build struct {
 	operation BitOperation
@@ -31,7 +33,6 @@ type build struct {
 	ids       []uint64 // of the sources that are chunked, and 0 for the others
 	result    value
 	stale     map[uint32]bool
-	window    [][chunkBytes]byte
 }
 
 func (b *build) note(changed pageID) {
@@ -59,7 +60,6 @@ func (s *Session) tryBuild(b *build, key []byte, sources [][]byte, mayPause bool
 		s.Delete(key)
 		return true, nil
 	}
-	b.window = make([][chunkBytes]byte, min(windowChunks, chunksIn(b.result.length)))
 	mayPause = mayPause && chunksIn(b.result.length) > windowChunks
 	s.putPage(b.db, pageID{b.result.id, directoryPage}, &chunk{})
 	draft, draftedIn := rangeKey(draftGroup, b.db.pageGroup, bigEndian(b.result.id)), s.k.open
@@ -78,22 +78,37 @@ func (s *Session) tryBuild(b *build, key []byte, sources [][]byte, mayPause bool
 			s.k.open.others.Add(store.Delete, draft, nil)
 		}
 	}()
+	windows := make([]window, min(runtime.NumCPU(), maxWindows))
 	for from := s.nextToBuild(b, 0); from < chunksIn(b.result.length); {
-		to := min(from+windowChunks, chunksIn(b.result.length))
-		s.buildWindow(b, from, to)
-		if mayPause {
-			s.pause()
-			if same, err := s.findSources(b, sources); !same || err != nil {
-				return false, err
-			}
+		round := windows[:0]
+		for ; len(round) < len(windows) && from < chunksIn(b.result.length); from = s.nextToBuild(b, from+windowChunks) {
+			round = round[:len(round)+1]
+			round[len(round)-1].begin(s, b, from, min(from+windowChunks, chunksIn(b.result.length)))
 		}
-		from = s.nextToBuild(b, to)
+		finish := func() { err = parallel.Each(len(round), 1, func(i int) error { return round[i].finish(s.k, b) }) }
+		if !mayPause {
+			finish()
+		} else if same, failed := s.finishUnlocked(b, sources, finish); !same || failed != nil {
+			return false, failed // a source that has gone may have lacked its chunks too
+		}
+		s.check(err)
+		for i := range round {
+			round[i].put(s, b)
+		}
 	}
 	for number := range b.stale {
-		s.buildWindow(b, number, number+1)
+		w := &windows[0]
+		w.begin(s, b, number, number+1)
+		s.check(w.finish(s.k, b))
+		w.put(s, b)
 	}
 	s.replace(s.lookUp(key), b.result)
 	return true, nil
+}
+
+func (s *Session) finishUnlocked(b *build, keys [][]byte, finish func()) (same bool, err error) {
+	s.pause(finish)
+	return s.findSources(b, keys)
 }
 
 // findSources looks the sources up, and reports whether they are still the same values.
@@ -136,42 +151,89 @@ func (s *Session) nextToBuild(b *build, from uint32) uint32 {
 	return uint32(next)
 }
 
-func (s *Session) buildWindow(b *build, from, to uint32) {
-	window := b.window[:to-from]
-	clear(window)
-	var sourcesWith [windowChunks]int
-	var plain [chunkBytes]byte
+// maxWindows bounds the cores that one build takes.
+const maxWindows = 4
+
+// window is some neighbouring chunks of a build.
+type window struct {
+	from    uint32
+	sums    [][chunkBytes]byte
+	sources [windowChunks]int // that have each chunk
+	unread  [][]uint32        // for each source, the chunks that only the store has
+	made    []*chunk
+}
+
+// begin takes in what is in memory. It needs the lock.
+func (w *window) begin(s *Session, b *build, from, to uint32) {
+	*w = window{from: from, sums: append(w.sums[:0], make([][chunkBytes]byte, to-from)...), unread: make([][]uint32, len(b.sources))}
 	for i, source := range b.sources {
-		source.eachChunk(from, to, func(number uint32, c *chunk) bool {
-			sum := &window[number-from]
-			sourcesWith[number-from]++
-			if i == 0 || b.operation == Or {
-				c.orInto(sum)
+		if b.ids[i] == 0 {
+			source.eachChunk(from, to, func(number uint32, c *chunk) bool {
+				w.add(b.operation, number, c)
 				return true
+			})
+			continue
+		}
+		_, directory := loadPage[chunk](s, b.db, pageID{b.ids[i], directoryPage})
+		w.unread[i] = make([]uint32, 0, to-from)
+		for number := uint32(directory.next(true, int(from))); number < to; number = uint32(directory.next(true, int(number+1))) {
+			if p := s.k.pages[pageID{b.ids[i], number}]; p != nil {
+				w.add(b.operation, number, p.content.(*chunk))
+			} else {
+				w.unread[i] = append(w.unread[i], number)
 			}
-			clear(plain[:])
-			c.orInto(&plain)
-			if b.operation == Xor {
-				subtle.XORBytes(sum[:], sum[:], plain[:])
-				return true
-			}
-			for at := 0; at < chunkBytes; at += 8 {
-				binary.LittleEndian.PutUint64(sum[at:], binary.LittleEndian.Uint64(sum[at:])&binary.LittleEndian.Uint64(plain[at:]))
-			}
-			return true
-		})
+		}
 	}
-	for i := range window {
-		number := from + uint32(i)
-		sum := window[i][:min(chunkBytes, b.result.length-int64(number)*chunkBytes)]
+}
+
+func (w *window) add(operation BitOperation, number uint32, c *chunk) {
+	sum := &w.sums[number-w.from]
+	w.sources[number-w.from]++
+	if w.sources[number-w.from] == 1 || operation == Or {
+		c.orInto(sum)
+		return
+	}
+	var plain [chunkBytes]byte
+	c.orInto(&plain)
+	if operation == Xor {
+		subtle.XORBytes(sum[:], sum[:], plain[:])
+		return
+	}
+	for at := 0; at < chunkBytes; at += 8 {
+		binary.LittleEndian.PutUint64(sum[at:], binary.LittleEndian.Uint64(sum[at:])&binary.LittleEndian.Uint64(plain[at:]))
+	}
+}
+
+// finish reads the rest, and makes the chunks. It needs no lock: a chunk that changes meanwhile is noted as stale.
+func (w *window) finish(k *Keyspace, b *build) error {
+	var read chunk
+	for i, numbers := range w.unread {
+		err := k.listChunks(b.db, b.ids[i], numbers, func(number uint32, key store.Key, stored []byte) error {
+			_, _, err := decodePage(key, stored, &read)
+			w.add(b.operation, number, &read)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for i := range w.sums {
+		sum := w.sums[i][:min(chunkBytes, b.result.length-int64(w.from+uint32(i))*chunkBytes)]
 		switch {
-		case b.operation == And && sourcesWith[i] < len(b.sources):
+		case b.operation == And && w.sources[i] < len(b.ids):
 			sum = nil
 		case b.operation == Not:
 			for at := range sum {
 				sum[at] ^= 0xff
 			}
 		}
-		s.putChunk(b.db, &b.result, number, sum)
+		w.made = append(w.made, chunkOf(sum))
+	}
+	return nil
+}
+
+func (w *window) put(s *Session, b *build) {
+	for i, c := range w.made {
+		s.putChunk(b.db, &b.result, w.from+uint32(i), c)
 	}
 }

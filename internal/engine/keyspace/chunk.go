@@ -26,12 +26,12 @@ type chunk struct {
 	data    []byte
 }
 
-// chunkOf returns a chunk with a copy of some bytes, and the number of its ones.
-func chunkOf(plain []byte) (*chunk, int) {
+// chunkOf returns a chunk with a copy of some bytes.
+func chunkOf(plain []byte) *chunk {
 	plain = trimZeros(plain)
 	ones := countOnes(plain)
 	if 2*ones >= len(plain) {
-		return &chunk{isDense: true, data: bytes.Clone(plain)}, ones
+		return &chunk{isDense: true, data: bytes.Clone(plain)}
 	}
 	places := make([]byte, 0, 2*ones)
 	for at := 0; at < len(plain); at += 8 {
@@ -41,7 +41,7 @@ func chunkOf(plain []byte) (*chunk, int) {
 			places = binary.LittleEndian.AppendUint16(places, uint16(8*at+bits.TrailingZeros64(word)))
 		}
 	}
-	return &chunk{data: places}, ones
+	return &chunk{data: places}
 }
 
 func trimZeros(plain []byte) []byte {
@@ -52,8 +52,10 @@ func trimZeros(plain []byte) []byte {
 }
 
 func countOnes(plain []byte) (ones int) {
-	for ; len(plain) >= 8; plain = plain[8:] {
-		ones += bits.OnesCount64(binary.LittleEndian.Uint64(plain))
+	le := binary.LittleEndian
+	for ; len(plain) >= 32; plain = plain[32:] {
+		ones += bits.OnesCount64(le.Uint64(plain)) + bits.OnesCount64(le.Uint64(plain[8:])) +
+			bits.OnesCount64(le.Uint64(plain[16:])) + bits.OnesCount64(le.Uint64(plain[24:]))
 	}
 	for _, b := range plain {
 		ones += bits.OnesCount8(b)

@@ -3,6 +3,7 @@ package keyspace
 import (
 	"context"
 	"maps"
+	"runtime"
 	"slices"
 
 	"github.com/uniques-dev/uniques/internal/engine/catalog"
@@ -166,7 +167,7 @@ func (s *Session) EachKey(visit func(key string) bool) {
 			return
 		}
 		if !s.atomic {
-			s.pause()
+			s.pause(runtime.Gosched)
 		}
 	}
 }

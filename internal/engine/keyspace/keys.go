@@ -23,7 +23,7 @@ import (
 //	draftGroup            group (text) | prefix     formMark: a range that is to be deleted after a crash
 //
 // Every frame has the tag TagKeyspace, and its payload starts with a form. Numbers in values are uvarints.
-// Heads are in the order of a hash, so that a number can say how far a SCAN has come.
+// The groups have the length store.CachedGroupBytes. Heads are in the order of a hash, so that a number can say how far a SCAN has come.
 const (
 	headKeys   = catalog.Shared + "kh"
 	pageKeys   = catalog.Shared + "kp"

@@ -2,7 +2,6 @@ package keyspace
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 
 	"github.com/uniques-dev/uniques/api"
@@ -133,14 +132,15 @@ func (s *Session) waitFor(g *group) {
 	s.lock()
 }
 
-// pause lets other sessions run in the middle of a long command. Heads must then be looked up again.
-func (s *Session) pause() {
-	if s.k.open.bytes > largeGroupBytes && s.k.writing != nil && s.k.refusal == nil {
-		s.waitFor(s.k.writing)
-		return
-	}
+// pause lets other sessions run in the middle of a long command, while it does some work that needs no lock.
+// Heads must then be looked up again.
+func (s *Session) pause(work func()) {
+	writing, isAhead := s.k.writing, s.k.open.bytes > 4*largeGroupBytes && s.k.refusal == nil
 	s.Release()
-	runtime.Gosched()
+	work()
+	if isAhead && writing != nil {
+		<-writing.done
+	}
 	s.lock()
 }
 

@@ -38,14 +38,14 @@ func (s *Session) chunkedOf(db *database, text []byte) value {
 	s.putPage(db, pageID{v.id, directoryPage}, &chunk{})
 	for number := range chunksIn(v.length) {
 		rest := text[int(number)*chunkBytes:]
-		s.putChunk(db, &v, number, rest[:min(len(rest), chunkBytes)])
+		s.putChunk(db, &v, number, chunkOf(rest[:min(len(rest), chunkBytes)]))
 	}
 	return v
 }
 
 // putChunk replaces all of a chunk.
-func (s *Session) putChunk(db *database, v *value, number uint32, plain []byte) {
-	next, ones := chunkOf(plain)
+func (s *Session) putChunk(db *database, v *value, number uint32, next *chunk) {
+	ones := next.onesBefore(chunkBits)
 	old := s.chunkPage(db, v, number)
 	if old != nil {
 		v.weight -= int64(old.content.(*chunk).onesBefore(chunkBits))
@@ -165,7 +165,7 @@ func (s *Session) SetRange(key []byte, offset int64, text []byte) (int64, error)
 			p.content.(*chunk).orInto(&plain)
 		}
 		copied := copy(plain[offset%chunkBytes:], text)
-		s.putChunk(h.db, &h.value, number, plain[:])
+		s.putChunk(h.db, &h.value, number, chunkOf(plain[:]))
 		offset, text = offset+int64(copied), text[copied:]
 	}
 	return h.length, nil

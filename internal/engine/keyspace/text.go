@@ -141,31 +141,42 @@ func (t Text) eachChunk(from, to uint32, visit func(number uint32, c *chunk) boo
 
 // readWindow returns chunks that exist, from the cache or else in one listing. They are valid until its next call.
 func (t Text) readWindow(numbers []uint32) (chunks [windowChunks]*chunk) {
-	k, first, last := t.s.k, len(numbers), -1
+	k := t.s.k
+	var unread []uint32
 	for i, number := range numbers {
 		if p := k.pages[pageID{t.h.id, number}]; p != nil {
 			chunks[i] = p.content.(*chunk)
 		} else {
-			first, last = min(first, i), i
+			unread = append(unread, number)
 		}
 	}
-	if last < 0 {
-		return chunks
-	}
-	r := store.Range{Group: t.h.db.pageGroup, From: pageID{t.h.id, numbers[first]}.name(), To: pageID{t.h.id, numbers[last] + 1}.name()}
-	t.s.check(k.store.List(context.Background(), 0, r, func(name, stored []byte) error {
-		i, isWanted := slices.BinarySearch(numbers, binary.BigEndian.Uint32(name[len(name)-4:]))
-		if !isWanted || chunks[i] != nil {
-			return nil
-		}
+	t.s.check(k.listChunks(t.h.db, t.h.id, unread, func(number uint32, key store.Key, stored []byte) error {
+		i, _ := slices.BinarySearch(numbers, number)
 		chunks[i] = &k.window[i]
-		_, _, err := decodePage(store.Key{Group: r.Group, Name: string(name)}, stored, chunks[i])
+		_, _, err := decodePage(key, stored, chunks[i])
 		return err
 	}))
-	if i := slices.Index(chunks[:len(numbers)], nil); i >= 0 {
-		t.s.check(store.Damaged(store.Key{Group: r.Group, Name: pageID{t.h.id, numbers[i]}.name()}, errNoPage))
-	}
 	return chunks
+}
+
+// listChunks reads some chunks of a value from the store, which must have them all. It needs no lock.
+func (k *Keyspace) listChunks(db *database, id uint64, numbers []uint32, visit func(number uint32, key store.Key, stored []byte) error) error {
+	if len(numbers) == 0 {
+		return nil
+	}
+	r := store.Range{Group: db.pageGroup, From: pageID{id, numbers[0]}.name(), To: pageID{id, numbers[len(numbers)-1] + 1}.name()}
+	err := k.store.List(context.Background(), 0, r, func(name, stored []byte) error {
+		number := binary.BigEndian.Uint32(name[len(name)-4:])
+		if len(numbers) == 0 || number != numbers[0] {
+			return nil
+		}
+		numbers = numbers[1:]
+		return visit(number, store.Key{Group: r.Group, Name: string(name)}, stored)
+	})
+	if err == nil && len(numbers) > 0 {
+		return store.Damaged(store.Key{Group: r.Group, Name: pageID{id, numbers[0]}.name()}, errNoPage)
+	}
+	return err
 }
 
 // chunkPage returns nil for a chunk that has never held anything.

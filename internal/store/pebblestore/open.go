@@ -81,7 +81,7 @@ func (s *Store) open(options Options) (err error) {
 	thorough := *sstable.ZstdCompression
 	thorough.Name, thorough.MinReductionPercent = "thorough", 2 // a block stays compressed for even a small saving
 	s.settings.Levels[len(s.settings.Levels)-1].Compression = func() *sstable.CompressionProfile { return &thorough }
-	busy := pebble.KeyRange{Start: []byte{store.BusyGroupBytes}, End: []byte{store.BusyGroupBytes + 1}}
+	busy := pebble.KeyRange{Start: []byte{store.BusyGroupBytes}, End: []byte{store.CachedGroupBytes + 1}}
 	s.settings.Experimental.SpanPolicyFunc = pebble.MakeStaticSpanPolicyFunc(bytes.Compare, busy, pebble.SpanPolicy{PreferFastCompression: true})
 	defer s.monitor.exitOnPanic()
 	if s.db, err = pebble.Open(s.dir, s.settings); err != nil {
