@@ -23,6 +23,7 @@ var respWorkloads = []workload{
 	{name: "resp/reads", run: func(b *bench) error { return b.respPair("1s", "everysec", b.respReads) }},
 	{name: "resp/bitmaps", run: func(b *bench) error { return b.respPair("always", "everysec", b.respBitmaps) }},
 	{name: "resp/sketches", run: (*bench).respSketches},
+	{name: "resp/idle", run: func(b *bench) error { return b.respPair("1s", "everysec", b.respIdle) }},
 }
 
 const respConnections = 50
@@ -180,6 +181,7 @@ func (b *bench) respBitmaps(both respServers, _ string) error {
 			return err
 		}
 	}
+	settle() // as for any past days
 	sides, waits := []side{{name: "uniques"}, {name: "Redis"}}, []side{{name: "uniques"}, {name: "Redis"}}
 	for i, server := range both {
 		var times, longest []time.Duration
@@ -262,4 +264,37 @@ func (b *bench) respSketches() error {
 	took, err := ours.send(respConnections, messages)
 	compare(fmt.Sprintf("PFADD and PFCOUNT on %d dense sketches", count), amount{len(messages), "commands"}, side{"uniques", took, ours.peakMB()})
 	return err
+}
+
+// respIdle has each server hold many connections that have gone quiet, while others count.
+func (b *bench) respIdle(both respServers, _ string) error {
+	var ping message
+	ping.command("PING")
+	count, sides := b.scaled(10_000), []side{{name: "uniques"}, {name: "Redis"}}
+	if err := both[1].ConfigSet(background, "maxclients", "11000").Err(); err != nil {
+		return err
+	}
+	messages := pipelines(rand.New(rand.NewPCG(5, 5)), b.scaled(100_000), 1, func(r *rand.Rand) []string { return []string{"INCR", drawn(r, "pv:", 1000)} })
+	for i, server := range both {
+		var idle []*connection
+		var err error
+		for len(idle) < count && err == nil {
+			var c *connection
+			if c, err = server.dial(); err == nil {
+				idle, err = append(idle, c), c.exchange(ping)
+			}
+		}
+		if err == nil {
+			sides[i].time, err = server.send(respConnections, messages)
+		}
+		sides[i].megabytes = server.peakMB()
+		for _, c := range idle {
+			err = errors.Join(err, c.Close())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	compare(fmt.Sprintf("INCR beside %d idle connections", count), amount{len(messages), "commands"}, sides...)
+	return nil
 }

@@ -123,10 +123,7 @@ func TestKillUnderLoad(t *testing.T) {
 // A kill leaves what the kernel holds. This also drops what was not synced, as a power cut does.
 func TestPowerCutUnderLoad(t *testing.T) {
 	disk := vfs.NewCrashableMem()
-	server := startOn(t, openStore(t, disk), Config{})
-	root, err := disk.OpenDir("")
-	testkit.Must(t, err)
-	testkit.Must(t, root.Sync()) // so that the store's folder is there
+	server := startOnDisk(t, disk)
 	server.putStream("site", fedByLoad)
 	var l load
 	l.start(t, server.address)
@@ -136,4 +133,54 @@ func TestPowerCutUnderLoad(t *testing.T) {
 	server.stop()
 	l.running.Wait()
 	wantWhole(startOn(t, openStore(t, left), Config{}), acknowledged)
+}
+
+func startOnDisk(t *testing.T, disk *vfs.MemFS) *running {
+	server := startOn(t, openStore(t, disk), Config{})
+	root, err := disk.OpenDir("")
+	testkit.Must(t, err)
+	testkit.Must(t, root.Sync()) // so that the store's folder is there
+	return server
+}
+
+// Most of these commands are only in the journal when the power goes. Redis, which runs on, says what they must have left.
+func TestTheJournalGivesWhatRedisHas(t *testing.T) {
+	writes := "PFADD h members|PFADD h many|SETBIT s offset 1|SADD z members|SADD z many|INCR n|SET n number|SET s 7 option|EXPIRE k seconds|PERSIST k|SELECT database"
+	d := &drawer{Rand: rand.New(rand.NewPCG(1, 1)), shapes: strings.Split(strings.Repeat(writes+"|", 5)+"DEL k|SREM z members|SETBIT s offset 0", "|")}
+	disk, theirs := vfs.NewCrashableMem(), startPeer(t)
+	server := startOnDisk(t, disk)
+	ours := server.dial()
+	both := func(args ...string) {
+		if got, want := ours.do(args...), theirs.do(args...); essence(args, got) != essence(args, want) {
+			t.Fatalf("step %d: %.40q:\n  ours %.300q\ntheirs %.300q", d.step, args[:min(len(args), 6)], got, want)
+		}
+	}
+	for range 20 {
+		for range 40 {
+			both(d.command()...)
+		}
+		disk = disk.CrashClone(vfs.CrashCloneCfg{})
+		server.stop()
+		server = startOnDisk(t, disk)
+		ours = server.dial()
+		for _, database := range []string{"0", "1", "15"} {
+			both("SELECT", database)
+			both("DBSIZE")
+			for _, key := range theirs.do("KEYS", "*").items {
+				both("TTL", key.text)
+				both(map[byte]string{'h': "PFCOUNT", 'z': "SMEMBERS", 's': "GET", 'n': "GET", 'p': "PFCOUNT"}[key.text[0]], key.text)
+			}
+		}
+	}
+}
+
+func TestTheJournalKeepsTheTimeOfEachCall(t *testing.T) {
+	disk := vfs.NewCrashableMem()
+	server := startOnDisk(t, disk)
+	server.dial().says("SADD s old", ":1", "EXPIRE s 10", ":1", "SADD kept a", ":1", "EXPIRE kept 10", ":1", "SADD kept b", ":1", "PERSIST kept", ":1")
+	server.clock.Add(11_000)
+	server.dial().says("SADD s new", ":1")
+	after := startOnDisk(t, disk.CrashClone(vfs.CrashCloneCfg{}))
+	after.clock.Add(60_000)
+	after.dial().says("SMEMBERS s", "*[$new]", "TTL s", ":-1", "SCARD kept", ":2")
 }

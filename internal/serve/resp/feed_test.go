@@ -13,8 +13,8 @@ import (
 	"github.com/uniques-dev/uniques/internal/engine/keyspace"
 	"github.com/uniques-dev/uniques/internal/input/rediskey"
 	"github.com/uniques-dev/uniques/internal/serve/httpapi"
-	"github.com/uniques-dev/uniques/internal/store"
-	"github.com/uniques-dev/uniques/internal/store/storetest"
+	"github.com/uniques-dev/uniques/internal/store/eachstore"
+	"github.com/uniques-dev/uniques/internal/store/redisstore"
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
@@ -127,13 +127,8 @@ func TestOurCommands(t *testing.T) {
 	server.wantEvents("site", 4)
 }
 
-// shared is a store that says of itself what the one on Redis does.
-type shared struct{ store.Store }
-
-func (s shared) Info() store.Info { return store.Info{Shards: s.Store.Info().Shards, Remote: true} }
-
 func TestSharedStoreTakesOnlyFeedsAndOurCommands(t *testing.T) {
-	server := startOn(t, shared{storetest.NewMemory(3)}, Config{})
+	server := startOn(t, eachstore.Redis(t, "redis://"+testkit.Redis(t), redisstore.Options{Shards: 3}), Config{})
 	server.putStream("site", api.StreamSettings{Feed: []string{"uv:{page}:{date}"}})
 	const refused = "-ERR this server's store is Redis…"
 	server.dial().says(

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	cacheBytes       = 192 << 20
+	cacheBytes       = 160 << 20
 	maxMemTableBytes = 16 << 20
 	// reservedMemTables is the free space, in memory tables, below which writes are
 	// refused. It covers their logs and flushes, since Pebble cannot survive a failed write to its log.
