@@ -37,7 +37,7 @@ type Options struct {
 
 // Open opens the store in dir, or makes one if dir is missing or empty.
 func Open(dir string, options Options) (*Store, error) {
-	s := &Store{dir: dir, fs: options.FS}
+	s := &Store{dir: dir, fs: options.FS, known: newKnownValues()}
 	s.emptyCache()
 	if s.fs == nil {
 		s.fs = vfs.Default

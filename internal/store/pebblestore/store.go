@@ -30,6 +30,7 @@ type Store struct {
 
 	applied atomic.Uint64 // writes
 	busy    atomic.Pointer[cache.Cache[store.Key, []byte]]
+	known   *knownValues
 	room    atomic.Pointer[room]
 
 	writing sync.Mutex // from a write's guards until it is visible, but not while it is synced
@@ -71,7 +72,7 @@ func explain(key store.Key, err error) error {
 
 // Read implements [store.Store].
 func (s *Store) Read(ctx context.Context, _ int, keys []store.Key, visit func(int, []byte) error) error {
-	if err := ctx.Err(); err != nil {
+	if err := ctx.Err(); err != nil || len(keys) == 0 {
 		return err
 	}
 	if len(keys) != 1 || store.IsAtOneMoment(ctx) {
@@ -101,6 +102,10 @@ func (s *Store) newIter(ctx context.Context, options *pebble.IterOptions) (*pebb
 }
 
 func (s *Store) search(ctx context.Context, keys []store.Key, visit func(int, []byte) error) error {
+	var ticket uint64 // none for a past moment, whose values may since have changed
+	if !store.IsAtOneMoment(ctx) {
+		ticket = s.known.beforeRead(keys)
+	}
 	// An iterator sees one moment. The last level has most keys, and so most of the misses that a filter spares.
 	iter, err := s.newIter(ctx, &pebble.IterOptions{UseL6Filters: true})
 	if err != nil {
@@ -114,12 +119,14 @@ func (s *Store) search(ctx context.Context, keys []store.Key, visit func(int, []
 			if err := iter.Error(); err != nil {
 				return explain(key, err)
 			}
+			s.known.afterRead(ticket, key, nil)
 			continue
 		}
 		value, err := iter.ValueAndErr()
 		if err != nil {
 			return explain(key, err)
 		}
+		s.known.afterRead(ticket, key, value)
 		if err := visit(i, value); err != nil {
 			return err
 		}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -109,5 +111,38 @@ func TestPurgeGivesTheDiskBack(t *testing.T) {
 	before := tableBytes()
 	testkit.Must(t, store.Purge(t.Context(), s, store.Range{Group: "g"}))
 	testkit.Eventually(t, "the tables shrink", func() bool { return tableBytes() < before/100 })
+	testkit.Must(t, s.Close())
+}
+
+// Each writer guards on what it has just read, beside others that read and write the same keys.
+func TestGuardsOnValuesJustRead(t *testing.T) {
+	const writers, each = 8, 300
+	s, keys := mustOpen(t, "data", vfs.NewMem()), []store.Key{{Group: "g", Name: "a"}, {Group: "g", Name: "b"}}
+	var all sync.WaitGroup
+	for range writers {
+		all.Go(func() {
+			for done := 0; done < each; {
+				values, _ := store.ReadAll(t.Context(), s, 0, keys...) // a failure would fail the guard
+				w := store.Write{Lazy: true}
+				w.Expect(keys[0], values[0])
+				n, _ := strconv.Atoi(string(values[0]))
+				w.Add(store.Put, keys[0], []byte(strconv.Itoa(n+1)))
+				if s.Write(t.Context(), 0, &w) == nil {
+					done++
+				}
+			}
+		})
+	}
+	all.Wait()
+	value, err := store.ReadOne(t.Context(), s, 0, keys[0])
+	if string(value) != strconv.Itoa(writers*each) {
+		t.Errorf("the count is %s: %v", value, err)
+	}
+	var w store.Write
+	w.Expect(keys[0], value)
+	testkit.Must(t, s.DeleteRanges(t.Context(), 0, []store.Range{{Group: "g"}}))
+	if !store.IsGuardError(s.Write(t.Context(), 0, &w)) {
+		t.Error("a guard holds on a value whose range was deleted")
+	}
 	testkit.Must(t, s.Close())
 }

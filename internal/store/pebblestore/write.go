@@ -84,28 +84,10 @@ func (s *Store) checkRoom(w *store.Write, bytes int) error {
 func (s *Store) apply(ctx context.Context, w *store.Write, batch *pebble.Batch) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	keys, holds := make([]store.Key, len(w.Guards)), make([]bool, len(w.Guards))
-	for i := range w.Guards {
-		keys[i], holds[i] = w.Guards[i].Key, w.Guards[i].Holds(nil)
-	}
-	err := s.Read(ctx, 0, keys, func(i int, value []byte) error {
-		holds[i] = w.Guards[i].Holds(value)
-		if !holds[i] || w.Guards[i].Test != store.StartsWith {
-			return nil
-		}
-		for _, change := range w.Changes {
-			if change.Action == store.ReplaceStart && change.Key == keys[i] {
-				return batch.Set(appendKey(nil, change.Key), slices.Concat(change.Value, value[change.Size:]), nil)
-			}
-		}
-		return nil
-	})
-	if err != nil {
+	if err := s.checkGuards(ctx, w, batch); err != nil {
 		return err
 	}
-	if failed := slices.Index(holds, false); failed >= 0 {
-		return store.GuardError{Index: failed}
-	}
+	defer s.known.afterWrite(w.Changes)
 	s.written.Add(uint64(batch.Len()))
 	return s.changing(w, func() error {
 		defer s.monitor.exitOnPanic()
@@ -114,6 +96,42 @@ func (s *Store) apply(ctx context.Context, w *store.Write, batch *pebble.Batch) 
 		}
 		return s.db.ApplyNoSyncWait(batch, pebble.Sync)
 	})
+}
+
+// checkGuards also adds the changes that replace the start of a value, since those need the value that it reads.
+func (s *Store) checkGuards(ctx context.Context, w *store.Write, batch *pebble.Batch) error {
+	var unknown []int
+	var keys []store.Key
+	holds := make([]bool, len(w.Guards))
+	for i := range w.Guards {
+		g := &w.Guards[i]
+		holds[i] = s.known.holds(g)
+		if holds[i] {
+			continue
+		}
+		if value := s.held(g.Key); value != nil && g.Test == store.Equals {
+			holds[i] = g.Holds(value)
+			continue
+		}
+		unknown, keys, holds[i] = append(unknown, i), append(keys, g.Key), g.Holds(nil)
+	}
+	err := s.Read(ctx, 0, keys, func(at int, value []byte) error {
+		i := unknown[at]
+		holds[i] = w.Guards[i].Holds(value)
+		if !holds[i] || w.Guards[i].Test != store.StartsWith {
+			return nil
+		}
+		for _, change := range w.Changes {
+			if change.Action == store.ReplaceStart && change.Key == keys[at] {
+				return batch.Set(appendKey(nil, change.Key), slices.Concat(change.Value, value[change.Size:]), nil)
+			}
+		}
+		return nil
+	})
+	if failed := slices.Index(holds, false); failed >= 0 && err == nil {
+		return store.GuardError{Index: failed}
+	}
+	return err
 }
 
 // DeleteRanges implements [store.Store].
@@ -143,6 +161,9 @@ func (s *Store) deleteRange(ctx context.Context, r store.Range) error {
 	}
 	err := s.db.DeleteRange(lower, upper, pebble.NoSync)
 	s.applied.Add(1)
+	if isGuarded(store.Key{Group: r.Group}) {
+		s.known.forgetAll()
+	}
 	s.writing.Unlock()
 	if err != nil {
 		return err
