@@ -13,8 +13,8 @@ import (
 )
 
 var allowWorkloads = []workload{
-	{name: "allow/one", run: func(b *bench) error { return b.allowInCalls(b.scaled(200e3), 1, 64) }},
-	{name: "allow/thousand", run: func(b *bench) error { return b.allowInCalls(b.scaled(2000), 1000, 4) }},
+	{name: "allow/one", run: func(b *bench) error { return b.allowInCalls(b.scaled(100e3), 1, 64) }},
+	{name: "allow/thousand", run: func(b *bench) error { return b.allowInCalls(b.scaled(1000), 1000, 4) }},
 	{name: "allow/reach", run: func(b *bench) error { return b.pair(client.StreamSettings{}, synced, b.reachUnderCaps) }},
 }
 
@@ -38,32 +38,49 @@ return redis.status_reply(table.concat(results))`
 
 // allowInCalls gives both sides new numbers, so that every one is allowed and stored.
 func (b *bench) allowInCalls(calls, idsACall, connections int) error {
+	port, err := freePort()
+	if err != nil {
+		return err
+	}
+	respAddress := "127.0.0.1:" + port
 	return b.pair(client.StreamSettings{}, synced, func(ours *ourServer, peer *redisServer) error {
 		_, err := ours.PutChannel(background, "sms", client.ChannelSettings{Caps: threeCaps()})
 		script, loadErr := peer.ScriptLoad(background, allowScript).Result()
 		if err := errors.Join(err, loadErr); err != nil {
 			return err
 		}
-		ourCalls, peerCalls, ids := make([]message, calls), make([]message, calls), make([]string, idsACall)
-		for call := range calls {
-			for i := range ids {
-				ids[i] = phone(call*idsACall + i)
+		var ids []string
+		overHTTP, overRESP, scripted := batch{process: ours.process}, batch{process: &process{address: respAddress}}, batch{process: peer.process}
+		for call := range 2 * calls {
+			ids = ids[:0]
+			for i := range idsACall {
+				ids = append(ids, phone(call*idsACall+i))
 			}
-			body, _ := json.Marshal(api.AllowQuery{IDs: ids}) // it has only plain values
-			ourCalls[call] = httpMessage("POST", "/v1/channels/sms/allow", body)
-			peerCalls[call].command(append(append([]string{"EVALSHA", script, fmt.Sprint(idsACall)}, ids...), fmt.Sprint(time.Now().UnixMilli()))...)
+			var allow, eval message
+			if call%2 == 0 {
+				body, _ := json.Marshal(api.AllowQuery{IDs: ids}) // it has only plain values
+				overHTTP.messages = append(overHTTP.messages, httpMessage("POST", "/v1/channels/sms/allow", body))
+			} else {
+				allow.command(append([]string{"UQ.ALLOW", "sms"}, ids...)...)
+				allow.commands += idsACall // the lines of its array
+				overRESP.messages = append(overRESP.messages, allow)
+			}
+			eval.command(append(append([]string{"EVALSHA", script, fmt.Sprint(idsACall)}, ids...), fmt.Sprint(time.Now().UnixMilli()))...)
+			scripted.messages = append(scripted.messages, eval)
 		}
-		ourTime, err := ours.send(connections, ourCalls)
-		peerTime, peerErr := peer.send(connections, peerCalls)
+		times, err := inRounds(4, connections, overHTTP, overRESP, scripted)
 		why, whyErr := ours.ChannelWhy(background, "sms", ids[0])
 		disk, stopErr := ours.stopAndMeasure()
-		if err := errors.Join(err, peerErr, whyErr, stopErr, agree("the sends", int64(len(why.Sends)), peer.ZCard(background, ids[0]).Val())); err != nil {
+		if err := errors.Join(err, whyErr, stopErr, agree("the sends", int64(len(why.Sends)), peer.ZCard(background, ids[0]).Val())); err != nil {
 			return err
 		}
-		work := fmt.Sprintf("allow under three rules: %d calls of %d, %d connections, synced", calls, idsACall, connections)
-		compare(work, once, side{"uniques", ourTime, disk}, side{"Redis script", peerTime, peer.usedMB()})
+		// Redis has had both halves of the ids.
+		work := fmt.Sprintf("allow of %d under three rules, %d connections, synced", idsACall, connections)
+		theirs := side{"Redis script", total(times[2]) / 2, peer.usedMB()}
+		compare(work+", over HTTP", amount{calls * idsACall, "ids"}, side{"uniques", total(times[0]), disk}, theirs)
+		compare(work+", by UQ.ALLOW", amount{calls * idsACall, "ids"}, side{"uniques", total(times[1]), disk}, theirs)
 		return nil
-	})
+	}, "--resp", respAddress)
 }
 
 // reachUnderCaps compares a reach under three rules with one under once_per, on the same sends.

@@ -171,12 +171,7 @@ func (b *bench) hits() error {
 	const origin, turns = "https://blog.example", 4
 	settings := sketches.settings()
 	settings.Web = &api.Web{Origins: []string{origin}}
-	data, err := os.MkdirTemp(b.dir, "hits-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(data) }() // it is scratch
-	ours, err := b.startOurs(settings, "--data", data, "--web-rate", "2000000000")
+	ours, err := b.startOurs(settings, "--web-rate", "2000000000")
 	if err != nil {
 		return err
 	}

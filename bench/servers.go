@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -98,12 +99,12 @@ type ourServer struct {
 }
 
 // startOurs has an embedded store, unless flags name another.
-func (b *bench) startOurs(settings client.StreamSettings, storeFlags ...string) (*ourServer, error) {
+func (b *bench) startOurs(settings client.StreamSettings, flags ...string) (*ourServer, error) {
 	p, err := b.start(func(dir, port string) *exec.Cmd {
-		if len(storeFlags) == 0 {
-			storeFlags = []string{"--data", dir}
+		if !slices.Contains(flags, "--redis") {
+			flags = append(flags, "--data", dir)
 		}
-		return exec.Command(b.uniques, append([]string{"serve", "--listen", "127.0.0.1:" + port}, storeFlags...)...)
+		return exec.Command(b.uniques, append([]string{"serve", "--listen", "127.0.0.1:" + port}, flags...)...)
 	})
 	if err != nil {
 		return nil, err
@@ -182,8 +183,8 @@ func (r *redisServer) cpuSeconds() float64 {
 }
 
 // pair starts both servers for a comparison.
-func (b *bench) pair(settings client.StreamSettings, writes durability, use func(ours *ourServer, peer *redisServer) error) error {
-	ours, err := b.startOurs(settings)
+func (b *bench) pair(settings client.StreamSettings, writes durability, use func(ours *ourServer, peer *redisServer) error, ourFlags ...string) error {
+	ours, err := b.startOurs(settings, ourFlags...)
 	if err != nil {
 		return err
 	}

@@ -7,16 +7,19 @@ import (
 	"github.com/uniques-dev/uniques/internal/input/jsontext"
 )
 
+// allowBody is a [api.AllowQuery] whose ids may also be numbers.
+type allowBody struct {
+	IDs  jsontext.IDs `json:"ids"`
+	Mark *bool        `json:"mark"`
+}
+
 // allow writes its own JSON, as claim does.
 func (s *Server) allow(c *call) error {
-	q, receipt, err := decode[struct {
-		IDs  jsontext.IDs `json:"ids"`
-		Mark *bool        `json:"mark"`
-	}](c, MaxBodyBytes)
+	q, body, err := withIDs(c, scanAllow, parse[allowBody])
 	if err != nil {
 		return err
 	}
-	reply, err := s.Engine.AllowRaw(c.ctx, c.name(), q.IDs, q.Mark == nil || *q.Mark, receipt)
+	reply, err := s.Engine.AllowRaw(c.ctx, c.name(), q.IDs, q.Mark == nil || *q.Mark, c.receipt(body))
 	if err != nil {
 		return err
 	}

@@ -1,30 +1,17 @@
 package httpapi
 
 import (
-	"bytes"
 	"context"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine"
 	"github.com/uniques-dev/uniques/internal/input/jsontext"
-	"github.com/uniques-dev/uniques/internal/memory/inflight"
 )
 
 // withItems is for an operation on a subject's items.
 func withItems[Reply any](do func(context.Context, string, engine.Items, engine.Receipt) (Reply, error)) endpoint {
 	return replies(func(c *call) (reply Reply, err error) {
-		body, err := c.body(MaxBodyBytes)
-		if err != nil {
-			return reply, err
-		}
-		// Each item is copied on its way through the dictionary.
-		if err := inflight.Charge(c.ctx, len(body)+min(bytes.Count(body, []byte(",")), engine.MaxItems)*250); err != nil {
-			return reply, err
-		}
-		items, ok := scanUnseen(body)
-		if !ok {
-			items, err = parseUnseen(body)
-		}
+		items, body, err := withIDs(c, scanUnseen, parseUnseen)
 		if err != nil {
 			return reply, err
 		}

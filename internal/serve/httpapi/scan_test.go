@@ -36,3 +36,23 @@ func FuzzScanUnseen(f *testing.F) {
 		}
 	})
 }
+
+func FuzzScanAllow(f *testing.F) {
+	for body, isUsual := range map[string]bool{
+		`{"ids":["+14155550100",42]}`: true, `{"mark":false,"ids":[]}`: true, `{"ids":["a"],"ids":["b"]}`: true,
+		`{"ids":["\u0041"]}`: false, `{"ids":"a"}`: false, `{"id":["a"]}`: false, `{"mark":0}`: false,
+	} {
+		if _, ok := scanAllow([]byte(body)); ok != isUsual {
+			f.Errorf("%s: %v", body, ok)
+		}
+		f.Add([]byte(body))
+	}
+	show := func(q allowBody) string { return fmt.Sprintf("%q %v", q.IDs, q.Mark == nil || *q.Mark) }
+	f.Fuzz(func(t *testing.T, body []byte) {
+		if got, ok := scanAllow(body); ok {
+			if want, err := parse[allowBody](body); err != nil || show(got) != show(want) {
+				t.Errorf("got %s, want %s (%v)", show(got), show(want), err)
+			}
+		}
+	})
+}

@@ -6,20 +6,35 @@ import (
 	"unicode/utf8"
 
 	"github.com/uniques-dev/uniques/internal/engine"
+	"github.com/uniques-dev/uniques/internal/memory/inflight"
 )
 
-// scanUnseen reads the usual body of an unseen call in place, with none of the copies
-// of parseUnseen. It gives up on anything else, such as an escape or a mistake, and leaves it to that.
+// The two busiest routes read their usual bodies in place, with no copies. A scan gives up on anything
+// else, such as an escape or a mistake, and leaves it to the library.
+
+// withIDs reads a body that has an array of ids.
+func withIDs[Body any](c *call, scan func([]byte) (Body, bool), parse func([]byte) (Body, error)) (q Body, body []byte, err error) {
+	if body, err = c.body(MaxBodyBytes); err != nil {
+		return q, nil, err
+	}
+	// Each id is copied on its way through the dictionary.
+	if err := inflight.Charge(c.ctx, len(body)+min(bytes.Count(body, []byte(",")), engine.MaxItems)*250); err != nil {
+		return q, nil, err
+	}
+	q, ok := scan(body)
+	if ok {
+		return q, body, nil
+	}
+	if err := c.chargeValues(body, MaxBodyBytes); err != nil {
+		return q, nil, err
+	}
+	q, err = parse(body)
+	return q, body, err
+}
+
 func scanUnseen(body []byte) (q engine.Items, ok bool) {
 	s := scanner{text: body}
-	if !s.take('{') || bytes.IndexByte(body, '\\') >= 0 || !utf8.Valid(body) {
-		return q, false
-	}
-	for more := true; more; more = s.take(',') {
-		key, isString := s.string()
-		if !isString || !s.take(':') {
-			return q, false
-		}
+	ok = s.object(func(key []byte) (ok bool) {
 		switch string(key) {
 		case "subject":
 			q.Subject, ok = s.id()
@@ -29,21 +44,49 @@ func scanUnseen(body []byte) (q engine.Items, ok bool) {
 			limit, err := strconv.Atoi(string(s.integer()))
 			q.Limit, ok = &limit, err == nil
 		case "mark":
-			q.Mark = new(s.word("true"))
-			ok = *q.Mark || s.word("false")
-		default:
-			ok = false
+			q.Mark, ok = s.boolean()
 		}
-		if !ok {
-			return q, false
+		return ok
+	})
+	return q, ok
+}
+
+func scanAllow(body []byte) (q allowBody, ok bool) {
+	s := scanner{text: body}
+	ok = s.object(func(key []byte) (ok bool) {
+		switch string(key) {
+		case "ids":
+			q.IDs, ok = s.ids()
+		case "mark":
+			q.Mark, ok = s.boolean()
 		}
-	}
-	return q, s.take('}') && s.peek() == 0 && s.at == len(body)
+		return ok
+	})
+	return q, ok
 }
 
 type scanner struct {
 	text []byte
 	at   int
+}
+
+// object reads a whole body. It calls value for each key, to read what follows it.
+func (s *scanner) object(value func(key []byte) bool) bool {
+	if !s.take('{') || bytes.IndexByte(s.text, '\\') >= 0 || !utf8.Valid(s.text) {
+		return false
+	}
+	for more := true; more; more = s.take(',') {
+		key, isString := s.string()
+		if !isString || !s.take(':') || !value(key) {
+			return false
+		}
+	}
+	return s.take('}') && s.peek() == 0 && s.at == len(s.text)
+}
+
+func (s *scanner) boolean() (value *bool, ok bool) {
+	value = new(s.word("true"))
+	return value, *value || s.word("false")
 }
 
 // peek skips space, and returns the next byte, or 0 at the end.
