@@ -90,7 +90,7 @@ func (b *bench) runAll(only string) error {
 	}
 	printVersions()
 	fmt.Println("| Work | Tool | Result | MB | Our speed | Our memory |\n|---|---|--:|--:|--:|--:|")
-	for _, w := range slices.Concat(floorWorkloads, countWorkloads, fieldWorkloads, dedupWorkloads, streamWorkloads, exactWorkloads, audienceWorkloads, seenWorkloads, campaignWorkloads, allowWorkloads, scaleWorkloads, dashboardWorkloads, respWorkloads) {
+	for _, w := range slices.Concat(floorWorkloads, countWorkloads, fieldWorkloads, dedupWorkloads, streamWorkloads, exactWorkloads, audienceWorkloads, seenWorkloads, campaignWorkloads, allowWorkloads, eraseWorkloads, scaleWorkloads, dashboardWorkloads, respWorkloads) {
 		if w.long && only != w.name || !pattern.MatchString(w.name) {
 			continue
 		}
