@@ -51,10 +51,17 @@ func (l *campaignLoad) start(ctx context.Context) (err error) {
 	return err
 }
 
+func (c caller) deleteCampaign(ctx context.Context, name string) error {
+	err := c.retry(ctx, func() error { return c.DeleteCampaign(ctx, name) })
+	if client.StatusOf(err) == http.StatusNotFound { // a deletion whose reply was lost finds nothing the second time
+		return nil
+	}
+	return err
+}
+
 func (l *campaignLoad) renew(ctx context.Context) (err error) {
 	for i := range l.claimed {
-		// A deletion whose reply was lost finds nothing the second time.
-		if err := l.retry(ctx, func() error { return l.DeleteCampaign(ctx, l.campaign(i)) }); err != nil && client.StatusOf(err) != http.StatusNotFound {
+		if err := l.deleteCampaign(ctx, l.campaign(i)); err != nil {
 			return err
 		}
 	}

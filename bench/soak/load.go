@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"time"
 
 	"github.com/uniques-dev/uniques/client"
 )
@@ -27,13 +28,13 @@ func newLoads(t *target, seed uint64) (loads []load) {
 		loads = append(loads, &seenLoad{caller: next("feed"), prefix: subjects, marks: marks{}})
 	}
 	loads = append(loads, &deckLoad{caller: next("people"), marks: marks{}})
-	return append(loads, &campaignLoad{caller: next("sms")})
+	loads = append(loads, &campaignLoad{caller: next("sms")})
+	return append(loads, &capsLoad{next("push"), map[string][]time.Time{}})
 }
 
 func (c caller) newKey() string { return fmt.Sprintf("%x", c.random.Uint64()) }
 
-// someID is one of so many, in each form that is stored in its own way. They are a fixed
-// population, since the dictionary keeps every id for good.
+// someID is one of so many, in each form that is stored in its own way.
 func (c caller) someID(population int) string {
 	n := c.random.IntN(population)
 	return fmt.Sprintf([]string{"%d", "+1202%07d", "user-%d", "%08x-0000-4000-8000-000000000000"}[n%4], n*100)

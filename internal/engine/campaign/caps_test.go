@@ -2,7 +2,6 @@ package campaign_test
 
 import (
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -10,9 +9,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/anishathalye/porcupine"
+
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/engine/enginetest"
-	"github.com/uniques-dev/uniques/internal/store/storetest"
 )
 
 func (t team) setCaps(tz string, caps ...api.Cap) api.Channel {
@@ -96,9 +96,10 @@ func holdsBack(caps []api.Cap, sent []time.Time, now time.Time) bool {
 
 func TestCapsAgainstAModel(t *testing.T) {
 	zone := enginetest.Must(time.LoadLocation("Europe/Berlin"))
-	for seed := range uint64(6) {
+	seed := uint64(0)
+	check := func(w *enginetest.World) {
+		seed++
 		random := rand.New(rand.NewPCG(seed, 1))
-		w := enginetest.New(t, storetest.NewMemory(2))
 		w.Operations = w.Engine
 		w.SetClock([]string{"2026-10-22T20:00:00Z", "2026-03-26T20:00:00Z"}[seed%2]) // before a change of the clocks, and a month's end
 		team, ids := newTeam(w, "30d", zone.String()), []string{"1", "2", "70000", "+12025550143", "ann"}
@@ -143,57 +144,105 @@ func TestCapsAgainstAModel(t *testing.T) {
 			default:
 				verdict := team.allow(id)[0]
 				if verdict.Allowed == holdsBack(caps, sent[id], now) {
-					t.Fatalf("seed %d, step %d: %s at %s under %v after %v", seed, step, words(verdict), now, caps, sent[id])
+					w.Fatalf("seed %d, step %d: %s at %s under %v after %v", seed, step, words(verdict), now, caps, sent[id])
 				}
 				if verdict.Allowed {
 					sent[id] = append(sent[id], now)
 				} else if at := verdict.RetryAt.In(zone); holdsBack(caps, sent[id], at) || !holdsBack(caps, sent[id], at.Add(-time.Second)) {
-					t.Fatalf("seed %d, step %d: %s is not the first free second under %v after %v", seed, step, at, caps, sent[id])
+					w.Fatalf("seed %d, step %d: %s is not the first free second under %v after %v", seed, step, at, caps, sent[id])
 				}
 			}
 			w.OK(w.Engine.Tidy(w.Ctx))
 		}
 	}
+	for range 2 {
+		enginetest.OnEach(t, check)
+	}
 }
 
-// The clock stands still, so each id must get exactly its cap, however the callers and their failures interleave.
-func TestAllowAndClaimsShareTheCaps(t *testing.T) {
+// The clock stands still, so the only rule is a count for each id. Each claimer has a campaign of its own.
+func TestAllowAndClaimsAreLinearizable(t *testing.T) {
+	const ids, most, claimers = 6, 9, 8
+	type call struct {
+		kind     string
+		caller   int
+		ids      []int
+		accepted []int // allowed, claimed or released
+	}
+	type state struct {
+		sends   [ids]int
+		claimed [claimers][ids]bool
+	}
+	model := porcupine.Model{
+		Init: func() any { return state{} },
+		Step: func(before, input, _ any) (bool, any) {
+			s, c := before.(state), input.(call)
+			var want []int
+			for _, id := range c.ids {
+				switch {
+				case c.kind == "release":
+					s.sends[id], s.claimed[c.caller][id] = s.sends[id]-1, false
+				case s.sends[id] >= most, c.kind == "claim" && s.claimed[c.caller][id]:
+					continue
+				case c.kind == "claim":
+					s.sends[id], s.claimed[c.caller][id] = s.sends[id]+1, true
+				default:
+					s.sends[id]++
+				}
+				want = append(want, id)
+			}
+			return slices.Equal(want, c.accepted), s
+		},
+	}
+	everyone, names := []int{0, 1, 2, 3, 4, 5}, []string{"1", "2", "7000000", "+12025550143", "ann", "bob"}
+	numbers := func(some []string) (all []int) {
+		for _, name := range some {
+			all = append(all, slices.Index(names, name))
+		}
+		return slices.Sorted(slices.Values(all))
+	}
 	enginetest.OnEachAndFaulty(t, func(w *enginetest.World) {
 		first := newTeam(w, "30d", "")
-		first.setCaps("", api.Cap{Count: 5, Per: "1h"})
-		var ids []string
-		for n := range 12 {
-			ids = append(ids, enginetest.ID(n))
+		first.setCaps("", api.Cap{Count: most, Per: "1h"})
+		for caller := range claimers {
+			first.campaign(fmt.Sprint("c", caller), names...)
 		}
-		servers, got := []team{first, {w.Another()}}, map[string]int{}
-		for caller := range 8 {
-			first.campaign(fmt.Sprint("c", caller), ids...)
-		}
+		servers, start := []team{first, {w.Another()}}, time.Now()
+		var history [16][]porcupine.Operation
 		var callers sync.WaitGroup
-		var counting sync.Mutex
-		for caller := range 16 {
+		for caller := range history {
 			callers.Go(func() {
-				t := servers[caller%2]
-				for some := range slices.Chunk(ids, 3) {
-					var sent []string
-					if caller < 8 {
-						sent = t.claim(fmt.Sprint("c", caller), 3).IDs
+				t, random, campaign := servers[caller%2], rand.New(rand.NewPCG(3, uint64(caller))), fmt.Sprint("c", caller)
+				record := func(kind string, ids []int, do func() []string) {
+					began, c := time.Since(start), call{kind: kind, caller: caller, ids: ids}
+					c.accepted = numbers(do())
+					history[caller] = append(history[caller], porcupine.Operation{Input: c, Call: int64(began), Return: int64(time.Since(start))})
+				}
+				for range 3 {
+					var claim api.ClaimReply
+					if caller < claimers {
+						record("claim", everyone, func() []string { claim = t.claim(campaign, ids); return claim.IDs })
 					} else {
-						for _, verdict := range t.allow(some...) {
-							if verdict.Allowed {
-								sent = append(sent, verdict.ID)
-							}
-						}
+						from := random.IntN(ids - 1)
+						record("allow", everyone[from:from+2], func() []string { return allowed(t.allow(names[from : from+2]...)) })
 					}
-					counting.Lock()
-					for _, id := range sent {
-						got[id]++
+					if unsent := claim.IDs[:len(claim.IDs)/2]; len(unsent) > 0 {
+						record("release", numbers(unsent), func() []string { return unsent[:t.release(campaign, claim.Claim, unsent...)] })
 					}
-					counting.Unlock()
 				}
 			})
 		}
-		callers.Wait()
-		enginetest.Is(w, slices.Collect(maps.Values(got)), fmt.Sprint(slices.Repeat([]int{5}, len(ids))))
+		if callers.Wait(); !porcupine.CheckOperations(model, slices.Concat(history[:]...)) {
+			w.Errorf("no order of the calls gives these replies: %v", history)
+		}
 	})
+}
+
+func allowed(verdicts []api.Verdict) (ids []string) {
+	for _, verdict := range verdicts {
+		if verdict.Allowed {
+			ids = append(ids, verdict.ID)
+		}
+	}
+	return ids
 }
