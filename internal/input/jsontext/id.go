@@ -15,7 +15,7 @@ func (id *ID) UnmarshalJSON(value []byte) error {
 	switch first := value[0]; {
 	case first == '"':
 		if !utf8.Valid(value) || hasLoneSurrogate(value) {
-			return fmt.Errorf("an id must be Unicode text, with no half of a surrogate pair, not %+.40q", value)
+			return fmt.Errorf("an id must be Unicode text, with no half of a surrogate pair, not %+.40q", value[1:len(value)-1])
 		}
 		var text string
 		err := json.Unmarshal(value, &text)

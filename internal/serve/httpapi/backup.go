@@ -12,6 +12,7 @@ func (s *Server) backup(c *call) error {
 	err := s.Engine.Backup(c.ctx, out)
 	if err != nil && out.started {
 		// It is too late for a status. Breaking the connection makes any HTTP client see a failure.
+		c.isCutOff = true
 		_ = out.control.Flush()
 		_ = out.control.SetWriteDeadline(time.Now().Add(-time.Second))
 	}

@@ -94,6 +94,8 @@ type call struct {
 	server *Server
 	slots  []*atomic.Int64 // the counters that it is in
 	role   auth.Role       // that of its limits, or Anyone if it has none
+
+	isCutOff bool // its reply had started when it failed
 }
 
 func (c *call) name() string { return c.PathValue("name") }
@@ -114,7 +116,9 @@ func (s *Server) handler(route route) http.HandlerFunc {
 		c := &call{Request: r, w: w, ctx: ctx, server: s, role: auth.Anyone}
 		if err := s.serve(&route, c); err != nil {
 			problem := problemOf(err)
-			writeProblem(w, problem)
+			if !c.isCutOff {
+				writeProblem(w, problem)
+			}
 			status = problem.Status
 			s.logRefusal(&route, c, status, err)
 		} else {
