@@ -85,8 +85,8 @@ func (d *drawer) word(name string) []string {
 		word = string(text)
 	case "step":
 		return d.words(d.one("GET type field|SET type field number|INCRBY type field number|INCRBY type field small"))
-	case "option":
-		return d.words(d.one("NX|XX|GET|KEEPTTL|EX seconds|PX millis|EXAT at|EX"))
+	case "option": // with no time in the past, since DBSIZE counts such a key until its server next looks
+		return d.words(d.one("NX|XX|GET|KEEPTTL|EX seconds|PX millis|EXAT 4000000000|EX"))
 	case "seconds", "millis":
 		// The clocks differ, so two of these must be far apart, or the later must also be the longer.
 		word = d.one(fmt.Sprintf("%[1]d|%[1]d|%[1]d|0|-1|9223372036854775807", 1_000_000+d.step*100))

@@ -54,6 +54,7 @@ func TestExpirySurvivesARestartAndFreesTheStore(t *testing.T) {
 	server.clock.Add(90_000)
 	testkit.Must(t, server.keys.Sweep(t.Context()))
 	c.says("DBSIZE", ":1", "KEYS *", "*[$kept]")
+	c.says("SET past 1 EXAT 1", "+OK", "EXISTS past", ":0", "DBSIZE", ":1")
 	if size := server.storedBytes(); size > 80 {
 		t.Errorf("%d bytes are left", size)
 	}
