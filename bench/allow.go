@@ -3,9 +3,13 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/bits"
+	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/uniques-dev/uniques/api"
@@ -15,7 +19,7 @@ import (
 var allowWorkloads = []workload{
 	{name: "allow/one", run: func(b *bench) error { return b.allowInCalls(b.scaled(100e3), 1, 64) }},
 	{name: "allow/thousand", run: func(b *bench) error { return b.allowInCalls(b.scaled(1000), 1000, 4) }},
-	{name: "allow/reach", run: func(b *bench) error { return b.pair(client.StreamSettings{}, synced, b.reachUnderCaps) }},
+	{name: "allow/reach", run: (*bench).reachUnderCaps},
 }
 
 func threeCaps() []api.Cap {
@@ -84,18 +88,52 @@ func (b *bench) allowInCalls(calls, idsACall, connections int) error {
 }
 
 // reachUnderCaps compares a reach under three rules with one under once_per, on the same sends.
-func (b *bench) reachUnderCaps(ours *ourServer, peer *redisServer) error {
-	_, err := b.loadCampaign(ours, peer)
-	var times []time.Duration
-	for _, caps := range [][]api.Cap{{}, threeCaps()} {
-		_, putErr := ours.PutChannel(background, "sms", client.ChannelSettings{Caps: caps, Blocklists: []string{"blocked"}})
-		_, warmErr := ours.Reach(background, "c")
-		start := time.Now()
-		_, reachErr := ours.Reach(background, "c")
-		times, err = append(times, time.Since(start)), errors.Join(err, putErr, warmErr, reachErr)
+// Those of a day go to a thirtieth of the audience, drawn from half of it, so the same numbers come again.
+func (b *bench) reachUnderCaps() error {
+	ours, err := b.startOurs(client.StreamSettings{})
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		compare("reach of 30M phones with 30 days of sends", once, side{"under three rules", times[1], 0}, side{"under once_per", times[0], 0})
+	defer ours.remove()
+	audience, random := b.scaled(30e6), rand.New(rand.NewPCG(1, 1))
+	var file bytes.Buffer
+	for n := range audience {
+		file.WriteString(phone(n) + "\n")
 	}
-	return err
+	_, listErr := ours.PutList(background, "audience", &file, client.Upload{})
+	_, channelErr := ours.PutChannel(background, "sms", client.ChannelSettings{})
+	_, campaignErr := ours.PutCampaign(background, "c", client.CampaignSettings{Channel: "sms", Audience: client.Set{List: "audience"}})
+	err = errors.Join(listErr, channelErr, campaignErr)
+	days := make([]uint32, audience/2+1) // for each number, a bit for each day ago
+	for n := 0; n < 30 && err == nil; n++ {
+		ids, _ := choose(random, b.scaled(1e6), len(days), func(drawn uint64) string {
+			days[drawn] |= 1 << n
+			return phone(int(drawn))
+		})
+		_, err = ours.AddSends(background, "sms", "", date(n), strings.NewReader(strings.Join(ids, "\n")), client.Upload{})
+	}
+	if err != nil {
+		return err
+	}
+	var capped [2]int64
+	for _, sent := range days {
+		// A day's sends count as at its end, so 24 hours reach into yesterday, and 7 days into the eighth.
+		if sent&3 != 0 || bits.OnesCount8(uint8(sent)) >= 3 || bits.OnesCount32(sent) >= 6 {
+			capped[0]++
+		}
+		capped[1] += int64(min(sent, 1))
+	}
+	settle()
+	sides := []side{{name: "uniques, under three rules"}, {name: "uniques, under once_per"}}
+	for i, caps := range [][]api.Cap{threeCaps(), {}} {
+		_, putErr := ours.PutChannel(background, "sms", client.ChannelSettings{Caps: caps})
+		reach, reachErr := ours.Reach(background, "c")
+		times, err := medians(7, asker{ours.process, func(int) message { return httpMessage("GET", "/v1/campaigns/c/reach", nil) }})
+		if err := errors.Join(putErr, reachErr, err, agree("the capped", reach.Capped, capped[i])); err != nil {
+			return err
+		}
+		sides[i].time = times[0]
+	}
+	compare("reach of 30M phones, with 30 days of 1M sends", once, sides...)
+	return nil
 }

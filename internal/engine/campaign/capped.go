@@ -40,15 +40,31 @@ func (s sends) cappedAt(ctx context.Context, all windows) (c cappedSet, err erro
 	return c, err
 }
 
+// windowSends is a chunk's sends that lie in one window, and in no shorter one. Those that come few at a time wait
+// in a list, so that they cost no pass over the whole chunk.
+type windowSends struct {
+	counters idset.Counters
+	offsets  []uint32
+}
+
+func (s *windowSends) list(offsets []uint32) {
+	const maxListed = 1 << 16
+	s.offsets = offsets
+	if len(offsets) > maxListed {
+		s.counters.AddEach(offsets)
+		s.offsets = offsets[:0]
+	}
+}
+
 // load adds a chunk's members.
 func (c cappedSet) load(ctx context.Context, chunk uint64, into *idset.Chunk) error {
-	counters := make([]idset.Counters, len(c.counted))
-	for i := range counters {
-		counters[i] = idset.NewCounters(c.most)
-		defer counters[i].Release()
+	byWindow := make([]windowSends, len(c.counted))
+	for i := range byWindow {
+		byWindow[i].counters = idset.NewCounters(c.most)
+		defer byWindow[i].counters.Release()
 	}
-	counterOf := func(time int64) idset.Counters {
-		return counters[slices.IndexFunc(c.counted, func(w window) bool { return time >= w.from })]
+	sendsAt := func(time int64) *windowSends {
+		return &byWindow[slices.IndexFunc(c.counted, func(w window) bool { return time >= w.from })]
 	}
 	members := idset.NewChunk()
 	defer members.Release()
@@ -56,15 +72,20 @@ func (c cappedSet) load(ctx context.Context, chunk uint64, into *idset.Chunk) er
 		if set.time >= c.onceFrom {
 			return into.AddStored(key, set.members)
 		}
-		err := members.AddStored(key, set.members)
-		counterOf(set.time).Take(members)
-		return err
+		if err := members.AddStored(key, set.members); err != nil {
+			return err
+		}
+		s := sendsAt(set.time)
+		s.list(members.TakeFew(s.offsets, set.members))
+		s.counters.Take(members)
+		return nil
 	}
 	countOne := func(offset uint32, time int64) {
 		if time >= c.onceFrom {
 			into.Add(offset)
 		} else {
-			counterOf(time).AddOne(offset)
+			s := sendsAt(time)
+			s.list(append(s.offsets, offset))
 		}
 	}
 	err := c.eachInBulk(ctx, chunk, c.from, countSet, countOne)
@@ -72,10 +93,12 @@ func (c cappedSet) load(ctx context.Context, chunk uint64, into *idset.Chunk) er
 		err = c.eachAllowed(ctx, chunk, c.from, countOne)
 	}
 	for i, w := range c.counted {
+		sum := byWindow[0].counters
 		if i > 0 {
-			counters[i].Absorb(counters[i-1])
+			sum.Absorb(byWindow[i].counters)
 		}
-		counters[i].AtLeast(w.count, into)
+		sum.AddEach(byWindow[i].offsets)
+		sum.AtLeast(w.count, into)
 	}
 	return err
 }

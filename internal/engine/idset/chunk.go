@@ -98,9 +98,11 @@ func (c *Chunk) From(first uint32) iter.Seq[uint32] {
 
 func (c *Chunk) or(other *Chunk) {
 	for i := range eachPart(other.used) {
-		ours := &c.parts[i]
-		for w, word := range &other.parts[i] {
-			ours[w] |= word
+		for ours, theirs := c.parts[i][:], other.parts[i][:]; len(ours) >= 4 && len(theirs) >= 4; ours, theirs = ours[4:], theirs[4:] {
+			ours[0] |= theirs[0]
+			ours[1] |= theirs[1]
+			ours[2] |= theirs[2]
+			ours[3] |= theirs[3]
 		}
 	}
 	c.used |= other.used
@@ -121,8 +123,12 @@ func (c *Chunk) Remove(other *Chunk) (removed int64) {
 // RemoveAll takes out ordinals of this chunk.
 func (c *Chunk) RemoveAll(ordinals []uint64) {
 	for _, ordinal := range ordinals {
-		c.parts[ordinal>>16%partCount][ordinal/64%partWords] &^= 1 << (ordinal % 64)
+		c.remove(Offset(ordinal))
 	}
+}
+
+func (c *Chunk) remove(offset uint32) {
+	c.parts[offset>>16%partCount][offset/64%partWords] &^= 1 << (offset % 64)
 }
 
 // and keeps the members that are in other, or with negate those that are not.

@@ -42,13 +42,15 @@ func (c Counters) used() (used uint16) {
 	return used
 }
 
-// AddOne counts one offset.
-func (c Counters) AddOne(offset uint32) {
-	bit := 0
-	for ; bit < len(c)-1 && c[bit].Has(offset); bit++ {
-		c[bit].RemoveAll([]uint64{uint64(offset)})
+// AddEach counts some offsets. One that is there twice counts twice.
+func (c Counters) AddEach(offsets []uint32) {
+	for _, offset := range offsets {
+		bit := 0
+		for ; bit < len(c)-1 && c[bit].Has(offset); bit++ {
+			c[bit].remove(offset)
+		}
+		c[bit].Add(offset)
 	}
-	c[bit].Add(offset)
 }
 
 // Take counts the members of a chunk, and leaves it empty.
@@ -62,6 +64,9 @@ func (c Counters) Absorb(other Counters) {
 }
 
 func (c Counters) addAt(first int, carry *Chunk) {
+	if carry.used == 0 {
+		return
+	}
 	zeros := NewChunk()
 	defer zeros.Release()
 	last := len(c) - 1

@@ -71,11 +71,61 @@ func (c *Chunk) AddStored(key store.Key, value []byte) error {
 			return c.addGaps(payload)
 		}
 		for ; tag == store.TagOffsets && len(payload) >= 3 && payload[2] < partCount; payload = payload[3:] {
-			c.Add(uint32(payload[0]) | uint32(payload[1])<<8 | uint32(payload[2])<<16)
+			c.Add(offsetIn(payload))
 		}
 		if tag != store.TagOffsets || len(payload) > 0 {
 			return store.ErrPayload
 		}
 		return nil
 	})
+}
+
+// maxFewMembers is up to where going from member to member is quicker than a pass over a chunk's bits.
+const maxFewMembers = 8192
+
+// TakeFew moves members to a list, from a chunk that has had just one stored value added. It moves those of the value's
+// small frames, and leaves the others.
+func (c *Chunk) TakeFew(dst []uint32, value []byte) []uint32 {
+	start, hasMore := len(dst), false
+	// AddStored has found the value valid.
+	_ = store.EachFrame(store.Key{}, value, func(tag store.Tag, payload []byte) error {
+		before := len(dst)
+		dst = appendFew(dst, tag, payload)
+		hasMore = hasMore || len(dst) == before
+		return nil
+	})
+	taken := dst[:start]
+	for _, offset := range dst[start:] {
+		if c.Has(offset) { // frames may overlap
+			c.remove(offset)
+			taken = append(taken, offset)
+		}
+	}
+	if !hasMore {
+		c.used = 0
+	}
+	return taken
+}
+
+// appendFew appends the members of a valid frame, or none if they are many.
+func appendFew(dst []uint32, tag store.Tag, payload []byte) []uint32 {
+	switch {
+	case len(payload) > 2*maxFewMembers:
+	case tag == store.TagOffsets:
+		for ; len(payload) >= 3; payload = payload[3:] {
+			dst = append(dst, offsetIn(payload))
+		}
+	case tag == store.TagGaps:
+		dst = appendOffsetsOfGaps(dst, payload)
+	default:
+		var bitmap roaring.Bitmap
+		if _, err := bitmap.FromBuffer(payload); err == nil && bitmap.GetCardinality() <= maxFewMembers {
+			dst = append(dst, bitmap.ToArray()...)
+		}
+	}
+	return dst
+}
+
+func offsetIn(payload []byte) uint32 {
+	return uint32(payload[0]) | uint32(payload[1])<<8 | uint32(payload[2])<<16
 }

@@ -23,6 +23,18 @@ func appendGaps(dst []byte, offsets []uint32) []byte {
 	return dst
 }
 
+// appendOffsetsOfGaps undoes appendGaps.
+func appendOffsetsOfGaps(dst []uint32, gaps []byte) []uint32 {
+	next := uint32(0)
+	for _, gap := range gaps {
+		next += uint32(gap)
+		if gap != longGap {
+			dst, next = append(dst, next), next+1
+		}
+	}
+	return dst
+}
+
 var errGaps = errors.New("its gaps lead past the end of a chunk")
 
 func (c *Chunk) addGaps(gaps []byte) error {
