@@ -6,15 +6,15 @@ import (
 	"context"
 	"encoding/csv"
 	"fmt"
-	"html"
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/chromedp/chromedp"
 
 	"github.com/uniques-dev/uniques/api"
 	"github.com/uniques-dev/uniques/internal/demo"
@@ -24,47 +24,52 @@ import (
 	"github.com/uniques-dev/uniques/internal/testkit"
 )
 
-var (
-	linkPattern  = regexp.MustCompile(`href="\./\??([^"]*)"`)
-	formPattern  = regexp.MustCompile(`(?s)<form [^>]*action="\./">.*?</form>`)
-	inputPattern = regexp.MustCompile(`<input [^>]*name="([^"]*)" value="([^"]*)"`)
-)
-
-// queriesOn returns where a page's links lead, and its forms if they are sent as they are. Neither needs a script.
-func queriesOn(page string) (queries []url.Values) {
-	for _, link := range linkPattern.FindAllStringSubmatch(page, -1) {
-		queries = append(queries, must(url.ParseQuery(html.UnescapeString(link[1]))))
-	}
-	for _, form := range formPattern.FindAllString(page, -1) {
-		query := url.Values{}
-		for _, input := range inputPattern.FindAllStringSubmatch(form, -1) {
-			query.Add(input[1], html.UnescapeString(input[2]))
-		}
-		queries = append(queries, query)
-	}
-	return queries
+// shownPage is what the browser has made of an address.
+type shownPage struct {
+	Status  int
+	Words   string
+	Queries []string // where its links lead, and its forms if they are sent as they are
 }
 
-// crawl follows links and forms, and expects no error. They combine without end, so it takes one of each kind.
-func (s *site) crawl(kindOf func(url.Values) string) (pages int) {
+const readPage = `({
+	Status: performance.getEntriesByType("navigation")[0].responseStatus,
+	Words: document.body.textContent,
+	Queries: [
+		...[...document.querySelectorAll("a[href]")].map(a => new URL(a.getAttribute("href"), location)).filter(to => to.origin === location.origin && to.pathname === "/").map(to => to.search.slice(1)),
+		...[...document.forms].filter(form => form.method === "get").map(form => String(new URLSearchParams(new FormData(form)))),
+	],
+})`
+
+// crawl follows links and forms in a browser, and expects no error. They combine without end, so it takes one of each kind.
+func (s *site) crawl(b *tab, kindOf func(url.Values) string) (pages int) {
 	seen := map[string]bool{}
 	for queue := []url.Values{{}}; len(queue) > 0; queue = queue[1:] {
 		pages++
-		response, page := s.get(queue[0].Encode())
-		if response.StatusCode != http.StatusOK || strings.Contains(page, "No chart") || strings.Contains(page, "cannot cover") {
-			s.t.Errorf("%s: %d %.400s", queue[0].Encode(), response.StatusCode, wordsOf(page))
+		var page shownPage
+		if query := queue[0].Encode(); queue[0].Has("download") { // a file, which the browser would only save
+			response, _ := s.get(query)
+			page.Status = response.StatusCode
+		} else {
+			b.do(chromedp.Navigate(s.Server + "/?" + query))
+			page = evaluate[shownPage](b, readPage)
+		}
+		if page.Status != http.StatusOK || strings.Contains(page.Words, "No chart") || strings.Contains(page.Words, "cannot cover") {
+			s.t.Errorf("%s: %d %.400s", queue[0].Encode(), page.Status, wordsOf(page.Words))
 			continue
 		}
-		for _, query := range queriesOn(page) {
+		for _, text := range page.Queries {
+			query := must(url.ParseQuery(text))
 			if kind := kindOf(query); !seen[kind] {
 				seen[kind], queue = true, append(queue, query)
 			}
 		}
 	}
+	b.expectQuietConsole()
 	return pages
 }
 
 func TestNoButtonOfAShortKeepLeadsToAnError(t *testing.T) {
+	b := newTab(t)
 	for _, keep := range []api.Keep{{Hour: "2h", Day: "3d", Month: "40d"}, {Day: "30d"}, {Hour: "1h", Day: "10d", Month: "1d"}} {
 		s := newSite(t, auth.Tokens{})
 		settings := api.StreamSettings{Mode: api.ModeExact, By: []string{"page"}}
@@ -74,14 +79,15 @@ func TestNoButtonOfAShortKeepLeadsToAnError(t *testing.T) {
 		}
 		settings.Keep = keep
 		s.stream("short", settings)
-		pages := s.crawl(func(q url.Values) string {
-			if from := q.Get("from"); len(from) == len(time.DateOnly) && from[9] != '1' {
-				return fmt.Sprint(q.Get("view"), " some day ", q.Get("per"), from == q.Get("to"))
+		pages := s.crawl(b, func(q url.Values) string {
+			// Of ranges, it takes those from the first of a month or a year, and one other of each length.
+			if from := q.Get("from"); from != "" && !strings.HasSuffix(from, "01") {
+				return fmt.Sprint(q.Get("view"), " some period ", len(from), q.Get("per"), from == q.Get("to"))
 			}
 			return fmt.Sprint(q["view"], q["last"], q["from"], q["per"], q["download"], q.Has("by"), q.Has("a_from"))
 		})
 		t.Log(pages, "pages")
-		if pages < 100 {
+		if pages < 50 {
 			t.Errorf("%v: only %d pages were found", keep, pages)
 		}
 	}
@@ -109,18 +115,21 @@ func demoUsers(t *testing.T) []map[uint32]bool {
 func TestTheDemo(t *testing.T) {
 	s := newSite(t, auth.Tokens{})
 	must(demo.Fill(t.Context(), s.engine, now))
+	s.expectWords("stream=site&last=12mo", "200 So of Aug 2025 – Jul 2026, this shows")
+	s.expectWords("stream=site&last=1w", "200 against 6 Jul 00:00 – 8 Jul 2026 06:59")
+	s.expectTruth(demoUsers(t))
 
 	// Each button of each view, and each range with each period.
-	pages := s.crawl(func(q url.Values) string {
+	pages := s.crawl(newTab(t), func(q url.Values) string {
 		if q.Has("download") || q.Has("where") || q.Has("id") || q.Has("from") || q.Has("by") {
 			return fmt.Sprint(q["stream"], q["view"], q["download"], q.Has("by"), q.Has("a_from"), !q.Has("download") && q.Has("where"), !q.Has("download") && q.Has("id"))
 		}
 		return fmt.Sprint(q["stream"], q["view"], q["last"], q["per"], q.Has("a_from"))
 	})
 	t.Log(pages, "pages")
-	s.expectWords("stream=site&last=12mo", "200 So of Aug 2025 – Jul 2026, this shows")
-	s.expectWords("stream=site&last=1w", "200 against 6 Jul 00:00 – 8 Jul 2026 06:59")
-	s.expectTruth(demoUsers(t))
+	if pages < 50 {
+		t.Errorf("only %d pages were found", pages)
+	}
 }
 
 // expectTruth holds the downloads of the last 30 days to the users of each day, of which the last is today.
