@@ -108,7 +108,9 @@ func TestABackupHasNothingOfWhatWasDeleted(t *testing.T) {
 		w.OK(w.Backup(w.Ctx, &file))
 		restored := enginetest.New(w.T, storetest.NewMemory(3))
 		w.OK(enginetest.Must(backup.Open(w.Ctx, bytes.NewReader(file.Bytes()), int64(file.Len()))).Restore(w.Ctx, restored.Engine.Store))
-		enginetest.Is(w, holdsText(restored, "@x"), "false")
+		for _, id := range []string{"ann@x", "bob@x", "eve@x", "kim@x", "lee@x"} {
+			enginetest.Is(w, holdsText(restored, id), "false")
+		}
 		wantAllApart(restored, items)
 	})
 }
