@@ -168,7 +168,7 @@ func decodeEntry(key store.Key, value []byte) (entry, error) {
 // isLazy reports whether the dictionary's writes need not wait for a sync. On one shard, the write of the set that follows stores them for good too.
 func (d *Dictionary) isLazy() bool { return d.Info.Shards == 1 && !d.Info.Resends }
 
-// read notes the ordinals that are stored, and returns the names that have none.
+// read notes the ordinals that are stored, and returns the names that have none, in order.
 func (d *Dictionary) read(ctx context.Context, s *search, names []string) (missing []string, err error) {
 	for shard, keys := range d.byShard(names) {
 		var present []bool
@@ -185,6 +185,7 @@ func (d *Dictionary) read(ctx context.Context, s *search, names []string) (missi
 			}
 		}
 	}
+	slices.Sort(missing) // so that new ids get their ordinals in the same order on every store
 	return missing, nil
 }
 
