@@ -2,6 +2,7 @@ package campaign_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -158,6 +159,44 @@ func TestCapsAgainstAModel(t *testing.T) {
 	for range 2 {
 		enginetest.OnEach(t, check)
 	}
+}
+
+// The clock stands still, so each id must get exactly its cap, however the callers and their failures interleave.
+func TestAllowAndClaimsShareTheCaps(t *testing.T) {
+	enginetest.OnEachAndFaulty(t, func(w *enginetest.World) {
+		first := newTeam(w, "30d", "")
+		first.setCaps("", api.Cap{Count: 5, Per: "1h"})
+		var ids []string
+		for n := range 12 {
+			ids = append(ids, enginetest.ID(n))
+		}
+		servers, got := []team{first, {w.Another()}}, map[string]int{}
+		for caller := range 8 {
+			first.campaign(fmt.Sprint("c", caller), ids...)
+		}
+		var callers sync.WaitGroup
+		var counting sync.Mutex
+		for caller := range 16 {
+			callers.Go(func() {
+				t := servers[caller%2]
+				for some := range slices.Chunk(ids, 3) {
+					var sent []string
+					if caller < 8 {
+						sent = t.claim(fmt.Sprint("c", caller), 3).IDs
+					} else {
+						sent = allowed(t.allow(some...))
+					}
+					counting.Lock()
+					for _, id := range sent {
+						got[id]++
+					}
+					counting.Unlock()
+				}
+			})
+		}
+		callers.Wait()
+		enginetest.Is(w, slices.Collect(maps.Values(got)), fmt.Sprint(slices.Repeat([]int{5}, len(ids))))
+	})
 }
 
 // The clock stands still, so the only rule is a count for each id. Each claimer has a campaign of its own.

@@ -87,7 +87,7 @@ func TestNoButtonOfAShortKeepLeadsToAnError(t *testing.T) {
 			return fmt.Sprint(q["view"], q["last"], q["from"], q["per"], q["download"], q.Has("by"), q.Has("a_from"))
 		})
 		t.Log(pages, "pages")
-		if pages < 50 {
+		if pages < 100 {
 			t.Errorf("%v: only %d pages were found", keep, pages)
 		}
 	}
@@ -127,7 +127,7 @@ func TestTheDemo(t *testing.T) {
 		return fmt.Sprint(q["stream"], q["view"], q["last"], q["per"], q.Has("a_from"))
 	})
 	t.Log(pages, "pages")
-	if pages < 50 {
+	if pages < 100 {
 		t.Errorf("only %d pages were found", pages)
 	}
 }
