@@ -1,6 +1,10 @@
 package scan
 
-import "golang.org/x/sys/cpu"
+import (
+	"math/bits"
+
+	"golang.org/x/sys/cpu"
+)
 
 var (
 	hasAVX2   = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT && cpu.X86.HasPCLMULQDQ
@@ -30,10 +34,21 @@ func positions(offsets []uint16, masks []uint64) int {
 	switch {
 	case hasAVX512:
 		return positionsAVX512(offsets, masks)
+	case hasAVX2 && isSparse(masks):
+		return positionsByTwos(offsets, masks)
 	case hasAVX2:
-		return positionsBMI(offsets, masks)
+		return positionsByEights(offsets, masks)
 	}
 	return positionsInGo(offsets, masks)
+}
+
+// isSparse reports whether each of the first masks has at most two marks, as the ends of most lines do.
+func isSparse(masks []uint64) bool {
+	most := 0
+	for _, mask := range masks[:min(len(masks), 16)] {
+		most = max(most, bits.OnesCount64(mask))
+	}
+	return most <= 2
 }
 
 //go:noescape
@@ -46,7 +61,10 @@ func markAVX512(masks []uint64, data []byte, bits, value byte)
 func prefixXORCarryless(dst, src []uint64)
 
 //go:noescape
-func positionsBMI(offsets []uint16, masks []uint64) int
+func positionsByTwos(offsets []uint16, masks []uint64) int
+
+//go:noescape
+func positionsByEights(offsets []uint16, masks []uint64) int
 
 //go:noescape
 func positionsAVX512(offsets []uint16, masks []uint64) int

@@ -84,49 +84,51 @@ check:
 done:
 	RET
 
-// OFFSET writes the lowest mark of AX, and clears it. With none left it writes junk, which later offsets replace.
+// OFFSET writes the lowest mark of AX, plus its mask's offset in DX, and clears it. With none left it writes junk, which later offsets replace.
 #define OFFSET(at) \
 	TZCNTQ AX, BX; \
 	BLSRQ  AX, AX; \
 	ADDL   DX, BX; \
 	MOVW   BX, at(R8)
 
-// Writing eight offsets whatever their number spares a branch that the processor could not predict.
-//
-// func positionsBMI(offsets []uint16, masks []uint64) int
-TEXT ·positionsBMI(SB), NOSPLIT, $0-56
-	MOVQ offsets_base+0(FP), DI
-	MOVQ masks_base+24(FP), SI
-	MOVQ masks_len+32(FP), CX
-	XORL DX, DX                 // the offset of this mask's first byte
-	JMP  check
+// POSITIONS writes offsets in groups of so many bytes. A whole group, whatever the number
+// of marks, spares a branch that the processor could not predict.
+#define POSITIONS(writeGroup, groupBytes) \
+	MOVQ    offsets_base+0(FP), DI;       \
+	MOVQ    masks_base+24(FP), SI;        \
+	MOVQ    masks_len+32(FP), CX;         \
+	XORL    DX, DX;                       \
+	JMP     check;                        \
+block:                                    \
+	MOVQ    (SI), AX;                     \
+	MOVQ    DI, R8;                       \
+	POPCNTQ AX, R9;                       \
+	LEAQ    (DI)(R9*2), DI;               \
+group:                                    \
+	writeGroup;                           \
+	ADDQ    $groupBytes, R8;              \
+	TESTQ   AX, AX;                       \
+	JNE     group;                        \
+	ADDQ    $8, SI;                       \
+	ADDL    $64, DX;                      \
+check:                                    \
+	SUBQ    $1, CX;                       \
+	JCC     block;                        \
+	SUBQ    offsets_base+0(FP), DI;       \
+	SHRQ    $1, DI
 
-block:
-	MOVQ    (SI), AX
-	MOVQ    DI, R8
-	POPCNTQ AX, R9
-	LEAQ    (DI)(R9*2), DI
+#define TWO_OFFSETS OFFSET(0); OFFSET(2)
+#define EIGHT_OFFSETS TWO_OFFSETS; OFFSET(4); OFFSET(6); OFFSET(8); OFFSET(10); OFFSET(12); OFFSET(14)
 
-group:
-	OFFSET(0)
-	OFFSET(2)
-	OFFSET(4)
-	OFFSET(6)
-	OFFSET(8)
-	OFFSET(10)
-	OFFSET(12)
-	OFFSET(14)
-	ADDQ  $16, R8
-	TESTQ AX, AX
-	JNE   group
-	ADDQ  $8, SI
-	ADDL  $64, DX
+// func positionsByTwos(offsets []uint16, masks []uint64) int
+TEXT ·positionsByTwos(SB), NOSPLIT, $0-56
+	POSITIONS(TWO_OFFSETS, 4)
+	MOVQ DI, ret+48(FP)
+	RET
 
-check:
-	SUBQ $1, CX
-	JCC  block
-	SUBQ offsets_base+0(FP), DI
-	SHRQ $1, DI
+// func positionsByEights(offsets []uint16, masks []uint64) int
+TEXT ·positionsByEights(SB), NOSPLIT, $0-56
+	POSITIONS(EIGHT_OFFSETS, 16)
 	MOVQ DI, ret+48(FP)
 	RET
 

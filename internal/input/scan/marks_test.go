@@ -21,7 +21,7 @@ func TestKernels(t *testing.T) {
 		wantOffsets := []uint16{7}
 		for i := range data {
 			data[i] = byte(random.IntN(256))
-			if random.Float64() < density {
+			if random.Float64() < density && (round%200 != 0 || i > size/2) { // a sparse start may choose another kernel
 				data[i] = data[i]&^class.Bits | class.Value
 			}
 		}
