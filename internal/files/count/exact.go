@@ -96,9 +96,7 @@ func appendStandIn(dst, id []byte, number uint32) []byte {
 
 // notePlain is note for the usual batch, in which each record has a pair of one word and nothing went to disk.
 func (w *pairWorker) notePlain(cells []uint32, highest uint32) {
-	if missing := int(highest) + 1 - len(w.counts); missing > 0 {
-		w.counts = append(w.counts, make([]cellCount, missing)...)
-	}
+	w.counts = distinct.Cover(w.counts, highest)
 	counts, verdicts := w.counts, w.keys.Verdicts[:len(cells)]
 	for i, cell := range cells {
 		count := &counts[cell]
@@ -110,9 +108,7 @@ func (w *pairWorker) notePlain(cells []uint32, highest uint32) {
 func (w *pairWorker) note(ids [][]byte, cells *distinct.Lookup, idNumbers []uint32) error {
 	for i, cell := range cells.Numbers {
 		if cell != distinct.NoNumber {
-			for int(cell) >= len(w.counts) {
-				w.counts = append(w.counts, cellCount{})
-			}
+			w.counts = distinct.Cover(w.counts, cell)
 			w.counts[cell].events++
 			continue
 		}

@@ -80,9 +80,7 @@ func (d *Dictionary) keepNew(l *Lookup) error {
 			return errNoMemory
 		}
 		copy(entry[copy(entry, length):], key)
-		for int(number) >= len(d.refs) {
-			d.refs = append(d.refs, 0)
-		}
+		d.refs = Cover(d.refs, number)
 		d.refs[number] = ref
 		bytes += d.keyBytes + int64(len(entry))
 	}
@@ -90,6 +88,16 @@ func (d *Dictionary) keepNew(l *Lookup) error {
 		d.set.frozen.Store(true)
 	}
 	return nil
+}
+
+// Cover returns a slice that has an element for a number. It doubles a slice that is too short, where append would copy it far more often.
+func Cover[T any](byNumber []T, number uint32) []T {
+	if int(number) < len(byNumber) {
+		return byNumber
+	}
+	longer := make([]T, max(2*len(byNumber), int(number)+1))
+	copy(longer, byNumber)
+	return longer
 }
 
 // Key returns the key with a number, which is valid until Close.

@@ -25,7 +25,7 @@ func mix(a, b uint64) uint64 {
 }
 
 // packed hashes a packed key. The low bits choose its shard, and the top ones its place in a table.
-func (s *seed) packed(key words) uint64 { return mix(mix(key[0]^s[0], key[1]^s[1]), s[2]) }
+func (s *seed) packed(key words) uint64 { return mix(mix(key.a^s[0], key.b^s[1]), s[2]) }
 
 // Texts of these lengths are read as four pieces of 16 bytes, which may overlap.
 // So no branch depends on the length, which the processor could not predict.
@@ -47,8 +47,8 @@ func (s *seed) hashTexts(ids [][]byte, hashes []words) int {
 		var hash uint64
 		if isPieced(n) {
 			text, last := unsafe.SliceData(id), n-16
-			a, b, c, d := piece(text, 0), piece(text, min(16, last)), piece(text, min(32, last)), piece(text, last)
-			hash = mix(a[0]^s[0], a[1]^s[1]) + mix(b[0]^s[2], b[1]^s[3]) + mix(c[0]^s[4], c[1]^s[5]) + mix(d[0]^s[6], d[1]^s[7]) + uint64(n)*s[2]
+			p, q, r, t := piece(text, 0), piece(text, min(16, last)), piece(text, min(32, last)), piece(text, last)
+			hash = mix(p.a^s[0], p.b^s[1]) + mix(q.a^s[2], q.b^s[3]) + mix(r.a^s[4], r.b^s[5]) + mix(t.a^s[6], t.b^s[7]) + uint64(n)*s[2]
 		} else {
 			hash = xxh3.HashSeed(id, s[0])
 		}

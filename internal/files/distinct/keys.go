@@ -113,7 +113,7 @@ func (k *Keys) AddInts(values []int64) {
 	for i, value := range values {
 		packed[i] = words{uint64(value), uint64(value)}
 		if value == 0 {
-			kinds[i], packed[i][0], packed[i][1] = pack([]byte("0"))
+			kinds[i], packed[i].a, packed[i].b = pack([]byte("0"))
 			k.present |= 1 << kinds[i]
 		}
 	}
@@ -139,12 +139,17 @@ func (k *Keys) group() {
 	for shard := range next {
 		next[shard] = uint32(shard * rowLength)
 	}
-	hashes, byShard, seed := k.hashes[:n], k.byShard, k.seed
-	for i, key := range k.packed {
-		hash := seed.packed(key)
-		hashes[i] = uint32(hash >> 32)
-		at := next[hash%shardCount]
-		next[hash%shardCount] = at + 1
+	// Three short loops are quicker than one in which each store's address waits for a hash.
+	hashes, places, byShard, seed := k.hashes[:n], k.slots[:n], k.byShard, k.seed
+	for i := range k.packed {
+		hash := seed.packed(k.packed[i])
+		hashes[i], places[i] = uint32(hash>>32), uint32(hash)
+	}
+	for i, hash := range places {
+		places[i] = next[hash%shardCount]
+		next[hash%shardCount]++
+	}
+	for i, at := range places {
 		byShard[at] = uint16(i)
 	}
 	for shard, end := range next {

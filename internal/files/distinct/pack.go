@@ -28,8 +28,8 @@ const (
 	zeroDigits    = '0' * ones
 )
 
-// words is a packed key.
-type words = [2]uint64
+// words is a packed key. The compiler keeps a struct in registers, which it does not do with an array.
+type words struct{ a, b uint64 }
 
 const maxIntBytes = len("-9223372036854775808")
 
@@ -69,7 +69,7 @@ func packRunInGo(k kind, ids [][]byte, packed []words) int {
 	for i, id := range ids {
 		if n := len(id); k == kindShort && n > 0 && n <= maxShortBytes && cap(id) >= 16 && !mayBeInt(id) {
 			masks, bytes := &shortMasks[n], id[:16]
-			packed[i] = words{binary.LittleEndian.Uint64(bytes) & masks[0], binary.LittleEndian.Uint64(bytes[8:])&masks[1] | uint64(n+1)<<56}
+			packed[i] = words{binary.LittleEndian.Uint64(bytes) & masks.a, binary.LittleEndian.Uint64(bytes[8:])&masks.b | uint64(n+1)<<56}
 			continue
 		}
 		own, a, b := pack(id)

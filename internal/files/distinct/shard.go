@@ -94,18 +94,45 @@ func (h *shard) checkPacked(s *Set, k *Keys, kind kind, indexes []uint16, adds b
 			h.passed += int64(free - t.free) // the probe's verdicts stand
 			continue
 		}
+		if adding && s.Numbered {
+			h.numberAll(t, k, done, free-t.free)
+			continue
+		}
 		for j, i := range done {
 			found := k.Verdicts[i] == Repeat
 			switch {
 			case !found && !adding:
 				h.judgeMissing(s, k, i, adds)
-			case found && s.Numbered:
-				k.Numbers[i] = t.values[k.slots[j]]
 			case t.values != nil:
 				h.judgeHeld(s, k, i, &t.values[k.slots[j]], found)
 			}
 		}
 	}
+}
+
+// numberAll gives their numbers to keys that are all in the table now, so many of them new.
+// The new ones are listed first, since a branch on each verdict would often be guessed wrong.
+func (h *shard) numberAll(t *table, k *Keys, indexes []uint16, added int) {
+	slots, values, numbers := k.slots[:len(indexes)], t.values, k.Numbers
+	if added > 0 {
+		fresh, n := k.retries, 0
+		for j, i := range indexes {
+			fresh[n] = uint16(j)
+			n += int(Repeat - k.Verdicts[i]) // 1 for Pass
+		}
+		for _, j := range fresh[:n] {
+			values[slots[j]] = h.numberOf(h.passed)
+			h.passed++
+		}
+	}
+	for j, i := range indexes {
+		numbers[i] = values[slots[j]]
+	}
+}
+
+// numberOf returns the number of the key that passes after so many others of this shard.
+func (h *shard) numberOf(earlier int64) uint32 {
+	return uint32(min(earlier*shardCount+int64(h.number), int64(NoNumber)))
 }
 
 // checkTexts makes two passes, since a text takes two trips to memory: to its slot, and then to its entry.
@@ -173,7 +200,7 @@ func (h *shard) judgeHeld(s *Set, k *Keys, i uint16, value *uint32, found bool) 
 	}
 	if s.Numbered {
 		if !found {
-			*value = uint32(min((h.passed-1)*shardCount+int64(h.number), int64(NoNumber)))
+			*value = h.numberOf(h.passed - 1)
 		}
 		k.Numbers[i] = *value
 	}
@@ -204,8 +231,8 @@ func (h *shard) spill(s *Set, k *Keys, i uint16) {
 		return
 	}
 	var key [16]byte
-	binary.LittleEndian.PutUint64(key[:], k.packed[i][0])
-	binary.LittleEndian.PutUint64(key[8:], k.packed[i][1])
+	binary.LittleEndian.PutUint64(key[:], k.packed[i].a)
+	binary.LittleEndian.PutUint64(key[8:], k.packed[i].b)
 	h.overflow.Push(tag, key[:8<<h.tables[kind].wide])
 }
 

@@ -34,7 +34,7 @@ func (t *table) find(key words, hash uint32) (slot uint32, found bool) {
 	for slot = t.home(hash); ; slot = (slot + 1) & t.mask {
 		at := slot << (t.wide & 1)
 		x, y := t.words[at], t.words[at+uint32(t.wide)]
-		difference := (x ^ key[0]) | (y ^ key[1])
+		difference := (x ^ key.a) | (y ^ key.b)
 		if min(difference, x|y) == 0 { // one branch for both ways to end
 			return slot, difference == 0
 		}
@@ -43,7 +43,7 @@ func (t *table) find(key words, hash uint32) (slot uint32, found bool) {
 
 func (t *table) put(slot uint32, key words) {
 	at := slot << (t.wide & 1)
-	t.words[at], t.words[at+uint32(t.wide)] = key[0], key[1]
+	t.words[at], t.words[at+uint32(t.wide)] = key.a, key.b
 }
 
 // grow doubles the table, and reports whether the budget had room. With no seed, a key's hash is its top half.
@@ -85,10 +85,10 @@ func (t *table) moveTo(to *table, s *seed) {
 		line := (*[lineWords]uint64)(t.words[start:])
 		for at := uint32(0); at < lineWords; at += 1 + wide {
 			key := words{line[at%lineWords], line[(at+wide)%lineWords]}
-			if key[0]|key[1] == 0 {
+			if key.a|key.b == 0 {
 				break
 			}
-			hash := key[0]
+			hash := key.a
 			if s != nil {
 				hash = s.packed(key)
 			}
