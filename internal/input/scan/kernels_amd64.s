@@ -91,12 +91,10 @@ done:
 	ADDL   DX, BX; \
 	MOVW   BX, at(R8)
 
-// POSITIONS writes offsets in groups of so many bytes. A whole group, whatever the number
-// of marks, spares a branch that the processor could not predict.
+// POSITIONS writes to R10 the offsets of the CX masks at SI, and counts them in DI. Writing
+// a whole group of them, whatever the number of marks, spares a branch that the processor could not predict.
 #define POSITIONS(writeGroup, groupBytes) \
-	MOVQ    offsets_base+0(FP), DI;       \
-	MOVQ    masks_base+24(FP), SI;        \
-	MOVQ    masks_len+32(FP), CX;         \
+	MOVQ    R10, DI;                      \
 	XORL    DX, DX;                       \
 	JMP     check;                        \
 block:                                    \
@@ -114,7 +112,7 @@ group:                                    \
 check:                                    \
 	SUBQ    $1, CX;                       \
 	JCC     block;                        \
-	SUBQ    offsets_base+0(FP), DI;       \
+	SUBQ    R10, DI;                      \
 	SHRQ    $1, DI
 
 #define TWO_OFFSETS OFFSET(0); OFFSET(2)
@@ -122,12 +120,18 @@ check:                                    \
 
 // func positionsByTwos(offsets []uint16, masks []uint64) int
 TEXT ·positionsByTwos(SB), NOSPLIT, $0-56
+	MOVQ offsets_base+0(FP), R10
+	MOVQ masks_base+24(FP), SI
+	MOVQ masks_len+32(FP), CX
 	POSITIONS(TWO_OFFSETS, 4)
 	MOVQ DI, ret+48(FP)
 	RET
 
 // func positionsByEights(offsets []uint16, masks []uint64) int
 TEXT ·positionsByEights(SB), NOSPLIT, $0-56
+	MOVQ offsets_base+0(FP), R10
+	MOVQ masks_base+24(FP), SI
+	MOVQ masks_len+32(FP), CX
 	POSITIONS(EIGHT_OFFSETS, 16)
 	MOVQ DI, ret+48(FP)
 	RET
