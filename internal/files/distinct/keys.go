@@ -51,6 +51,9 @@ func (k *Keys) Reset() {
 // Len returns the number of keys.
 func (k *Keys) Len() int { return len(k.packed) }
 
+// AreUUIDs reports whether all the keys are UUIDs in lower case.
+func (k *Keys) AreUUIDs() bool { return k.present == 1<<kindUUID }
+
 // extend makes room for n more keys, and returns their part of packed and kinds.
 func (k *Keys) extend(n int) ([]words, []kind) {
 	start := len(k.packed)

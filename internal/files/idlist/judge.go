@@ -50,7 +50,7 @@ func (j *Judge) probe(index int, batch *input.Batch) error {
 	if l.isOnly && l.ids.Wants()&idmatch.MayMatch != 0 && slices.Contains(verdicts, l.verdictIfListed()) {
 		l.ids.SetMatched()
 	}
-	if len(batch.Ints) > 0 && l.ids.Wants() == 0 {
+	if (len(batch.Ints) > 0 || j.keys.AreUUIDs()) && l.ids.Wants() == 0 {
 		return nil
 	}
 	j.doubts = slices.Grow(j.doubts[:0], len(verdicts))[:len(verdicts)]

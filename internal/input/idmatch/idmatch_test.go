@@ -77,6 +77,8 @@ func TestSpellings(t *testing.T) {
 		{"a\x0017001", "a\x0017001.0", "number"},
 		{"cy@example.com", "cy@example.com; cy@example.org", "row of its own"},
 		{"cy@example.com", "Di <di@example.com>, Cy <cy@example.com>", "row of its own"},
+		{"ann@example.com", "smtp:ann@example.com", "email"},
+		{"ann@example.com", "ann@example.com.", "email"},
 		{"17002", "17001,17002", "row of its own"},
 		{"17002", "17001 17002 17003", "row of its own"},
 		{"u2", `["u1", "u2"]`, "row of its own"},
@@ -163,6 +165,41 @@ func TestAgreesWithMaps(t *testing.T) {
 		report := check(t, Config{Bytes: int64(seed%2) << 28}, listed, ids)
 		if len(report.Misses) != 1 || report.Misses[0].IDs != int64(len(missed)) || report.Matched != (seed >= 2) {
 			t.Errorf("seed %d: %+v, want %d misses", seed, report, len(missed))
+		}
+	}
+}
+
+// The styles only spare work: any two spellings that the full comparison knows must be looked up.
+func TestSpellingsOfOneIDHaveRivalStyles(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	parts := []string{
+		"a", "A", "0", "1", "00", ".0", "+", "-", ".", ":", "/", "@", "'", " ", "\x00", "tel:", "e", "2025550143", "202-555-0143",
+		"24617625-6211-4373-8958-688281939036", "ann@example.com", "ANN@example.com",
+	}
+	for _, phones := range []bool{false, true} {
+		styler, speller := styler{phones: phones, pairs: pairClasses()}, speller{phones: phones}
+		byKey, pairs := map[uint64][][]byte{}, 0
+		for range 30_000 {
+			var id []byte
+			for range 1 + random.IntN(4) {
+				id = append(id, parts[random.IntN(len(parts))]...)
+			}
+			for _, key := range speller.appendKeys(nil, id, styleOther) {
+				for _, other := range byKey[key][:min(len(byKey[key]), 20)] {
+					if _, same := speller.explain(id, other); !same || string(id) == string(other) {
+						continue
+					}
+					pairs++
+					a, b := styler.styleOf(id), styler.styleOf(other)
+					if !rivalStyles[a].has(b) || !slices.Contains(speller.appendKeys(nil, id, a), key) {
+						t.Fatalf("%q and %q have the styles %d and %d, or no key in common", id, other, a, b)
+					}
+				}
+				byKey[key] = append(byKey[key], id)
+			}
+		}
+		if pairs < 1000 {
+			t.Errorf("only %d pairs", pairs)
 		}
 	}
 }

@@ -22,7 +22,7 @@ type speller struct {
 func (s *speller) appendKeys(keys []uint64, id []byte, st style) []uint64 {
 	s.scratch = s.scratch[:0]
 	switch {
-	case st == stylePlain:
+	case st == styleLower || st == styleNumber:
 		return append(keys, xxh3.Hash(id))
 	case st == styleUpper || st == styleMixed:
 		return append(keys, xxh3.Hash(s.lowerASCII(id)))

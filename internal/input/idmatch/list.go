@@ -60,7 +60,7 @@ type List struct {
 func NewList(config Config) *List {
 	quarter := max(config.Bytes, minBytes) / 4
 	return &List{
-		styler: styler{phones: config.Phones}, filterBudget: memory.NewBudget(2 * quarter), sample: map[uint64]struct{}{},
+		styler: styler{phones: config.Phones, pairs: pairClasses()}, filterBudget: memory.NewBudget(2 * quarter), sample: map[uint64]struct{}{},
 		ids: config.Temp.NewLog(memory.NewBudget(quarter)), suspects: distinct.NewSorter(memory.NewBudget(quarter), config.Temp, 1),
 	}
 }

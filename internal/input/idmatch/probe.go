@@ -37,9 +37,9 @@ type owner struct {
 // NewProber returns a prober. Any number may work at once, after the list's last id has been added.
 func (l *List) NewProber() *Prober { return &Prober{list: l, speller: speller{phones: l.phones}} }
 
-// Wants returns the doubts that are worth passing on. It is for plain numbers, which cost something to write out.
+// Wants returns the doubts that are worth passing on. It is for plain numbers and UUIDs in lower case, whose styles are known without a look.
 func (l *List) Wants() (d Doubt) {
-	if l.styles.rivals(stylePlain) != 0 {
+	if l.styles.rivals(styleNumber)|l.styles.rivals(styleLower) != 0 {
 		d |= MayMiss
 	}
 	if !l.matched.Load() {
