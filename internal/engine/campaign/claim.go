@@ -171,9 +171,10 @@ func (t *taking) mark(f *funnel, number int64, ordinals idset.Sorted) {
 	today := f.capped.dayOf(f.now)
 	sent := sendSet{send: send{time: f.now, campaign: t.campaign.Name}, claim: claimTag(t.campaign, number)}
 	for chunk, own := range ordinals.Chunks() {
-		t.w.Add(store.Append, f.claimed.Key(chunk), idset.AppendDelta(nil, own))
+		sent.setMembers(own)
+		t.w.Add(store.Append, f.claimed.Key(chunk), sent.members)
 		t.appended = append(t.appended, t.w.Changes[len(t.w.Changes)-1])
-		t.w.Add(store.Append, f.capped.key(chunk, today, byClaim), sent.appendWith(nil, own))
+		t.w.Add(store.Append, f.capped.key(chunk, today, byClaim), sent.appendTo(nil))
 	}
 	// With the key's hash in it, a claim's name from a deleted campaign cannot be taken for one of this campaign's.
 	t.result.Claim = fmt.Sprintf("%d-%.4x", number, sha256.Sum256([]byte(t.key)))

@@ -25,7 +25,10 @@ func withoutClaimed(key store.Key, value []byte, claim string, ordinals idset.So
 		for offset := range members.From(0) {
 			offsets = append(offsets, uint64(offset))
 		}
-		rest = set.appendWith(rest, offsets)
+		if len(offsets) > 0 {
+			set.setMembers(offsets)
+			rest = set.appendTo(rest)
+		}
 		return err
 	})
 	return rest, err

@@ -69,15 +69,17 @@ type sendSet struct {
 	members     []byte
 }
 
-func (set sendSet) appendWith(dst []byte, ordinals idset.Sorted) []byte {
-	if len(ordinals) == 0 {
-		return dst
-	}
+// setMembers takes at least one ordinal.
+func (set *sendSet) setMembers(ordinals idset.Sorted) {
+	set.first, set.last = idset.Offset(ordinals[0]), idset.Offset(ordinals[len(ordinals)-1])
+	set.members = idset.AppendDelta(nil, ordinals)
+}
+
+func (set *sendSet) appendTo(dst []byte) []byte {
 	payload := binary.AppendUvarint(nil, uint64(set.time))
-	payload = binary.AppendUvarint(payload, uint64(idset.Offset(ordinals[0])))
-	payload = binary.AppendUvarint(payload, uint64(idset.Offset(ordinals[len(ordinals)-1])))
+	payload = binary.AppendUvarint(binary.AppendUvarint(payload, uint64(set.first)), uint64(set.last))
 	payload = store.AppendText(store.AppendText(payload, set.claim), set.campaign)
-	return store.AppendFrame(dst, store.TagSends, idset.AppendDelta(payload, ordinals))
+	return store.AppendFrame(dst, store.TagSends, append(payload, set.members...))
 }
 
 // eachClaimSet visits the sets of a byClaim value, each with its payload.

@@ -33,7 +33,8 @@ func naturalOrdinal(id []byte) (ordinal uint64, ok bool) {
 
 func naturalID(ordinal uint64) string {
 	if ordinal >= firstPhone {
-		return "+" + strconv.FormatUint(ordinal-firstPhone, 10)
+		text := [24]byte{'+'} // on the stack, so that a number takes one allocation
+		return string(strconv.AppendUint(text[:1], ordinal-firstPhone, 10))
 	}
 	return strconv.FormatUint(ordinal, 10)
 }
