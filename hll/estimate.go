@@ -1,6 +1,9 @@
 package hll
 
-import "math"
+import (
+	"bytes"
+	"math"
+)
 
 // z95 is the normal quantile that leaves 2.5% in each tail.
 const z95 = 1.959964
@@ -83,16 +86,10 @@ func (s *Sketch) histogram() (atRank [maxRank + 1]int) {
 		atRank[0] = Registers - s.used
 		return atRank
 	}
-	// Neighbours often have one rank. With a tally each, they do not wait for each other.
-	var tallies [4][64]uint16
-	for r := s.dense[:]; len(r) >= 4; r = r[4:] {
-		tallies[0][r[0]%64]++
-		tallies[1][r[1]%64]++
-		tallies[2][r[2]%64]++
-		tallies[3][r[3]%64]++
-	}
-	for rank := range atRank {
-		atRank[rank] = int(tallies[0][rank] + tallies[1][rank] + tallies[2][rank] + tallies[3][rank])
+	// Only the lowest twenty or so ranks occur, and a vector search for each is quicker than a tally.
+	for rank, left := 0, Registers; left > 0; rank++ {
+		atRank[rank] = bytes.Count(s.dense[:], []byte{byte(rank)})
+		left -= atRank[rank]
 	}
 	return atRank
 }

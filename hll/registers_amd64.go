@@ -1,9 +1,19 @@
 package hll
 
-// These are their portable twins with SSE2.
+import "golang.org/x/sys/cpu"
+
+func raiseTo(ours, theirs *[Registers]uint8) {
+	if cpu.X86.HasAVX2 {
+		raiseToAVX2(ours, theirs)
+	} else {
+		raiseToPortably(ours, theirs)
+	}
+}
+
+// These are their portable twins with vector instructions.
 
 //go:noescape
 func withinRanks(registers *[Registers]uint8) bool
 
 //go:noescape
-func raiseTo(ours, theirs *[Registers]uint8)
+func raiseToAVX2(ours, theirs *[Registers]uint8)

@@ -25,22 +25,21 @@ next:
 	SETEQ    ret+8(FP)
 	RET
 
-// func raiseTo(ours, theirs *[Registers]uint8)
-TEXT ·raiseTo(SB), NOSPLIT, $0-16
+// func raiseToAVX2(ours, theirs *[Registers]uint8)
+TEXT ·raiseToAVX2(SB), NOSPLIT, $0-16
 	MOVQ ours+0(FP), DI
 	MOVQ theirs+8(FP), SI
 	XORQ CX, CX
 
 next:
-	MOVOU  (DI)(CX*1), X0
-	MOVOU  16(DI)(CX*1), X1
-	MOVOU  (SI)(CX*1), X2
-	MOVOU  16(SI)(CX*1), X3
-	PMAXUB X2, X0
-	PMAXUB X3, X1
-	MOVOU  X0, (DI)(CX*1)
-	MOVOU  X1, 16(DI)(CX*1)
-	ADDQ   $32, CX
-	CMPQ   CX, $const_Registers
-	JB     next
+	VMOVDQU (DI)(CX*1), Y0
+	VMOVDQU 32(DI)(CX*1), Y1
+	VPMAXUB (SI)(CX*1), Y0, Y0
+	VPMAXUB 32(SI)(CX*1), Y1, Y1
+	VMOVDQU Y0, (DI)(CX*1)
+	VMOVDQU Y1, 32(DI)(CX*1)
+	ADDQ    $64, CX
+	CMPQ    CX, $const_Registers
+	JB      next
+	VZEROUPPER
 	RET
