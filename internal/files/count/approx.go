@@ -53,9 +53,7 @@ func (w *sketchWorker) add(_ context.Context, batch *input.Batch, cells *distinc
 		if number == distinct.NoNumber {
 			return errSketchesTooLarge
 		}
-		for int(number) >= len(w.sketches) {
-			w.sketches = append(w.sketches, sketchCell{})
-		}
+		w.sketches = distinct.Cover(w.sketches, number)
 		cell := &w.sketches[number]
 		cell.events++
 		if batch.IDs[0][i] == nil {

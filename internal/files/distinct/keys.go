@@ -37,7 +37,7 @@ type Keys struct {
 	byShard []uint16
 	sizes   [shardCount]uint32
 
-	// These serve one shard at a time.
+	// These serve one shard at a time. Before that, group borrows slots.
 	ofKind  []uint16
 	slots   []uint32
 	retries []uint16

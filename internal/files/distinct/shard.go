@@ -95,7 +95,7 @@ func (h *shard) checkPacked(s *Set, k *Keys, kind kind, indexes []uint16, adds b
 			continue
 		}
 		if adding && s.Numbered {
-			h.numberAll(t, k, done, free-t.free)
+			h.numberAll(t, k, done, t.free < free)
 			continue
 		}
 		for j, i := range done {
@@ -110,11 +110,11 @@ func (h *shard) checkPacked(s *Set, k *Keys, kind kind, indexes []uint16, adds b
 	}
 }
 
-// numberAll gives their numbers to keys that are all in the table now, so many of them new.
+// numberAll sets the numbers of keys that the probe has found or added.
 // The new ones are listed first, since a branch on each verdict would often be guessed wrong.
-func (h *shard) numberAll(t *table, k *Keys, indexes []uint16, added int) {
+func (h *shard) numberAll(t *table, k *Keys, indexes []uint16, hasNew bool) {
 	slots, values, numbers := k.slots[:len(indexes)], t.values, k.Numbers
-	if added > 0 {
+	if hasNew {
 		fresh, n := k.retries, 0
 		for j, i := range indexes {
 			fresh[n] = uint16(j)
